@@ -1,0 +1,1 @@
+"""The rules compiler: sources in, a checked game out. It knows nothing of `rulespec`."""

@@ -1,0 +1,1 @@
+"""The checked rules, which English and lowering both read."""

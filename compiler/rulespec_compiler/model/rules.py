@@ -1,0 +1,232 @@
+"""A checked game: its declarations, for one player count and one choice of settings."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Literal
+
+import attrs
+
+from rulespec_compiler.diagnostics import Span
+from rulespec_compiler.model.expressions import Expr, Variable
+from rulespec_compiler.model.notes import Note
+from rulespec_compiler.model.statements import Block, Call, ExampleLine, Line
+from rulespec_compiler.model.types import Type, Value
+from rulespec_compiler.model.world import Named, PlaceFamily, World
+
+
+@attrs.define(eq=False, repr=False)
+class Setting(Named):
+    type: Type
+    value: Value
+
+
+@attrs.frozen
+class Row:
+    """A key is one value, or a range of numbers whose end may be open."""
+
+    keys: tuple[int | tuple[int, int | None], ...]
+    value: Value
+    span: Span = attrs.field(eq=False)
+
+
+@attrs.define(eq=False, repr=False)
+class Table(Named):
+    """A lookup, or a field of a kind. The subject, if there is one, is the first key."""
+
+    subject: Variable | None
+    parameters: tuple[Variable, ...]
+    type: Type
+    is_field: bool = False
+    rows: dict[tuple[int | tuple[int, int | None], ...], Row] = attrs.Factory(dict)
+
+    def find(self, keys: tuple[int, ...]) -> Row | None:
+        """The row for these keys. One that names them outright wins over a range."""
+        if keys in self.rows:
+            return self.rows[keys]
+        fits = (row for row in self.rows.values() if all(map(_covers, row.keys, keys)))
+        return next(fits, None)
+
+
+def _covers(key: int | tuple[int, int | None], value: int) -> bool:
+    if isinstance(key, int):
+        return key == value
+    return key[0] <= value and (key[1] is None or value <= key[1])
+
+
+@attrs.define(eq=False, repr=False)
+class Track(Named):
+    """A public value. With no `start`, reading it before it is set is a fault.
+
+    `limits` are the ends of its range as written. A loop's counter is a track too.
+    """
+
+    subject: Variable | None
+    type: Type
+    start: Expr | None = None
+    limits: tuple[Expr, Expr] | None = None
+    is_counter: bool = False
+
+
+@attrs.frozen(eq=False)
+class Part(Line):
+    """A case or a term of a `define`. `otherwise` is a case with no guard."""
+
+    role: Literal["case", "plus", "minus"]
+    value: Expr
+
+
+@attrs.define(eq=False, repr=False)
+class Define(Named):
+    """Has a `value`, or else `parts` that are all cases or all terms."""
+
+    subject: Variable | None
+    parameters: tuple[Variable, ...]
+    type: Type
+    value: Expr | None = None
+    parts: tuple[Part, ...] = ()
+
+
+Readable = Setting | Table | Track | Define | PlaceFamily
+
+
+@attrs.frozen(eq=False)
+class Criterion(Line):
+    """`prefer` takes a condition, or a `Best` to rank those who are left."""
+
+    how: Literal["require", "prefer", "highest", "lowest"]
+    value: Expr
+    in_a_program: bool = False
+
+
+@attrs.define(eq=False, repr=False)
+class Ranking(Named):
+    """`score` belongs to the winner: as stated, or else a leading `highest` or `lowest` number."""
+
+    variable: Variable
+    criteria: tuple[Criterion, ...] = ()
+    score: Expr | None = None
+
+
+@attrs.define(eq=False, repr=False)
+class Event(Named):
+    parameters: tuple[Variable, ...] = ()
+    triggers: list[Routine] = attrs.Factory(list)
+
+
+@attrs.define(eq=False, repr=False)
+class Routine(Named):
+    """A named block. A trigger is a rule with an `event`, whose parameters it shares.
+
+    `depth` is how many runs of it may be under way at once.
+    """
+
+    role: Literal["setup", "play", "phase", "rule", "action", "menu"]
+    parameters: tuple[Variable, ...] = ()
+    body: Block = ()
+    depth: int = 1
+    in_steps: bool = False
+    event: Event | None = None
+    guard: Expr | None = None
+
+
+@attrs.frozen
+class Moment:
+    """`before each round`, `after each turn`"""
+
+    when: Literal["before", "after"]
+    block: str
+
+
+@attrs.define(eq=False, repr=False)
+class Ending(Named):
+    """`id` is its thing. The ending that comes when `play` runs out has no condition."""
+
+    id: int
+    condition: Expr | None = None
+    moment: Moment | None = None
+
+
+@attrs.frozen(eq=False)
+class Raise:
+    target: Setting | Table | Define
+    amount: Expr
+    lowers: bool
+    span: Span
+
+
+@attrs.define(eq=False)
+class Waive:
+    """`lines` are those that the path names; `routine` is where they stand."""
+
+    path: str
+    span: Span
+    routine: Routine | Define | None = None
+    lines: list[Line] = attrs.Factory(list)
+
+
+@attrs.define(eq=False, repr=False)
+class Power(Named):
+    """What a card does while it lies in a place that is `in force`."""
+
+    card: int
+    effects: tuple[Raise | Waive, ...] = ()
+
+
+@attrs.define(eq=False, repr=False)
+class Claim(Named):
+    """An `always`, a `sometimes` or an `aim`. Its name is its title."""
+
+    strength: Literal["always", "sometimes", "aim"]
+    condition: Expr
+    moment: Moment | None = None
+    bots: str | None = None
+
+
+@attrs.define(eq=False, repr=False)
+class Example(Named):
+    """Its name is its title. It has `lines` only in rules checked for its `players` and `settings`.
+
+    `settings` are what it gives, spelled as for `--set`.
+    """
+
+    players: int
+    settings: Mapping[str, str]
+    lines: tuple[ExampleLine, ...] | None = None
+
+
+@attrs.define(eq=False, repr=False)
+class Section(Named):
+    """A chapter. Its notes are those that stand in it outside any declaration."""
+
+
+@attrs.define(eq=False, repr=False)
+class Rules:
+    """`declarations` holds all that was declared, in order, with the sections between.
+
+    `credits` are the header's lines other than `players`. `effects` maps each thing of the kind
+    Effect to the call that it stands for.
+    """
+
+    title: str
+    span: Span
+    player_counts: range
+    world: World
+    credits: dict[str, str] = attrs.Factory(dict)
+    notes: tuple[Note, ...] = ()
+    declarations: list[Named] = attrs.Factory(list)
+    settings: dict[str, Setting] = attrs.Factory(dict)
+    tracks: list[Track] = attrs.Factory(list)
+    routines: dict[str, Routine] = attrs.Factory(dict)
+    endings: list[Ending] = attrs.Factory(list)
+    winner: Ranking | None = None
+    powers: list[Power] = attrs.Factory(list)
+    effects: dict[int, Call] = attrs.Factory(dict)
+    claims: list[Claim] = attrs.Factory(list)
+    examples: list[Example] = attrs.Factory(list)
+
+    @property
+    def players(self) -> int:
+        return self.world.players
+
+
