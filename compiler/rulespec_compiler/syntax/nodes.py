@@ -10,7 +10,7 @@ from typing import Literal
 
 import attrs
 
-from rulespec_compiler.diagnostics import Source, Span
+from rulespec_compiler.diagnostics import Diagnostic, Source, Span
 
 
 @attrs.frozen
@@ -200,6 +200,13 @@ class Line(Node):
 
     def modifier(self, kind: str) -> Modifier | None:
         return next((found for found in self.modifiers if found.kind == kind), None)
+
+
+@attrs.frozen
+class Broken(Line):
+    """A line that did not parse. Its `words` are not reported again as unknown names."""
+
+    words: tuple[str, ...]
 
 
 # ---- Notes
@@ -644,8 +651,9 @@ class Comment(Node):
 
 @attrs.frozen
 class File:
-    """`lines` holds declarations and the notes between them."""
+    """`lines` holds declarations and the notes between them; `problems` its syntax errors."""
 
     source: Source = attrs.field(eq=False)
     lines: tuple[Line, ...]
     comments: tuple[Comment, ...] = attrs.field(default=(), eq=False)
+    problems: tuple[Diagnostic, ...] = attrs.field(default=(), eq=False)
