@@ -1,0 +1,42 @@
+"""Bytes in, text out, for rules and spreadsheets alike, however an editor saved them.
+
+Decoding never fails. The text has no byte order mark and its lines end in a line feed alone.
+"""
+
+from __future__ import annotations
+
+import codecs
+import re
+
+# UTF-32 comes first, because its little-endian mark starts with UTF-16's.
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32-le"),
+    (codecs.BOM_UTF32_BE, "utf-32-be"),
+    (codecs.BOM_UTF16_LE, "utf-16-le"),
+    (codecs.BOM_UTF16_BE, "utf-16-be"),
+    (codecs.BOM_UTF8, "utf-8"),
+)
+
+
+def decode(data: bytes) -> str:
+    """Reads UTF-8, UTF-16 with or without its mark, or else Windows-1252."""
+    return plain_lines(_characters(data))
+
+
+def plain_lines(text: str) -> str:
+    """Drops a byte order mark, and makes every line end in a line feed."""
+    return re.sub(r"\r\n?", "\n", text.lstrip("\ufeff"))
+
+
+def _characters(data: bytes) -> str:
+    for mark, encoding in _MARKS:
+        if data.startswith(mark):
+            return data[len(mark) :].decode(encoding, errors="replace")
+    # In UTF-16 every space, digit and line end has a zero byte, always on the same side.
+    even, odd = data[::2].count(0), data[1::2].count(0)
+    if abs(even - odd) * 50 > len(data) and len(data) % 2 == 0:
+        return data.decode("utf-16-be" if even > odd else "utf-16-le", errors="replace")
+    try:
+        return data.decode("utf-8")
+    except UnicodeDecodeError:
+        return data.decode("cp1252", errors="replace")
