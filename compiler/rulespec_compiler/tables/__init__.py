@@ -1,0 +1,20 @@
+"""Spreadsheets as people save them: a file goes in, cells that know their place come out."""
+
+from rulespec_compiler.tables.cells import (
+    Cell,
+    name_of,
+    split_items,
+    whole_number,
+    yes_or_no,
+)
+from rulespec_compiler.tables.sheets import Sheet, read_sheet
+
+__all__ = [
+    "Cell",
+    "Sheet",
+    "name_of",
+    "read_sheet",
+    "split_items",
+    "whole_number",
+    "yes_or_no",
+]

@@ -1,0 +1,47 @@
+"""Delimited text goes in, rows of fields come out, each field with its offsets in the text.
+
+The standard `csv` module cannot say where a field lies, and a message needs that for its caret.
+Splitting never fails: a quote that is left open is marked, for the caller to report.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+import attrs
+
+
+@attrs.frozen
+class Field:
+    text: str
+    start: int
+    end: int
+    unclosed: bool = False
+
+
+def split_records(text: str, separator: str, start: int = 0) -> Iterator[list[Field]]:
+    """Every row from `start` on, empty ones too. Lines must end in a bare line feed."""
+    mark = re.escape(separator)
+    blank = rf"[^\S\n{mark}]*"
+    # `="007"` is how a spreadsheet is told to leave a cell's text alone.
+    quoted = re.compile(rf'{blank}=?"((?:[^"]++|"")*+)"{blank}(?=[{mark}\n]|\Z)')
+    plain = re.compile(rf"{blank}([^{mark}\n]*)")
+    row: list[Field] = []
+    position = start
+    while position < len(text) or row:
+        if match := quoted.match(text, position):
+            row.append(Field(match[1].replace('""', '"'), *match.span(1)))
+        else:
+            match = plain.match(text, position)
+            assert match is not None
+            found = match[1].rstrip()
+            # `"Big" cat` closes its quotes, and is taken as it stands.
+            unclosed = found.startswith('"') and found.count('"') % 2 == 1
+            row.append(
+                Field(found, match.start(1), match.start(1) + len(found), unclosed)
+            )
+        position = match.end() + 1
+        if text[match.end() : position] != separator:
+            yield row
+            row = []
