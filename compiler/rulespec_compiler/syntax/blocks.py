@@ -1,0 +1,181 @@
+"""Reads an outline into lines of the syntax tree, each by the rules of the line above it.
+
+Every line is parsed apart. One that does not parse gets one diagnostic and stays as `Broken`.
+"""
+
+from __future__ import annotations
+
+import attrs
+
+from rulespec_compiler.diagnostics import Diagnostic, RulesError, Source, error, nearest
+from rulespec_compiler.syntax import grammar
+from rulespec_compiler.syntax import nodes as n
+from rulespec_compiler.syntax.build import build
+from rulespec_compiler.syntax.mistakes import explain, misplaced
+from rulespec_compiler.syntax.outline import Entry
+from rulespec_compiler.syntax.words import Word, stretch
+
+MAX_WORDS = 20_000
+MAX_PROBLEMS = 200
+
+Families = tuple[str, ...]
+"""Start symbols of the grammar, in the order in which they are tried. Notes go anywhere."""
+
+TOP: Families = ("declaration",)
+_KEYWORD_LED: Families = ("statement", "declaration", "part", "criterion", "ability", "when_empty")
+_PATCH: Families = (*_KEYWORD_LED, "field", "row")
+_UNDER: dict[type[n.Line], Families] = {
+    n.Game: ("credit",),
+    n.Kind: ("field",),
+    n.Table: ("row",),
+    n.Define: ("part",),
+    n.Ranking: ("criterion",),
+    n.Winner: ("criterion",),
+    n.Power: ("ability",),
+    n.Variant: ("change",),
+    n.Use: ("change",),
+    n.Mechanic: TOP,
+    n.Insert: _PATCH,
+    n.Replace: _PATCH,
+}
+_NOTES = (n.Prose, n.Ruling, n.Written)
+_TYPE_WORDS = frozenset({"rule", "power", "place", "text", "number"})
+
+
+def read_line(words: list[Word], families: Families, source: Source) -> n.Node:
+    """Parses words as the first family that fits, or raises RulesError."""
+    if len(words) > MAX_WORDS:
+        raise error(
+            "too-large",
+            stretch(source, words[0], words[0]),
+            f"This line has more than {MAX_WORDS:,} words and signs.",
+            "Put long lists in a spreadsheet.",
+        )
+    failures = []
+    for family in families:
+        result = grammar.parse(words, family)
+        if not isinstance(result, grammar.Stuck):
+            node: n.Node = build(result, source)
+            return node
+        failures.append(result)
+    raise RulesError(explain(words, failures, source))
+
+
+@attrs.define
+class Reader:
+    source: Source
+    problems: list[Diagnostic] = attrs.Factory(list)
+
+    def block(self, entries: list[Entry], families: Families) -> list[n.Line]:
+        lines: list[n.Line] = []
+        waiting = entries[::-1]
+        while waiting and len(self.problems) < MAX_PROBLEMS:
+            entry = waiting.pop()
+            if entry.problem:
+                self.problems.append(entry.problem)
+            try:
+                line = self._line(entry.words, families)
+            except RulesError as mistake:
+                lines.append(self._broken(entry, families, mistake.diagnostics[0]))
+                continue
+            if entry.opens_block:
+                inner = _UNDER.get(type(line), ("statement",))
+                if not entry.under:
+                    self._adopt(entry, waiting, families, inner)
+                body = self.block(entry.under, inner)
+                if not body:
+                    line = _as_broken(entry, self.source)
+            else:
+                body = self._remarks(line, entry, waiting)
+            lines.append(attrs.evolve(line, body=tuple(body)) if body else line)
+        return lines
+
+    def _line(self, words: list[Word], families: Families) -> n.Line:
+        first = words[0]
+        if first.kind == "PROSE":
+            return n.Prose(first.text[1:].strip(), span=stretch(self.source, first, first))
+        line = read_line(words, (*families, "note"), self.source)
+        if isinstance(line, n.Field) and "row" in families and not _names_a_type(line):
+            row = grammar.parse(words, "row")
+            line = line if isinstance(row, grammar.Stuck) else build(row, self.source)
+        assert isinstance(line, n.Line)
+        return line
+
+    def _fits(self, entry: Entry, families: Families) -> bool:
+        return entry.words[0].kind == "PROSE" or any(
+            not isinstance(grammar.parse(entry.words, family), grammar.Stuck) for family in families
+        )
+
+    def _broken(self, entry: Entry, families: Families, problem: Diagnostic) -> n.Broken:
+        homes = (*_KEYWORD_LED, "change")
+        home = next((h for h in homes if h not in families and self._fits(entry, (h,))), None)
+        if home and problem.span.column == entry.words[0].column:
+            problem = misplaced(entry.words, home, self.source)
+        if not entry.problem:
+            self.problems.append(problem)
+        # What the line was meant to be is unknown, so anything may stand under it.
+        word = entry.words[0].text
+        is_header = word == "game" or nearest(word, grammar.first_words("declaration")) == "game"
+        inner = ("credit",) if is_header else (*_PATCH, "change")
+        body = tuple(self.block(entry.under, inner))
+        return attrs.evolve(_as_broken(entry, self.source), body=body)
+
+    def _adopt(self, entry: Entry, waiting: list[Entry], outer: Families, inner: Families) -> None:
+        """Reports an empty block, and takes in the lines after it that only lack their margin."""
+        while waiting and self._fits(waiting[-1], (*inner, "note")):
+            if waiting[-1].words[0].kind != "PROSE" and self._fits(waiting[-1], outer):
+                break
+            entry.under.append(waiting.pop())
+        self.problems.append(
+            Diagnostic(
+                "indentation",
+                entry.span(self.source),
+                "This line ends with a colon, but nothing is indented under it.",
+                "Put the lines that belong to it below it, two spaces further in.",
+            )
+        )
+
+    def _remarks(self, line: n.Line, entry: Entry, waiting: list[Entry]) -> list[n.Line]:
+        """The body of a line that opens no block. What cannot be there goes back to `waiting`."""
+        families: Families = ("when_empty",) if isinstance(line, n.Place) else ()
+        remarks, strays = [], []
+        for under in entry.under:
+            word = under.words[0]
+            known = ("ruling", "written", *(["when"] if families else []))
+            is_remark = word.kind == "PROSE" or word.text in known
+            if not is_remark and not self._fits(under, (*_PATCH, "change")):
+                is_remark = nearest(word.text, known) is not None
+            (remarks if is_remark and not isinstance(line, _NOTES) else strays).append(under)
+        if strays:
+            strays[0].problem = strays[0].problem or self._too_far_in(line, entry, strays[0])
+            if isinstance(line, n.Use):
+                self.problems.append(strays[0].problem)
+                strays[0].problem = None
+                return self.block(entry.under, _UNDER[n.Use])
+            waiting += reversed(strays)
+        return self.block(remarks, families)
+
+    def _too_far_in(self, line: n.Line, entry: Entry, stray: Entry) -> Diagnostic:
+        above = entry.words[0].line
+        fix = f"Line it up with line {above}. A line can go on to the next only inside brackets."
+        return Diagnostic(
+            "indentation",
+            stray.span(self.source),
+            f"This line is indented under line {above}, which does not open a block.",
+            f"Add a colon at the end of line {above}." if isinstance(line, n.Use) else fix,
+        )
+
+
+def _as_broken(entry: Entry, source: Source) -> n.Broken:
+    names = tuple(word.text for word in entry.words if word.kind == "NAME")
+    return n.Broken(names, span=entry.span(source))
+
+
+def _names_a_type(field: n.Field) -> bool:
+    """In a variant's patch, tells the field `suit: Toy` from the table row `red: 3`."""
+    if field.key or len(field.type.options) > 1:
+        return True
+    match field.type.options[0].value:
+        case n.Name(text=text) | n.Binary(operator="of", right=n.Name(text=text)):
+            return text[0].isupper() or text in _TYPE_WORDS
+    return False

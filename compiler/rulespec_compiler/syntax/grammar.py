@@ -1,0 +1,165 @@
+"""Runs Lark's LALR parser over the words of one line: a parse tree, or where it got stuck.
+
+Lexing is contextual. A word is a keyword where the parser can use that keyword, and a name
+elsewhere. Where it could be either, the keyword is tried first and the name if that soon fails,
+so a new keyword never takes a name away from an old file.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import hashlib
+import io
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import attrs
+import lark
+import platformdirs
+from lark.parsers.lalr_interactive_parser import InteractiveParser
+
+from rulespec_compiler.syntax.words import RESERVED, Word
+
+STARTS = (
+    *("declaration", "statement", "note", "credit", "field", "row", "when_empty", "part"),
+    *("criterion", "ability", "change", "cell"),
+)
+END = "$END"
+
+# The longest run of keywords that could turn out to start with a name is `far as possible`.
+_SECOND_THOUGHTS = 3
+
+
+class Leaf:
+    """A word in a parse tree. `type` is the terminal that it was read as."""
+
+    __slots__ = ("type", "word")
+
+    def __init__(self, terminal: str, word: Word | None) -> None:
+        self.type = terminal
+        self.word = word
+
+
+ParseTree = lark.Tree[Any]
+
+
+@attrs.frozen
+class Stuck:
+    """The terminals that were read. The word after them, or the line's end, did not fit."""
+
+    start: str
+    read: tuple[str, ...]
+
+    def expected(self) -> set[str]:
+        """What would have fitted: keywords and signs as spelt, other terminals in capitals."""
+        parser = _begin(self.start)
+        for terminal in self.read:
+            _feed(parser, terminal, None)
+        spellings = {name: text for text, name in _terminals().items()}
+        return {spellings.get(name, name) for name in parser.accepts()}
+
+
+def parse(words: Sequence[Word], start: str) -> ParseTree | Stuck:
+    names: set[int] = set()
+    furthest: Stuck | None = None
+    while True:
+        doubts: list[int] = []
+        result = _attempt(words, start, names, doubts)
+        if not isinstance(result, Stuck):
+            return result
+        if furthest is None or len(result.read) > len(furthest.read):
+            furthest = result
+        if not doubts or doubts[-1] < len(result.read) - _SECOND_THOUGHTS or len(names) > 50:
+            return furthest
+        names.add(doubts[-1])
+
+
+@functools.cache
+def first_words(start: str) -> frozenset[str]:
+    """What a line of this family can begin with."""
+    return frozenset(Stuck(start, ()).expected())
+
+
+def _attempt(
+    words: Sequence[Word], start: str, names: set[int], doubts: list[int]
+) -> ParseTree | Stuck:
+    """Reads the words at `names` as names, and adds to `doubts` those that might have been."""
+    parser, terminals = _begin(start), _terminals()
+    read: list[str] = []
+    try:
+        for index, word in enumerate(words):
+            terminal = terminals.get(word.text, word.kind)
+            if word.kind == "NAME":
+                choices = parser.choices()
+                if "WORD" in choices:
+                    terminal = "WORD"
+                elif terminal != "NAME" and word.text not in RESERVED:
+                    if terminal not in choices or index in names:
+                        terminal = "NAME"
+                    elif "NAME" in choices:
+                        doubts.append(index)
+            _feed(parser, terminal, word)
+            read.append(terminal)
+        tree: ParseTree = _feed(parser, END, None)
+    except lark.UnexpectedToken:
+        return Stuck(start, tuple(read))
+    return tree
+
+
+def _begin(start: str) -> InteractiveParser:
+    return _lark().parse_interactive("", start)
+
+
+def _feed(parser: InteractiveParser, terminal: str, word: Word | None) -> Any:
+    leaf: Any = Leaf(terminal, word)
+    return parser.parser_state.feed_token(leaf, terminal == END)
+
+
+@functools.cache
+def _terminals() -> dict[str, str]:
+    return {terminal.pattern.value: terminal.name for terminal in _lark().terminals}
+
+
+@functools.cache
+def _lark() -> lark.Lark:
+    return load(platformdirs.user_cache_path("rulespec", appauthor=False))
+
+
+def load(folder: Path) -> lark.Lark:
+    """The parser, from tables kept in `folder` if they are whole. Building them takes a second."""
+    grammar = Path(__file__).with_name("grammar.lark").read_text(encoding="utf-8")
+    recipe = repr((grammar, STARTS, lark.__version__, sys.version_info[:2])).encode()
+    path = folder / f"parser-{hashlib.sha256(recipe).hexdigest()[:16]}.tables"
+    with contextlib.suppress(OSError):
+        kept = path.read_bytes()
+        if hashlib.sha256(kept[32:]).digest() == kept[:32]:
+            loaded: lark.Lark = lark.Lark.load(io.BytesIO(kept[32:]))
+            return loaded
+    parser = lark.Lark(
+        grammar,
+        parser="lalr",
+        lexer="basic",
+        start=list(STARTS),
+        keep_all_tokens=True,
+        maybe_placeholders=False,
+    )
+    tables = io.BytesIO()
+    parser.save(tables)
+    _keep(path, hashlib.sha256(tables.getvalue()).digest() + tables.getvalue())
+    return parser
+
+
+def _keep(path: Path, data: bytes) -> None:
+    partial = path.with_suffix(f".{os.getpid()}.partial")
+    try:
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        partial.write_bytes(data)
+        partial.replace(path)
+    except OSError:
+        # A home that cannot be written to only makes the next start slower.
+        with contextlib.suppress(OSError):
+            partial.unlink()
