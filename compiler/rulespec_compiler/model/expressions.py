@@ -282,8 +282,8 @@ class Random(Node):
 class Builtin(Node):
     """A built-in function or member. A member's subject is the first argument.
 
-    These read the position: `holder`, `occupant` (written `owner`, of a cell), `next`,
-    `previous`, `distance`, `longest_line`. All others are in `model.geometry.FUNCTIONS`.
+    Apart from geometry: `holder`, `owner`, `occupant` (written `owner`, of a cell), `next`,
+    `previous`, `distance`, `longest_line`. The rest are in `model.geometry.FUNCTIONS`.
     """
 
     name: str

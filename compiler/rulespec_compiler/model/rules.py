@@ -90,6 +90,11 @@ class Define(Named):
 Readable = Setting | Table | Track | Define | PlaceFamily
 
 
+def inputs(what: Table | Define) -> tuple[Variable, ...]:
+    """The subject, if there is one, and then the parameters."""
+    return (what.subject, *what.parameters) if what.subject else what.parameters
+
+
 @attrs.frozen(eq=False)
 class Criterion(Line):
     """`prefer` takes a condition, or a `Best` to rank those who are left."""
@@ -228,5 +233,3 @@ class Rules:
     @property
     def players(self) -> int:
         return self.world.players
-
-

@@ -1,7 +1,7 @@
 """What is on the table: things and their kinds, places and grids, for one player count.
 
-Ids run in this order: players (seat 0 has id 1), cards, sorts of pieces, other things, places.
-Within each group they follow the order of declaration.
+Ids run in this order: players (seat 0 has id 1), cards, sorts of pieces, other things, places,
+effects. Within each group they follow the order of declaration.
 """
 
 from __future__ import annotations
@@ -18,6 +18,11 @@ from rulespec_compiler.model.notes import Note
 if TYPE_CHECKING:
     from rulespec_compiler.model.expressions import Expr, Variable
     from rulespec_compiler.model.rules import Routine, Table
+
+
+def variable_name(kind: str) -> str:
+    pairs = zip(" " + kind, kind, strict=False)
+    return "".join(f"_{c}" if c.isupper() and before.islower() else c for before, c in pairs).lower()
 
 
 @attrs.define(eq=False, repr=False)
@@ -39,8 +44,8 @@ class Named:
 class Kind(Named):
     """A kind of things, or of numbers if it has a `range`.
 
-    Built in, with no span: Player, Direction, Way, Crossing (wrapping, bouncing), Ending, Effect
-    (the calls in spreadsheet cells), and a grid's Cell, Row, Column and edges.
+    Built in: Player, Direction, Side, Way, Crossing (wrapping, bouncing), Ending, Effect (the
+    calls in spreadsheet cells), and a grid's Cell, Row, Column and edges.
     `count` is the number as written for pieces, which is for each member of `per` if that is set.
     """
 
@@ -55,6 +60,11 @@ class Kind(Named):
     sheets: tuple[str, ...] = ()
 
     @property
+    def variable(self) -> str:
+        """The name that ranges over the kind: `toy_type` for ToyType."""
+        return variable_name(self.name)
+
+    @property
     def type(self) -> types.Number | types.Thing:
         return self.range or types.Thing(frozenset(self.ids))
 
@@ -65,8 +75,8 @@ class Thing:
 
     Copies of a card share their name and `face`, the id of the first copy. `count` is how many
     pieces of the sort the box holds. `owner` is whose colour a piece is, or whose a place is.
-    `parts` are the field values of a combination, or the coordinates of a cell, row, column or
-    edge. `kind` is None for a place.
+    `parts` are the field values of a combination, a cell's column and row, a row's or column's
+    number, or an edge's column, row and side. `kind` is None for a place.
     """
 
     id: int
@@ -130,11 +140,15 @@ class Grid(Named):
 
 @attrs.define(eq=False, repr=False)
 class World:
-    """`things[0]` is none. `box` is where everything starts and `out` is out of the game."""
+    """`things[0]` is none. `box` is where everything starts and `out` is out of the game.
+
+    A game's own kind hides a built-in one of its name in `kinds`, but not in `built_in`.
+    """
 
     players: int
     things: list[Thing] = attrs.Factory(lambda: [Thing(0, "none", None)])
     kinds: dict[str, Kind] = attrs.Factory(dict)
+    built_in: dict[str, Kind] = attrs.Factory(dict)
     families: list[PlaceFamily] = attrs.Factory(list)
     family_of: dict[int, PlaceFamily] = attrs.Factory(dict)
     grids: list[Grid] = attrs.Factory(list)
@@ -178,3 +192,13 @@ class World:
 
     def has_copies(self, ids: Iterable[int]) -> bool:
         return any(self.things[id_].face != id_ for id_ in ids)
+
+    def grid_of(self, space: int) -> Grid:
+        """The grid of a cell, row, column or edge."""
+        kind = self.things[space].kind
+        return next(g for g in self.grids if kind in (g.cells, g.rows, g.columns, g.edges))
+
+    def group(self, name: str) -> frozenset[int]:
+        """The ids of a built-in kind. `Edge` stands for the edges of every grid."""
+        kind = self.built_in.get(name)
+        return frozenset(kind.ids if kind else ())
