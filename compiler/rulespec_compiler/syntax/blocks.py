@@ -11,12 +11,13 @@ from rulespec_compiler.diagnostics import Diagnostic, RulesError, Source, error,
 from rulespec_compiler.syntax import grammar
 from rulespec_compiler.syntax import nodes as n
 from rulespec_compiler.syntax.build import build
-from rulespec_compiler.syntax.mistakes import explain, misplaced
+from rulespec_compiler.syntax.mistakes import explain, misplaced, run_on
 from rulespec_compiler.syntax.outline import Entry
 from rulespec_compiler.syntax.words import Word, stretch
 
 MAX_WORDS = 20_000
 MAX_PROBLEMS = 200
+MAX_RUN_ON = 20
 
 Families = tuple[str, ...]
 """Start symbols of the grammar, in the order in which they are tried. Notes go anywhere."""
@@ -107,18 +108,32 @@ class Reader:
         )
 
     def _broken(self, entry: Entry, families: Families, problem: Diagnostic) -> n.Broken:
+        if whole := self._run_on(entry, families):
+            entry, problem = whole, run_on(entry.words, self.source)
         homes = (*_KEYWORD_LED, "change")
         home = next((h for h in homes if h not in families and self._fits(entry, (h,))), None)
-        if home and problem.span.column == entry.words[0].column:
+        if home and not self._fits(entry, families):
             problem = misplaced(entry.words, home, self.source)
-        if not entry.problem:
+        if not entry.problem and not (entry.excused and home):
             self.problems.append(problem)
         # What the line was meant to be is unknown, so anything may stand under it.
-        word = entry.words[0].text
+        word = next((word.text for word in entry.words if word.kind == "NAME"), "")
         is_header = word == "game" or nearest(word, grammar.first_words("declaration")) == "game"
         inner = ("credit",) if is_header else (*_PATCH, "change")
         body = tuple(self.block(entry.under, inner))
         return attrs.evolve(_as_broken(entry, self.source), body=body)
+
+    def _run_on(self, entry: Entry, families: Families) -> Entry | None:
+        """The line joined to those under it, if it was only continued without brackets."""
+        if entry.opens_block or self._fits(entry, families):
+            return None
+        words = entry.words
+        for count, under in enumerate(entry.under[:MAX_RUN_ON], 1):
+            words = words + under.words
+            whole = attrs.evolve(entry, words=words, under=under.under + entry.under[count:])
+            if self._fits(whole, families):
+                return whole
+        return None
 
     def _adopt(self, entry: Entry, waiting: list[Entry], outer: Families, inner: Families) -> None:
         """Reports an empty block, and takes in the lines after it that only lack their margin."""
@@ -126,6 +141,8 @@ class Reader:
             if waiting[-1].words[0].kind != "PROSE" and self._fits(waiting[-1], outer):
                 break
             entry.under.append(waiting.pop())
+        if entry.problem:
+            return
         self.problems.append(
             Diagnostic(
                 "indentation",
@@ -138,7 +155,8 @@ class Reader:
     def _remarks(self, line: n.Line, entry: Entry, waiting: list[Entry]) -> list[n.Line]:
         """The body of a line that opens no block. What cannot be there goes back to `waiting`."""
         families: Families = ("when_empty",) if isinstance(line, n.Place) else ()
-        remarks, strays = [], []
+        remarks: list[Entry] = []
+        strays: list[Entry] = []
         for under in entry.under:
             word = under.words[0]
             known = ("ruling", "written", *(["when"] if families else []))
@@ -147,22 +165,24 @@ class Reader:
                 is_remark = nearest(word.text, known) is not None
             (remarks if is_remark and not isinstance(line, _NOTES) else strays).append(under)
         if strays:
-            strays[0].problem = strays[0].problem or self._too_far_in(line, entry, strays[0])
-            if isinstance(line, n.Use):
-                self.problems.append(strays[0].problem)
-                strays[0].problem = None
+            if isinstance(line, n.Use) and self._fits(strays[0], _UNDER[n.Use]):
+                message = "A colon is missing at the end of this line."
+                at = entry.span(self.source)
+                self.problems.append(Diagnostic("missing-colon", at, message, "Add `:` after it."))
                 return self.block(entry.under, _UNDER[n.Use])
-            waiting += reversed(strays)
+            strays[0].problem = strays[0].problem or self._too_far_in(entry, strays[0])
+            for stray in reversed(strays):
+                stray.excused = True
+                waiting.append(stray)
         return self.block(remarks, families)
 
-    def _too_far_in(self, line: n.Line, entry: Entry, stray: Entry) -> Diagnostic:
+    def _too_far_in(self, entry: Entry, stray: Entry) -> Diagnostic:
         above = entry.words[0].line
-        fix = f"Line it up with line {above}. A line can go on to the next only inside brackets."
         return Diagnostic(
             "indentation",
             stray.span(self.source),
             f"This line is indented under line {above}, which does not open a block.",
-            f"Add a colon at the end of line {above}." if isinstance(line, n.Use) else fix,
+            f"Line it up with line {above}. A line can go on to the next only inside brackets.",
         )
 
 

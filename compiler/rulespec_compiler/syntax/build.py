@@ -239,6 +239,10 @@ def _statement(rule: str, keywords: list[Any], parts: list[Any], rest: dict[str,
             amount = _take(parts, "how_many")
             how_many: Any = " ".join(amount.keywords) or ("exactly" if amount.parts else "one")
             count = next(iter(amount.parts), None)
+            if isinstance(count, n.Name) and count.text in ("a", "an"):
+                message = f"`{count.text}` would be read as how many to choose."
+                fix = f"Leave it out: `choose {parts[-1].name.text}`."
+                raise error("syntax", count.span, message, fix)
             player = parts[0] if keywords[0] == "ask" else None
             return n.Choose(parts[-1], how_many, count, player, **rest)
         case "transfer" | "deal_up_to":

@@ -20,7 +20,6 @@ from typing import Any
 import attrs
 import lark
 import platformdirs
-from lark.parsers.lalr_interactive_parser import InteractiveParser
 
 from rulespec_compiler.syntax.words import RESERVED, Word
 
@@ -110,11 +109,11 @@ def _attempt(
     return tree
 
 
-def _begin(start: str) -> InteractiveParser:
+def _begin(start: str) -> Any:
     return _lark().parse_interactive("", start)
 
 
-def _feed(parser: InteractiveParser, terminal: str, word: Word | None) -> Any:
+def _feed(parser: Any, terminal: str, word: Word | None) -> Any:
     leaf: Any = Leaf(terminal, word)
     return parser.parser_state.feed_token(leaf, terminal == END)
 
@@ -130,7 +129,7 @@ def _lark() -> lark.Lark:
 
 
 def load(folder: Path) -> lark.Lark:
-    """The parser, from tables kept in `folder` if they are whole. Building them takes a second."""
+    """The parser, from tables kept in `folder` if they are whole. Building them is slow."""
     grammar = Path(__file__).with_name("grammar.lark").read_text(encoding="utf-8")
     recipe = repr((grammar, STARTS, lark.__version__, sys.version_info[:2])).encode()
     path = folder / f"parser-{hashlib.sha256(recipe).hexdigest()[:16]}.tables"

@@ -6,7 +6,7 @@ A slip that we can name is named. Any other gets what could have stood in its pl
 from __future__ import annotations
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import attrs
 
@@ -105,6 +105,16 @@ def misplaced(words: Sequence[Word], family: str, source: Source) -> Diagnostic:
     )
 
 
+def run_on(words: Sequence[Word], source: Source) -> Diagnostic:
+    """For a line that goes on to the next without brackets."""
+    return Diagnostic(
+        "unfinished-line",
+        stretch(source, words[-1], words[-1]),
+        "This line is not finished, and a line goes on to the next only inside brackets.",
+        "Join the lines, or put round brackets around a value that runs over.",
+    )
+
+
 def _unclosed(words: Sequence[Word], source: Source) -> Diagnostic | None:
     def about(word: Word, code: str, message: str, fix: str) -> Diagnostic:
         return Diagnostic(code, stretch(source, word, word), message, fix)
@@ -146,13 +156,22 @@ def _first_word(spot: _Spot) -> Diagnostic | None:
         fix = f"Write `set {word} to ...` to change a track, or `let {word} = ...` to name a value."
     elif word.lower() in HABITS and spot.family in HABITS[word.lower()]:
         fix = HABITS[word.lower()][spot.family]
-    elif match := nearest(word, keywords):
+    elif match := _meant(spot, keywords):
         fix = f"Did you mean `{match}`?"
     elif spot.family == "statement" and spot.text(1) in ("", "("):
         fix = f"To carry out a phase or a rule, write `do {word}`."
     else:
         fix = f"{family.advice} Text for the rulebook starts with `>`."
     return spot.say("unknown-keyword", f"A line here cannot start with `{_short(word)}`.", fix)
+
+
+def _meant(spot: _Spot, keywords: Iterable[str]) -> str | None:
+    """The keyword that a word is a slip for. A vague likeness would only mislead."""
+    match = nearest(spot.found, keywords)
+    if match is None or match[0] == spot.found[0].lower():
+        return match
+    alike = abs(len(match) - len(spot.found)) <= 1
+    return match if alike and spot.parses_with(match, instead=True) else None
 
 
 def _foreign(spot: _Spot) -> Diagnostic | None:
@@ -162,6 +181,12 @@ def _foreign(spot: _Spot) -> Diagnostic | None:
             "decimal-number",
             f"Numbers are whole, so `{_short(spot.found)}` cannot be used.",
             "Count in a smaller unit, or divide and say how it rounds: `price / 2, rounded down`.",
+        )
+    if spot.kind == "GLUED":
+        return spot.say(
+            "syntax",
+            f"`{_short(spot.found)}` is neither a number nor a name.",
+            "Start a name with a letter, as in `level_2`. Put a space in an amount: `2 food`.",
         )
     if spot.kind != "SIGN":
         return None
@@ -216,7 +241,7 @@ def _misspelt(spot: _Spot) -> Diagnostic | None:
     if spot.kind != "NAME":
         return None
     word = _short(spot.found)
-    match = nearest(spot.found, (keyword for keyword in spot.expected if keyword.islower()))
+    match = _meant(spot, (keyword for keyword in spot.expected if keyword.islower()))
     if spot.text(-1) == "," and "until" in spot.expected:
         fix = f"Did you mean `{match}`?" if match else MODIFIERS
         return spot.say("unknown-keyword", f"`{word}` cannot follow a comma here.", fix)
@@ -235,7 +260,14 @@ def _unexpected(spot: _Spot) -> Diagnostic:
         message = f"This line stops too soon: {wanted} should come next."
     fix = shape_of(spot.words[0].text, spot.family)
     previous = spot.words[spot.index - 1]
-    if spot.kind == "NAME" and previous.kind == "NAME" and spot.found not in RESERVED:
+    if spot.text(1) == "times" and "," in spot.expected:
+        fix = f"Write `, exactly {_short(spot.found)} times`."
+    elif (
+        spot.family != "credit"
+        and spot.kind == "NAME"
+        and previous.kind == "NAME"
+        and spot.found not in RESERVED
+    ):
         joined = Word("NAME", "x", 0, 0, 0)
         mended = [*spot.words[: spot.index - 1], joined, *spot.words[spot.index + 1 :]]
         if spot.index and not isinstance(grammar.parse(mended, spot.family), Stuck):

@@ -6,6 +6,7 @@ outline exactly once, whatever is wrong with it.
 
 from __future__ import annotations
 
+import itertools
 from collections import Counter
 
 import attrs
@@ -23,13 +24,15 @@ _CONTINUING = frozenset({*CLOSERS, "and", "or", "where", "+", "-", "*", "/", ","
 class Entry:
     """A line with those indented under it. Prose is a single word of the kind `PROSE`.
 
-    `problem` is a fault in the line's indentation.
+    `problem` is a fault in the line's indentation. A line is `excused` when a fault already
+    reported is why it seems out of place.
     """
 
     margin: str
     words: list[Word]
     under: list[Entry] = attrs.Factory(list)
     problem: Diagnostic | None = None
+    excused: bool = False
 
     @property
     def opens_block(self) -> bool:
@@ -92,8 +95,14 @@ def _resplit(prose: Word) -> list[Word]:
     return split(" " * (prose.column - 1) + prose.text, prose.line)
 
 
-def _depth(words: list[Word]) -> int:
-    return sum((word.text in OPENERS) - (word.text in CLOSERS) for word in words)
+def _depth(words: list[Word], depth: int = 0) -> int:
+    """How many brackets are open after these words."""
+    for word in words:
+        if word.text in OPENERS:
+            depth += 1
+        elif word.text in CLOSERS and depth:
+            depth -= 1
+    return depth
 
 
 def _end_of_line(lines: list[Entry], start: int) -> int:
@@ -111,7 +120,8 @@ def _end_of_line(lines: list[Entry], start: int) -> int:
         comprehension = line.words[0].text == "for" and not line.opens_block
         if flush and not (invited or comprehension or line.words[0].text in _CONTINUING):
             break
-        depth += _depth(_resplit(line.words[0]) if line.words[0].kind == "PROSE" else line.words)
+        words = _resplit(line.words[0]) if line.words[0].kind == "PROSE" else line.words
+        depth = _depth(words, depth)
         end += 1
     if depth > 0:
         while end > start + 1 and lines[end - 1].words[0].kind == "PROSE":
@@ -121,34 +131,45 @@ def _end_of_line(lines: list[Entry], start: int) -> int:
 
 def _settle_tabs(entries: list[Entry], source: Source) -> None:
     """Reports margins whose nesting depends on how wide a tab is, and takes the likeliest."""
+    tabbed = Counter("\t" in entry.margin for entry in entries if entry.margin)
+    spaced = (len(entry.margin) for entry in entries if set(entry.margin) == {" "})
+    step = {True: 1, False: min(spaced, default=0)}
     above: list[Entry] = []
-    reported: dict[str, str] = {}
-    for previous, entry in zip(entries, entries[1:], strict=False):
+    settled: dict[str, str] = {}
+    for previous, entry in itertools.pairwise(entries):
         above.append(previous)
         if not entry.margin:
-            reported.clear()
-        entry.margin = reported.get(entry.margin, entry.margin)
-        while above:
-            other = above[-1]
-            if other.margin == entry.margin:
-                above.pop()
-                break
-            gaps = [entry.indent(width) - other.indent(width) for width in _TAB_WIDTHS]
-            if min(gaps) > 0:
-                break
-            if max(gaps) < 0:
-                above.pop()
-                continue
-            entry.problem = Diagnostic(
-                "indentation",
-                entry.span(source),
-                f"This line and line {other.words[0].line} mix tabs and spaces, "
-                "so it is not clear which is further in.",
-                "Indent the whole block with spaces, or the whole block with tabs.",
-            )
-            deeper = other is previous and previous.opens_block
-            reported[entry.margin] = other.margin + " " * deeper
-            entry.margin = reported[entry.margin]
+            settled.clear()
+        entry.margin = settled.get(entry.margin, entry.margin)
+        while above and _gaps(entry, above[-1]) in ({-1}, {0}):
+            above.pop()
+        if not above or _gaps(entry, above[-1]) == {1}:
+            continue
+        other = above[-1]
+        deeper = other is previous and previous.opens_block
+        if tabbed["\t" in other.margin] < tabbed["\t" in entry.margin]:
+            other.problem = _mixed(other, entry, source)
+            other.margin = entry.margin[: len(entry.margin) - deeper * step["\t" in entry.margin]]
+        else:
+            entry.problem = _mixed(entry, other, source)
+            settled[entry.margin] = other.margin + " " * deeper
+            entry.margin = settled[entry.margin]
+
+
+def _gaps(entry: Entry, other: Entry) -> set[int]:
+    """Whether a line is further in (1) or out (-1) than another, at each usual width of a tab."""
+    gaps = (entry.indent(width) - other.indent(width) for width in _TAB_WIDTHS)
+    return {(gap > 0) - (gap < 0) for gap in gaps}
+
+
+def _mixed(entry: Entry, other: Entry, source: Source) -> Diagnostic:
+    return Diagnostic(
+        "indentation",
+        entry.span(source),
+        f"This line and line {other.words[0].line} mix tabs and spaces, "
+        "so it is not clear which is further in.",
+        "Indent the whole block with spaces, or the whole block with tabs.",
+    )
 
 
 def _nest(entries: list[Entry], source: Source, depth: int) -> list[Entry]:

@@ -135,17 +135,18 @@ _IF = {
 }
 _ELSE = {"statement": "Write `otherwise:`.", "part": "Write `otherwise: value`."}
 _MOVE = {"statement": "Write `move ... to ...`, or `deal 1 from ... to ...`."}
+_LOOP = {"statement": "Write `repeat, until ...:`."}
 
 HABITS = {
     **dict.fromkeys(("if", "elif", "when", "unless"), _IF),
     **dict.fromkeys(("put", "give", "draw", "discard"), _MOVE),
-    **dict.fromkeys(("while", "until"), {"statement": "Write `repeat, until ...:`."}),
+    **dict.fromkeys(("while", "until"), _LOOP),
     "else": _ELSE,
 }
 """First words that come from other languages or from rulebooks, with what to write instead."""
 
 SIGNS = {
-    **dict.fromkeys(("'", "\u2018", "\u2019"), 'Quote a text with `"`; for "its", write `a.b`.'),
+    **dict.fromkeys(("'", "\u2018", "\u2019"), 'Quote with `"`. For a possessive, use a dot.'),
     **dict.fromkeys(("{", "}"), "Braces belong in prose. A list goes in square brackets."),
     **dict.fromkeys(("&", "&&"), "Write `and`."),
     **dict.fromkeys(("|", "||"), "Write `or`."),

@@ -17,7 +17,7 @@ Tree = TypeVar("Tree", bound=Node | File)
 
 
 @functools.cache
-def _fields(kind: type) -> tuple[str, ...]:
+def _fields(kind: Any) -> tuple[str, ...]:
     if kind is File:
         return ("lines",)
     fields = sorted(attrs.fields(kind), key=lambda field: field.kw_only)
@@ -26,7 +26,7 @@ def _fields(kind: type) -> tuple[str, ...]:
 
 def children(node: Node | File) -> Iterator[Node]:
     """The nodes directly under this one."""
-    for name in _fields(type(node)):
+    for name in _fields(cast(Any, type(node))):
         value = getattr(node, name)
         if isinstance(value, Node):
             yield value
@@ -50,7 +50,7 @@ def rewrite(node: Tree, change: Callable[[Any], Node]) -> Tree:
     A part in which nothing changed stays the same object.
     """
     changed: dict[str, object] = {}
-    for name in _fields(type(node)):
+    for name in _fields(cast(Any, type(node))):
         old = getattr(node, name)
         if isinstance(old, Node):
             if (new := rewrite(old, change)) is not old:

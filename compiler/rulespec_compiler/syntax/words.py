@@ -29,8 +29,12 @@ CLOSERS = frozenset(OPENERS.values())
 _CURLY = "\u201c\u201d\u201e\u201f"
 _SIGNS = {
     **dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-"),
-    **{"\u2264": "<=", "\u2265": ">=", "\u00d7": "*", "\u00f7": "/"},
-    **{"\uff08": "(", "\uff09": ")", "\uff0c": ",", "\uff1a": ":"},
+    "\u2264": "<=",
+    "\u2265": ">=",
+    "\u00d7": "*",
+    "\u00f7": "/",
+    # Chinese and Japanese keyboards type these in full width.
+    **dict(zip("\uff08\uff09\uff0c\uff1a", "(),:", strict=True)),
 }
 _SPACES = regex.compile("[\u00a0\u2000-\u200a\u202f\u205f\u3000]")
 _TOKEN = regex.compile(
@@ -38,7 +42,8 @@ _TOKEN = regex.compile(
       (?P<NAME>[\p{{XID_Start}}_][\p{{XID_Continue}}\u200c\u200d]*)
     | (?P<DECIMAL>\d+\.\d+%?)
     | (?P<PERCENT>\d+%)
-    | (?P<INT>\d+(?:_\d+)*)
+    | (?P<INT>(?>\d+(?:_\d+)*)(?!\p{{XID_Continue}}))
+    | (?P<GLUED>\d\p{{XID_Continue}}+)
     | (?P<STRING>"[^"]*"|["{_CURLY}][^"{_CURLY}]*["{_CURLY}])
     | (?P<UNCLOSED>["{_CURLY}].*)
     | (?P<COMMENT>\#.*)
