@@ -71,6 +71,11 @@ DECLARATIONS = [
     ("use x\n use y", "indentation", "use y", "does not open a block"),
     ("play:\n\trepeat:\n    do a\n  do b", "indentation", "repeat:", "tabs and spaces"),
     ("define a] = (1\n  + 2)", "unmatched-bracket", "]", "never opened"),
+    ("play:\n    repeat:\n    do a\n  do b", "indentation", "repeat:", "column 3"),
+    ("play:\n\trepeat:\n    do a\n    do b", "indentation", "repeat:", "tabs and spaces"),
+    ('"Pig":\n  players 2', "syntax", '"Pig"', "`game`"),
+    ("card C: x\n  a: A\n  b: B", "indentation", "a: A", "does not open a block"),
+    ("use x\n  > Why.\n card C:\n  a: A\n  b: B", "indentation", "card C:", "line up"),
     (" kind A: a", "indentation", "kind A: a", "column 1"),
 ]
 

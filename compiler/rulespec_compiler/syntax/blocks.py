@@ -25,6 +25,7 @@ Families = tuple[str, ...]
 TOP: Families = ("declaration",)
 _KEYWORD_LED: Families = ("statement", "declaration", "part", "criterion", "ability", "when_empty")
 _PATCH: Families = (*_KEYWORD_LED, "field", "row")
+_ANY: Families = (*_PATCH, "change")
 _UNDER: dict[type[n.Line], Families] = {
     n.Game: ("credit",),
     n.Kind: ("field",),
@@ -114,12 +115,13 @@ class Reader:
         home = next((h for h in homes if h not in families and self._fits(entry, (h,))), None)
         if home and not self._fits(entry, families):
             problem = misplaced(entry.words, home, self.source)
-        if not entry.problem and not (entry.excused and home):
+        if not entry.problem and not (entry.excused and self._fits(entry, _ANY)):
             self.problems.append(problem)
         # What the line was meant to be is unknown, so anything may stand under it.
-        word = next((word.text for word in entry.words if word.kind == "NAME"), "")
+        # A title with no keyword before it is most likely the game's.
+        word = next((word.text for word in entry.words if word.kind == "NAME"), "game")
         is_header = word == "game" or nearest(word, grammar.first_words("declaration")) == "game"
-        inner = ("credit",) if is_header else (*_PATCH, "change")
+        inner = (*_ANY, "credit") if is_header else _ANY
         body = tuple(self.block(entry.under, inner))
         return attrs.evolve(_as_broken(entry, self.source), body=body)
 
@@ -161,7 +163,7 @@ class Reader:
             word = under.words[0]
             known = ("ruling", "written", *(["when"] if families else []))
             is_remark = word.kind == "PROSE" or word.text in known
-            if not is_remark and not self._fits(under, (*_PATCH, "change")):
+            if not is_remark and not self._fits(under, _ANY):
                 is_remark = nearest(word.text, known) is not None
             (remarks if is_remark and not isinstance(line, _NOTES) else strays).append(under)
         if strays:

@@ -149,7 +149,8 @@ def _settle_tabs(entries: list[Entry], source: Source) -> None:
         deeper = other is previous and previous.opens_block
         if tabbed["\t" in other.margin] < tabbed["\t" in entry.margin]:
             other.problem = _mixed(other, entry, source)
-            other.margin = entry.margin[: len(entry.margin) - deeper * step["\t" in entry.margin]]
+            width = len(entry.margin) - deeper * step["\t" in entry.margin]
+            other.margin = entry.margin[: max(width, 1)]
         else:
             entry.problem = _mixed(entry, other, source)
             settled[entry.margin] = other.margin + " " * deeper
@@ -189,7 +190,7 @@ def _nest(entries: list[Entry], source: Source, depth: int) -> list[Entry]:
         indent = entry.indent()
         last = block[-1] if block else None
         if last and indent > last.indent():
-            awaited = last.opens_block and not last.under
+            awaited = last.opens_block and (not last.under or last.under[0].indent() <= indent)
             if indent != level or awaited:
                 last.under.append(entry)
                 continue
@@ -209,6 +210,9 @@ def _level(entries: list[Entry]) -> int:
         if entry.indent() <= least:
             least = entry.indent()
             votes[least] += 1
+    # A first line that was pushed in as far as its own block has no say.
+    if len(votes) > 1 and entries[0].opens_block and entries[1].indent() == entries[0].indent():
+        del votes[entries[0].indent()]
     return votes.most_common(1)[0][0]
 
 
