@@ -29,9 +29,7 @@ class Cell:
 
 _APOSTROPHES = "'\u2019\u02bc"
 _DASHES = str.maketrans(dict.fromkeys("\u2212\u2010\u2011\u2012\u2013\u2014", "-"))
-_YES = frozenset(
-    {"yes", "y", "true", "t", "x", "on", "\u2713", "\u2714", "\u2611", "\u2705"}
-)
+_YES = frozenset({"yes", "y", "true", "t", "x", "on", "\u2713", "\u2714", "\u2611", "\u2705"})
 _NO = frozenset({"no", "n", "false", "f", "off", "", "-", "\u2610"})
 
 
@@ -64,27 +62,21 @@ def yes_or_no(cell: Cell) -> bool:
         return True
     if text in _NO or re.fullmatch(r"0([.,]0+)?", text):
         return False
-    raise _refuse(
-        cell, "not-yes-or-no", "is neither yes nor no", "Write `yes` or `no`."
-    )
+    raise _refuse(cell, "not-yes-or-no", "is neither yes nor no", "Write `yes` or `no`.")
 
 
 def whole_number(cell: Cell) -> int:
     """Reads `2`, `2.0`, `2,0`, `$1,200`, `1 200`, `(5)` and `1E+03`."""
     if not cell.text:
         message = f"The cell in {cell.where} is empty, but a number is needed."
-        raise error(
-            "not-a-number", cell.span, message, "Fill it in. For nothing, write 0."
-        )
+        raise error("not-a-number", cell.span, message, "Fill it in. For nothing, write 0.")
     negative, digits, dollars = _undress(cell.text)
     readings = _readings(digits)
     # A dollar sign or a comma-separated file settles `1,200`. Nothing settles `1.200`.
     if len(readings) > 1 and "," in digits and (cell.decimal_point or dollars):
         readings = {max(readings)}
     if not readings:
-        raise _refuse(
-            cell, "not-a-number", "is not a number", "Write a whole number, such as 3."
-        )
+        raise _refuse(cell, "not-a-number", "is not a number", "Write a whole number, such as 3.")
     if len(readings) > 1:
         small, large = (f"{reading.normalize():f}" for reading in sorted(readings))
         fix = f"Write it with digits only, such as {large}."
@@ -94,9 +86,7 @@ def whole_number(cell: Cell) -> int:
         fix = "Round it, or count in smaller units throughout."
         raise _refuse(cell, "not-a-whole-number", "is not a whole number", fix)
     if value >= 2**63:
-        raise _refuse(
-            cell, "number-too-large", "is too large", "Use at most 18 digits."
-        )
+        raise _refuse(cell, "number-too-large", "is too large", "Use at most 18 digits.")
     return -int(value) if negative else int(value)
 
 
@@ -104,9 +94,7 @@ def _undress(text: str) -> tuple[bool, str, bool]:
     """Whether a number is negative, its digits and marks, and whether it is in dollars."""
     text = re.sub(r"\s", " ", text).translate(_DASHES)
     dollars = "$" in text or "\u00a3" in text
-    text = "".join(
-        c for c in text if unicodedata.category(c) not in ("Sc", "Cf")
-    ).strip()
+    text = "".join(c for c in text if unicodedata.category(c) not in ("Sc", "Cf")).strip()
     text = text.lstrip(_APOSTROPHES)
     if match := re.fullmatch(r"\((.*)\)|-(.*)|(.*\d)-", text):
         return True, "".join(match.groups("")).strip(), dollars
@@ -119,9 +107,7 @@ def _readings(digits: str) -> set[Decimal]:
     for point, other in (".,", ",."):
         mark = f"[{other} {_APOSTROPHES}]"
         grouped = rf"(?!0)\d{{1,3}}(?:{mark}\d{{3}})+|(?!0)\d{{1,2}}(?:,\d\d)+,\d{{3}}"
-        pattern = (
-            rf"(\d+|{grouped}|(?=[{point}]\d))(?:[{point}](\d*))?([eE][-+]?\d{{1,3}})?"
-        )
+        pattern = rf"(\d+|{grouped}|(?=[{point}]\d))(?:[{point}](\d*))?([eE][-+]?\d{{1,3}})?"
         if match := re.fullmatch(pattern, digits):
             whole, fraction, exponent = match.groups("")
             whole = re.sub(r"\D", "", whole)

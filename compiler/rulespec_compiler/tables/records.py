@@ -38,9 +38,7 @@ def split_records(text: str, separator: str, start: int = 0) -> Iterator[list[Fi
             found = match[1].rstrip()
             # `"Big" cat` closes its quotes, and is taken as it stands.
             unclosed = found.startswith('"') and found.count('"') % 2 == 1
-            row.append(
-                Field(found, match.start(1), match.start(1) + len(found), unclosed)
-            )
+            row.append(Field(found, match.start(1), match.start(1) + len(found), unclosed))
         position = match.end() + 1
         if text[match.end() : position] != separator:
             yield row

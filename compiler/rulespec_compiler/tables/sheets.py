@@ -51,9 +51,7 @@ def read_sheet(path: Path, wanted: Collection[str], at: Span) -> Sheet:
         raise _unreadable(path, at, trouble) from None
     if data.startswith(_WORKBOOK_SIGNATURES):
         message = f"`{path.name}` is a workbook, and the rules read only CSV files."
-        raise error(
-            "unreadable-sheet", at, message, "Save the sheet as CSV and name that file."
-        )
+        raise error("unreadable-sheet", at, message, "Save the sheet as CSV and name that file.")
     sheet = _parse(str(path), data, frozenset(map(name_of, wanted)))
     if sheet is None:
         fix = "Give it a row of column names, with the data below."
@@ -66,15 +64,11 @@ def _unreadable(path: Path, at: Span, trouble: Exception) -> RulesError:
         fix = "Close it in your spreadsheet program, and check that you may read it."
         return error("unreadable-sheet", at, f"`{path.name}` cannot be opened.", fix)
     try:
-        beside = [
-            file.name for file in path.parent.iterdir() if file.suffix != ".rules"
-        ]
+        beside = [file.name for file in path.parent.iterdir() if file.suffix != ".rules"]
     except (OSError, ValueError):
         beside = []
     fix = suggest(path.name, beside, f"Save the spreadsheet as CSV at `{path}`.")
-    return error(
-        "missing-sheet", at, f"There is no spreadsheet called `{path.name}`.", fix
-    )
+    return error("missing-sheet", at, f"There is no spreadsheet called `{path.name}`.", fix)
 
 
 @functools.lru_cache(maxsize=128)
@@ -83,7 +77,7 @@ def _parse(path: str, data: bytes, wanted: frozenset[str]) -> Sheet | None:
     declared = re.match(r'"?sep=([^\w\n"])"?[,;\t]*\n', text, re.IGNORECASE)
     start = declared.end() if declared else 0
     reader = _Reader(Source(path, text), wanted)
-    best: tuple[tuple[int, int], str, int] | None = None
+    best: tuple[tuple[int, int], str, int] = (-1, 0), "", 0
     for separator in declared[1] if declared else _SEPARATORS:
         rows = enumerate(split_records(text, separator, start))
         filled = (row for row in rows if any(name_of(field.text) for field in row[1]))
@@ -91,13 +85,13 @@ def _parse(path: str, data: bytes, wanted: frozenset[str]) -> Sheet | None:
             names = {reader.column(field) for field in fields} - {""}
             # A number names no column, so a long row of data does not outdo a header.
             score = len(names & wanted), sum(not name[0].isdigit() for name in names)
-            if best is None or score[0] > best[0][0]:
+            # With as many wanted columns, a wider row beats only a title, or itself split wrongly.
+            wider = score > best[0] and (best[0][1] <= 1 or index == best[2])
+            if score[0] > best[0][0] or wider:
                 best = score, separator, index
-            elif score > best[0] and (best[0][1] <= 1 or index == best[2]):
-                best = score, separator, index
-    if best is None:
-        return None
     _, separator, index = best
+    if not separator:
+        return None
     return reader.sheet(list(split_records(text, separator, start)), index, separator)
 
 
@@ -121,11 +115,7 @@ class _Reader:
     def column(self, field: Field) -> str:
         """`PawNumber` is the wanted `paw_number` too."""
         name = name_of(field.text)
-        return (
-            name
-            if name in self.wanted
-            else self.unspaced.get(name.replace("_", ""), name)
-        )
+        return name if name in self.wanted else self.unspaced.get(name.replace("_", ""), name)
 
     def span(self, start: int, end: int) -> Span:
         first, last = (bisect.bisect_right(self.line_starts, at) for at in (start, end))
@@ -154,8 +144,7 @@ class _Reader:
                 row[name] = Cell(_tidy(field.text), span, where, separator == ",")
             # Sheets that were pasted together repeat their header.
             repeated = len(columns) > 1 and all(
-                row[name].text == _tidy(header[index].text)
-                for name, index in columns.items()
+                row[name].text == _tidy(header[index].text) for name, index in columns.items()
             )
             if any(row[name].text for name in used) and not repeated:
                 rows.append(row)
@@ -164,16 +153,10 @@ class _Reader:
         span = self.span(header[0].start, header[-1].end)
         return Sheet(self.source, span, tuple(columns), tuple(rows))
 
-    def columns(
-        self, header: list[Field], names: list[str], number: int
-    ) -> dict[str, int]:
+    def columns(self, header: list[Field], names: list[str], number: int) -> dict[str, int]:
         columns: dict[str, int] = {}
         for index, name in enumerate(names):
-            if (
-                name
-                and columns.setdefault(name, index) != index
-                and name in self.wanted
-            ):
+            if name and columns.setdefault(name, index) != index and name in self.wanted:
                 first, second = header[columns[name]], header[index]
                 self.problems.append(
                     Diagnostic(
@@ -182,9 +165,7 @@ class _Reader:
                         f"Columns {columns[name] + 1} and {index + 1} in row {number} "
                         f"are both called `{name}`.",
                         "Rename or delete the one that the game should not use.",
-                        related=(
-                            Related(self.span(first.start, first.end), "the first one"),
-                        ),
+                        related=(Related(self.span(first.start, first.end), "the first one"),),
                     )
                 )
         return columns
@@ -192,9 +173,7 @@ class _Reader:
     def check_quotes(self, fields: list[Field], number: int, names: list[str]) -> bool:
         for index, field in enumerate(fields):
             if field.unclosed:
-                column = (
-                    f"`{names[index]}`" if any(names[index : index + 1]) else index + 1
-                )
+                column = f"`{names[index]}`" if any(names[index : index + 1]) else index + 1
                 self.problems.append(
                     Diagnostic(
                         "unclosed-quote",
@@ -206,9 +185,7 @@ class _Reader:
                 return False
         return True
 
-    def check_width(
-        self, fields: list[Field], number: int, names: list[str], mark: str
-    ) -> None:
+    def check_width(self, fields: list[Field], number: int, names: list[str], mark: str) -> None:
         for index, field in enumerate(fields[len(names) :], len(names) + 1):
             if _tidy(field.text):
                 shown = "a tab" if mark == "\t" else f"`{mark}`"

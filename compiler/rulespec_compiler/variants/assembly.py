@@ -1,0 +1,261 @@
+"""Puts a game together: a file and any variants go in, and one `Assembled` game comes out.
+
+Parents are applied before their variants, and each variant once. A file that cannot be placed in
+that order raises `RulesError`; every other mistake is in the result's `file.problems`.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+import attrs
+
+from rulespec_compiler.diagnostics import (
+    Diagnostic,
+    Related,
+    RulesError,
+    Severity,
+    Span,
+    UsageError,
+    error,
+    suggest,
+)
+from rulespec_compiler.syntax import nodes as n
+from rulespec_compiler.syntax import parse_file, parse_text
+from rulespec_compiler.variants.conflicts import conflict
+from rulespec_compiler.variants.editing import Editor
+from rulespec_compiler.variants.inserting import place_declarations
+from rulespec_compiler.variants.mechanics import Mechanics
+from rulespec_compiler.variants.naming import name_of_line, sort_of, words_of
+from rulespec_compiler.variants.result import Applied, Assembled, Change
+from rulespec_compiler.variants.tree import NOTES, Branch, Edit, Layer, grow, notes_of
+
+FindGame = Callable[[str], Path | None]
+
+
+def assemble(
+    path: Path, variants: Sequence[Path] = (), find_game: FindGame | None = None
+) -> Assembled:
+    """`path` is a game or a variant. `find_game` turns a bundled name into its file."""
+    return _Assembly(find_game).run(path, variants)
+
+
+def assemble_text(
+    text: str, path: str, variants: Sequence[Path] = (), find_game: FindGame | None = None
+) -> Assembled:
+    """As `assemble`, for a file that need not be saved."""
+    assembly = _Assembly(find_game)
+    assembly.files[Path(path).resolve()] = parse_text(text, path)
+    return assembly.run(Path(path), variants)
+
+
+class _Assembly:
+    def __init__(self, find_game: FindGame | None) -> None:
+        self.find_game = find_game
+        self.files: dict[Path, n.File] = {}
+
+    def read(self, path: Path) -> n.File:
+        key = path.resolve()
+        if key not in self.files:
+            if path.is_dir():
+                return self.read(path / "game.rules")
+            if not path.is_file():
+                raise UsageError(f"There is no file `{path}`.")
+            self.files[key] = parse_file(path)
+        return self.files[key]
+
+    def ancestry(self, path: Path) -> list[n.File]:
+        """The base game, then each variant on the way to this file."""
+        chain = [self.read(path)]
+        while header := _header(chain[0]):
+            parent = self.read(self.locate(header.base))
+            if any(parent is file for file in chain):
+                raise error(
+                    "circular-variant",
+                    header.base.span,
+                    f'"{header.title}" would be a variant of itself.',
+                    "Name the file of the game that it changes.",
+                )
+            chain.insert(0, parent)
+        return chain
+
+    def locate(self, base: n.Text) -> Path:
+        own = Path(base.span.source.path)
+        written = own.parent / base.value.replace("\\", "/")
+        for path in (written, written / "game.rules", Path(f"{written}.rules")):
+            # `variant "X" of "cathood"` in cathood.rules can only mean the bundled game.
+            if os.path.isfile(path) and (path == written or path.resolve() != own.resolve()):
+                short = Path(os.path.normpath(path))
+                return short if short.resolve() == path.resolve() else path
+        if self.find_game and (bundled := self.find_game(base.value)):
+            return bundled
+        folder = os.path.dirname(base.value)
+        files = written.parent.glob("*.rules") if os.path.isdir(written.parent) else ()
+        beside = [os.path.join(folder, file.name) for file in files if file.name != own.name]
+        otherwise = "Give its file's path from this folder, or a name from `rulespec list`."
+        fix = suggest(base.value, beside, otherwise)
+        raise error("missing-base", base.span, f"The game `{base.value}` cannot be found.", fix)
+
+    def run(self, path: Path, variants: Sequence[Path]) -> Assembled:
+        chains = [self.ancestry(one) for one in (path, *variants)]
+        base = chains[0][0]
+        for chain in chains[1:]:
+            _check_family(chain, base)
+        first = Layer(_title(base), _start(base))
+        root = Branch(n.Line(span=first.span), first)
+        editor = Editor(root)
+        mechanics = Mechanics(editor, self.read)
+        root.append(grow(mechanics.declare(base.lines), first))
+        mechanics.expand_all()
+        applied: dict[int, Applied] = {}
+        for chain in chains:
+            parent = first
+            for file in chain[1:]:
+                if id(file) not in applied:
+                    applied[id(file)] = _apply(file, parent, editor, mechanics)
+                parent = applied[id(file)].layer
+        mechanics.finish()
+        problems = [found for file in self.files.values() for found in file.problems]
+        lines = tuple(line for branch in root.children for line in branch.lines())
+        return Assembled(
+            attrs.evolve(base, lines=lines, problems=(*problems, *editor.problems)),
+            tuple(file.source for file in self.files.values()),
+            tuple(applied.values()),
+            tuple(attrs.evolve(change, within=_home(at)) for change, at in editor.touched),
+            tuple(_stale_prose(editor)),
+            root,
+        )
+
+
+def _start(file: n.File) -> Span:
+    return file.lines[0].span if file.lines else Span(file.source, 1, 1, 1, 1)
+
+
+def _title(file: n.File) -> str:
+    titles = (line.title for line in file.lines if isinstance(line, n.Game))
+    return next(titles, file.source.path)
+
+
+def _header(file: n.File) -> n.Variant | None:
+    headers = [line for line in file.lines if isinstance(line, n.Variant | n.Game)]
+    variants = [line for line in headers if isinstance(line, n.Variant)]
+    if variants and len(headers) > 1:
+        message = "A file holds one game or one variant, and this is a second."
+        raise error("misplaced-change", headers[1].span, message, "Move it to a file of its own.")
+    broken = (line for line in file.lines if isinstance(line, n.Broken))
+    if not headers and any(line.span.text.startswith("variant") for line in broken):
+        raise RulesError(*file.problems)
+    return variants[0] if variants else None
+
+
+def _check_family(chain: Sequence[n.File], base: n.File) -> None:
+    header = _header(chain[-1])
+    if header is None:
+        raise error(
+            "not-a-variant",
+            _start(chain[-1]),
+            "This file is not a variant, so it cannot be added to a game.",
+            'Start it with `variant "Title" of "game.rules":`, and list its changes below.',
+        )
+    if chain[0] is not base:
+        raise RulesError(
+            Diagnostic(
+                "different-base",
+                header.base.span,
+                f'"{header.title}" is a variant of `{chain[0].source.path}`, '
+                f"not of `{base.source.path}`.",
+                "Combine only variants of one game.",
+                related=(Related(_start(base), "the game that is being played"),),
+            )
+        )
+
+
+def _apply(file: n.File, parent: Layer, editor: Editor, mechanics: Mechanics) -> Applied:
+    header = _header(file)
+    assert header is not None
+    layer = Layer(header.title, header.span, parent.parents | {parent})
+    lines = list(mechanics.declare(line for line in file.lines if line is not header))
+    editor.apply(header.body, layer, editor.root)
+    mechanics.expand_all()
+    new = [branch for branch in grow(lines, layer) if _is_new(branch, editor)]
+    place_declarations(editor.root, new)
+    first = len(editor.touched)
+    mechanics.expand_all()
+    editor.touched[first:first] = [
+        (
+            Change("declare", name_of_line(one.line), one.line.span, (), one.lines(), layer.title),
+            one,
+        )
+        for one in new
+        if not isinstance(one.line, (*NOTES, n.Section, n.Broken)) and one.lines()
+    ]
+    editor.withdraw_offers(layer)
+    return Applied(header.title, Path(file.source.path), notes_of(header.body), layer)
+
+
+def _is_new(branch: Branch, editor: Editor) -> bool:
+    """Reports a declaration that the game already has, unless it is the very same."""
+    line, name = branch.line, name_of_line(branch.line)
+    if isinstance(line, (*NOTES, n.Section, n.Use, n.Power, n.Broken, n.Needs)):
+        return True
+    for other in editor.root.body():
+        if type(other.line) is not type(line) or name_of_line(other.line) != name:
+            continue
+        if any(isinstance(one.line, n.Use) for one in other.lineage()):
+            continue
+        if branch.layer.knows(other.layer):
+            target = f'"{name}"' if isinstance(line, n.Example | n.Claim) else name
+            editor.problems.append(
+                Diagnostic(
+                    "already-declared",
+                    line.span,
+                    f"The game already has the {sort_of(other.line)} `{name}`.",
+                    f"To change it, put this under `replace {target}:`. Otherwise rename it.",
+                    related=(Related(other.line.span, "it is declared here"),),
+                )
+            )
+        elif other.lines() != branch.lines():
+            mine, theirs = Edit(branch.layer, line), Edit(other.layer, other.line)
+            editor.problems.extend(conflict(mine, theirs, name).diagnostics)
+        return False
+    return True
+
+
+def _home(branch: Branch) -> Span:
+    *_, declaration = (
+        one for one in branch.lineage() if one is branch or (one.parent and not one.group)
+    )
+    return declaration.principal().line.span
+
+
+def _stale_prose(editor: Editor) -> Iterator[Diagnostic]:
+    """Prose is not checked against the rules, so a change may have made it untrue."""
+    seen = set()
+    for change, branch in editor.touched:
+        if change.verb == "declare" or isinstance(branch.line, (*NOTES, n.Section, n.Example)):
+            continue
+        changed, holder = branch.principal(), branch.holder()
+        # What is said about a kind or a table as a whole outlives a change to one cell.
+        near = changed.body() if change.old or change.verb == "add to" else []
+        if holder.parent and not isinstance(holder.line, n.Example | n.Game):
+            near += holder.body()
+        live = f"{{{change.target.split('.')[-1]}}}"
+        for prose in near:
+            if not isinstance(prose.line, n.Prose) or prose.removal() or prose in seen:
+                continue
+            words = words_of(prose)
+            if prose.layer.span.source is change.span.source or live in words:
+                continue
+            seen.add(prose)
+            start = " ".join(words.split()[:6])
+            yield Diagnostic(
+                "review-prose",
+                prose.line.span,
+                f'"{change.variant}" changes `{change.target}`, so this text may be out of date.',
+                f'If it is, write `remove "{start}"` in the variant, '
+                f'or `replace "{start}":` with new text below.',
+                severity=Severity.NOTE,
+                related=(Related(change.span, "changed here"),),
+            )
