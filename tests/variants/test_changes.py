@@ -1,8 +1,11 @@
 """Each change gives the tree that editing the base game by hand would have given."""
 
+import random
+
 import pytest
 
 from rulespec_compiler.syntax import nodes, parse_text
+from rulespec_compiler.syntax.walk import walk
 from rulespec_compiler.variants import assemble, targets
 
 BASE = """\
@@ -156,6 +159,7 @@ CASES = [
         'section "Checks"',
         'track t: Toy\nsection "New"\ntrack u: Toy\nsection "Checks"',
     ),
+    ("replace goal:\n  > Be quick.", "= 3\n", "= 3\n  > Be quick.\n"),
     ("> Nothing changes.",),
     ("replace turn:\n  do original",),
 ]
@@ -337,3 +341,54 @@ def test_every_listed_target_means_its_own_line(write, vary, changes):
         assert not assembled.file.problems, target.path
         if target.sort != "member":
             assert assembled.changes[-1].old[0] == target.line, target.path
+
+
+PATCHES = [
+    "roll a",
+    "> Some words.",
+    "do original",
+    "do original, if x",
+    "do original, exactly 2 times",
+    "roll a\n  do original\n  do original",
+    "case new, if x:\n    roll a\n  otherwise:\n    do original",
+    "repeat round, until x:\n    do original",
+    "require new: x",
+    "plus new: original",
+    "define fee = original + 1",
+    "winner:\n    do original",
+    "track t: Toy",
+    'section "New"',
+    "highest x",
+]
+
+
+def any_change(chance, paths):
+    path = chance.choice(paths)
+    verb = chance.choice(["replace"] * 4 + ["add before", "add after", "add to", "", ""])
+    if verb:
+        return f"{verb} {path}:\n  {chance.choice(PATCHES)}\n"
+    return chance.choice(
+        [
+            f"remove {path}\n",
+            f"set {path} to 1\n",
+            f"set {path} to original\n",
+            f"add 1 to {path}\n",
+        ]
+    )
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_any_changes_give_a_finished_tree_or_a_message(vary, seed):
+    chance = random.Random(seed)
+    every = [target.path for target in targets(vary(BASE))]
+    for _ in range(40):
+        start = chance.randrange(len(every))
+        paths = every[start : start + 3]
+        texts = [any_change(chance, paths) + any_change(chance, paths) for _ in range(2)]
+        assembled = vary(BASE, *texts)
+        assert all(found.fix and found.span.line for found in assembled.file.problems), texts
+        left = [node.text for node in walk(assembled.file) if isinstance(node, nodes.Name)]
+        assert "original" not in left, texts
+        assert all(target.path for target in targets(assembled)), texts
+        for line in assembled.file.lines:
+            assert isinstance(line, (nodes.Declaration, nodes.Prose)), texts

@@ -11,7 +11,7 @@ from collections.abc import Iterable
 from rulespec_compiler.diagnostics import error
 from rulespec_compiler.syntax import nodes as n
 from rulespec_compiler.variants.naming import sort_of
-from rulespec_compiler.variants.tree import NOTES, Branch
+from rulespec_compiler.variants.tree import NOTES
 
 BLOCKS = (
     *(n.Routine, n.Example, n.Step, n.Case, n.Finally, n.WhenEmpty),
@@ -45,13 +45,13 @@ def fits(holder: n.Line, line: n.Line) -> bool:
     return isinstance(line, _CONTENTS.get(type(holder), ((), ""))[0])
 
 
-def check_fit(holder: Branch, lines: Iterable[n.Line], target: str) -> None:
+def check_fit(holder: n.Line, lines: Iterable[n.Line], target: str) -> None:
     for line in lines:
-        if not fits(holder.line, line):
-            if isinstance(holder.line, BLOCKS):
+        if not fits(holder, line):
+            if isinstance(holder, BLOCKS):
                 wanted = "instructions, such as `move` and `do`"
             else:
-                wanted = _CONTENTS.get(type(holder.line), ((), "notes"))[1]
+                wanted = _CONTENTS.get(type(holder), ((), "notes"))[1]
             fix = f"Write only {wanted} here."
             if isinstance(line, n.Declaration):
                 fix += " A new declaration goes below the variant's block, with no indent."

@@ -42,14 +42,14 @@ def insert(branch: Branch, change: n.Insert, layer: Layer, target: str) -> bool:
         one.edits.append(edit)
     declares = any(isinstance(line, n.Declaration) for line in lines)
     if position == "to" and isinstance(principal.line, n.Section) and declares:
-        check_fit(holder, lines, target)
+        check_fit(holder.line, lines, target)
         _join_section(holder, branch, new)
     elif position == "to" or not all(fits(holder.line, line) for line in lines):
         # `add after prep:` with instructions can only mean the end of that phase.
-        within = principal.group or not all(fits(principal.line, line) for line in lines)
-        check_fit(
-            holder if within and (principal.group or position != "to") else principal, lines, target
+        inside = not principal.group and (
+            position == "to" or all(fits(principal.line, line) for line in lines)
         )
+        check_fit((principal if inside else holder).line, lines, target)
         open_up(principal, lines, principal.layer)
         if position == "before":
             _put_first(principal, new)

@@ -95,7 +95,7 @@ class Mechanics:
         (routine or group).append(grow(notes, branch.layer))
         first = len(self.editor.touched)
         self.editor.apply(changes, branch.layer, group)
-        if group is branch:
+        if group is branch or not branch.layer.parents:
             # Fitting a mechanic to a game is not a difference from the base game.
             del self.editor.touched[first:]
 
@@ -184,14 +184,14 @@ class Mechanics:
         """Settles filled holes that share a name, and marks what each mechanic brought in."""
         for branch, group in self.filled:
             mine = branch.principal()
-            if mine.removal() or not isinstance(line := mine.line, n.Define):
+            if mine.group or mine.removal() or not isinstance(line := mine.line, n.Define):
                 continue
             rivals = [
                 one for one in self.root.body() if one is not mine and _key(one.line) == _key(line)
             ]
             if rivals and all(one.lines() == mine.lines() for one in rivals):
                 for one in rivals:
-                    one.group = True
+                    one.group, one.children = True, []
             elif rivals:
                 new = f"{name_of_line(group.line)}_{line.path.parts[-1].text}"
                 for one in group.descendants():

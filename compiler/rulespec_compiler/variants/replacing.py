@@ -14,8 +14,8 @@ from rulespec_compiler.diagnostics import error
 from rulespec_compiler.syntax import nodes as n
 from rulespec_compiler.tables import name_of
 from rulespec_compiler.variants.conflicts import admit
-from rulespec_compiler.variants.fitting import BLOCKS, check_fit, is_head
-from rulespec_compiler.variants.naming import levels, name_of_line, sort_of
+from rulespec_compiler.variants.fitting import BLOCKS, check_fit, fits, is_head
+from rulespec_compiler.variants.naming import levels, name_of_line
 from rulespec_compiler.variants.originals import (
     does_original,
     fill_line,
@@ -70,11 +70,14 @@ def replace(branch: Branch, change: n.Replace, layer: Layer, target: str) -> boo
     patch = change.body
     restated = next((line for line in patch if _restates(line, old.line)), None)
     wraps = does_original(patch) or reads_original(*patch)
-    new_head = restated is not None and does_original(restated.body) and not reads_original(*patch)
+    new_head = _keeps_body(restated) and not reads_original(*patch)
     edit = Edit(layer, change, "head" if new_head else "keeps" if wraps else "whole")
     inside = not old.group and _goes_inside(old.line, patch)
     fresh = [line for line in patch if not is_do_original(line)]
-    check_fit(old if inside else branch.holder(), fresh, target)
+    holder = (old if inside else branch.holder()).line
+    check_fit(holder, fresh, target)
+    body = [line for child in old.children for line in child.lines()]
+    _check_wraps(holder, patch, body if inside or _keeps_body(restated) else branch.lines(), target)
     if not admit(branch, edit, target):
         return False
     if inside:
@@ -82,6 +85,36 @@ def replace(branch: Branch, change: n.Replace, layer: Layer, target: str) -> boo
     else:
         _replace_line(branch, patch, restated, edit)
     return True
+
+
+def _keeps_body(restated: n.Line | None) -> bool:
+    """Under the old heading, written again, `do original` is the old body."""
+    return restated is not None and does_original(restated.body)
+
+
+def _check_wraps(
+    holder: n.Line, patch: Sequence[n.Line], old: Sequence[n.Line], target: str
+) -> None:
+    """Refuses a `do original` that cannot be, before anything has been changed."""
+    for line in patch:
+        _check_wraps(line, line.body, old, target)
+        if not is_do_original(line):
+            continue
+        can_guard = _guard_of(line) and rules_of(old) and all(map(_takes_guard, rules_of(old)))
+        if not all(fits(holder, one) for one in old) or (
+            line.modifiers and not (can_guard or isinstance(holder, BLOCKS))
+        ):
+            fix = (
+                "Use `original` in a new value, or write the new lines out. Of the lines that "
+                "are not instructions, only a case, term, criterion, ending or check takes "
+                "`do original, if ...`."
+            )
+            message = f"`{target}` cannot be wrapped in this way."
+            raise error("misplaced-change", line.span, message, fix)
+
+
+def _takes_guard(line: n.Line) -> bool:
+    return is_head(line) or isinstance(line, _GUARDABLE)
 
 
 def _restates(line: n.Line, old: n.Line) -> bool:
@@ -97,6 +130,8 @@ def _restates(line: n.Line, old: n.Line) -> bool:
 def _goes_inside(old: n.Line, patch: Sequence[n.Line]) -> bool:
     """Whether the new lines are a block's contents, so that its heading stays."""
     rules = rules_of(patch)
+    if not rules:
+        return not isinstance(old, NOTES)
     if isinstance(old, _CONTAINERS):
         return not any(isinstance(line, n.Declaration) for line in rules)
     if isinstance(old, n.Kind | n.Game):
@@ -153,7 +188,7 @@ def _replace_line(
 ) -> None:
     principal, otherwise = branch.principal(), _otherwise_of(branch)
     before = principal.line
-    if otherwise and not otherwise.removal():
+    if otherwise:
         otherwise = _outermost(otherwise)
     old = branch.demote()
     principal = old if principal is branch else principal
@@ -178,7 +213,7 @@ def _replace_line(
     branch.insert(0, new)
     if aside:
         return
-    if restated and isinstance(before, (*BLOCKS, *_CONTAINERS)) and does_original(restated.body):
+    if restated and _keeps_body(restated):
         open_up(principal, restated.body, principal.layer)
         _splice(new, list(principal.children), edit)
         old.removed_by = edit
@@ -225,12 +260,7 @@ def _splice(new: Sequence[Branch], old: Sequence[Branch], edit: Edit) -> None:
             _move(old, slot, 0)
         else:
             slot.insert(0, grow(lines, edit.layer))
-        check_fit(holder, lines, "do original")
         slot.group = not call.modifiers or _merge_guard(slot, holder, call, edit.layer)
-        if not slot.group and not isinstance(holder.line, BLOCKS):
-            message = f"A {sort_of(rules_of(lines)[0])} cannot be wrapped in this way."
-            fix = "Write `do original, if ...`, or use `original` in a new value."
-            raise error("misplaced-change", call.span, message, fix)
 
 
 def _merge_guard(slot: Branch, holder: Branch, call: n.Line, layer: Layer) -> bool:
@@ -244,7 +274,7 @@ def _merge_guard(slot: Branch, holder: Branch, call: n.Line, layer: Layer) -> bo
         name = n.Name(f"allowed_in_{name_of(layer.title)}".rstrip("_"), span=call.span)
         slot.insert(0, grow([n.Require(name, guard.value, span=call.span)], layer))
         return True
-    if not all(is_head(one.line) or isinstance(one.line, _GUARDABLE) for one in rules):
+    if not all(_takes_guard(one.line) for one in rules):
         return False
     for one in rules:
         one.line = guarded(one.line, guard)
