@@ -94,3 +94,11 @@ def choices(routine: Routine, world: World) -> list[s.Choose]:
     """The choices that make up one move of an action."""
     head, _ = split(routine.body, world)
     return [line for line in lines(head, world) if isinstance(line, s.Choose)]
+
+
+def block_names(line: s.Line) -> list[str]:
+    """The names by which `end` and `after each` know the line, or one pass of it."""
+    names = [line.name] if line.name and not isinstance(line, s.Let | s.Choose | s.Require) else []
+    if isinstance(line, s.Repeat) and line.counter:
+        names.append(line.counter.what.name)
+    return [*names, "turn"] if isinstance(line, s.TakeTurns) else names

@@ -7,11 +7,11 @@ from typing import Literal
 
 import attrs
 
-from rulespec_compiler.diagnostics import Span
+from rulespec_compiler.diagnostics import Source, Span
 from rulespec_compiler.model.expressions import Expr, Variable
 from rulespec_compiler.model.notes import Note
-from rulespec_compiler.model.statements import Block, Call, ExampleLine, Line
-from rulespec_compiler.model.types import Type, Value
+from rulespec_compiler.model.statements import Block, Call, DoEffect, ExampleLine, Line
+from rulespec_compiler.model.types import Thing, Type, Value
 from rulespec_compiler.model.world import Named, PlaceFamily, World
 
 
@@ -229,6 +229,12 @@ class Rules:
     effects: dict[int, Call] = attrs.Factory(dict)
     claims: list[Claim] = attrs.Factory(list)
     examples: list[Example] = attrs.Factory(list)
+    sheets: list[Source] = attrs.Factory(list)
+
+    def calls_of(self, line: DoEffect) -> list[Call]:
+        """The calls that `do card.effect` can make."""
+        type_ = line.effect.type
+        return [self.effects[id_] for id_ in sorted(type_.ids)] if isinstance(type_, Thing) else []
 
     @property
     def players(self) -> int:

@@ -1,0 +1,5 @@
+"""Names and types: a syntax tree in, checked rules for one player count out."""
+
+from rulespec_compiler.semantics.game import check, player_counts
+
+__all__ = ["check", "player_counts"]

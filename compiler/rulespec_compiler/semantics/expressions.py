@@ -1,0 +1,220 @@
+"""Checks an expression: syntax in, a typed expression out.
+
+`want` is only a hint. It tells which kind a name means when several kinds share it.
+"""
+
+from __future__ import annotations
+
+import attrs
+
+from rulespec_compiler.model import expressions as e
+from rulespec_compiler.model import types
+from rulespec_compiler.model.world import Kind
+from rulespec_compiler.semantics import calls, functions, members, names, operators
+from rulespec_compiler.semantics import conversions as to
+from rulespec_compiler.semantics.context import Scope
+from rulespec_compiler.syntax import nodes as n
+
+
+def check(node: n.Expr, scope: Scope, want: types.Type | None = None) -> e.Expr:
+    span = node.span
+    match node:
+        case n.Name():
+            return names.resolve(node, scope, want)
+        case n.Number():
+            return literal(node.value, node, scope)
+        case n.Percent() if scope.purpose == "aim":
+            return e.Percent(node.value, None, None, type=types.Number(), span=span)
+        case n.Amount():
+            sort = names.resolve_sort(node.sort, scope, want)
+            return operators.amount_of(literal(node.count, node, scope), sort, node, scope)
+        case n.ListOf():
+            return _list(node, scope, want)
+        case n.Range(high=high) if high:
+            ends = number(node.low, scope), number(high, scope)
+            return e.Range(*ends, type=types.Many(_between(*ends), types.LARGEST, True), span=span)
+        case n.Member():
+            return members.check(node, (), scope)
+        case n.Call(callee=n.Member() as member):
+            return members.check(attrs.evolve(member, span=span), node.arguments, scope)
+        case n.Call(callee=n.Name() as name):
+            return functions.check(name, node, scope, want)
+        case n.Unary(operator="not"):
+            return e.Not(condition(node.operand, scope), type=types.TRUTH, span=span)
+        case n.Unary(operand=n.Number(value=value)):
+            return literal(-value, node, scope)
+        case n.Unary():
+            return e.Negative(number(node.operand, scope), type=types.Number(), span=span)
+        case n.Binary():
+            return operators.check(node, scope, want)
+        case n.IsA():
+            return operators.is_a(node, scope)
+        case n.Can():
+            can = e.Can(
+                player(node.player, scope),
+                calls.action(node.action, scope),
+                type=types.TRUTH,
+                span=span,
+            )
+            return e.Not(can, type=types.TRUTH, span=span) if node.negated else can
+        case n.InOrder():
+            return in_order(to.as_list(check(node.items, scope, want), scope), node.order, scope)
+        case n.Each():
+            bound, _ = binding(node.binding, scope)
+            return e.Each(bound, type=selection(bound, scope), span=span)
+        case n.Comprehension():
+            return _collect(node, scope, want)
+    fixes = {
+        n.Percent: f"Say of what, as in `{span.text} of price`.",
+        n.Text: "Write the name without quotes. Text for the rulebook goes on a `>` line.",
+    }
+    fix = fixes.get(type(node), "Write a number, a name or a condition here.")
+    scope.context.fail("wrong-type", span, f"`{span.text}` is not a value.", fix)
+
+
+def literal(value: int, node: n.Node, scope: Scope) -> e.Expr:
+    if abs(value) > types.LARGEST:
+        message = f"This number is too large: the largest is {types.LARGEST:,}."
+        scope.context.fail("out-of-range", node.span, message, "Use a smaller number.")
+    return e.Constant(value, type=types.Number(value, value), span=node.span)
+
+
+def number(node: n.Expr, scope: Scope) -> e.Expr:
+    return to.as_number(check(node, scope), scope)
+
+
+def condition(node: n.Expr, scope: Scope) -> e.Expr:
+    return to.as_truth(check(node, scope, types.TRUTH), scope)
+
+
+def player(node: n.Expr, scope: Scope) -> e.Expr:
+    return to.as_player(check(node, scope, scope.world.player_type), scope)
+
+
+def players(node: n.Expr, scope: Scope) -> e.Expr:
+    return to.as_players(check(node, scope, scope.world.player_type), scope)
+
+
+def place(node: n.Expr, scope: Scope) -> e.Expr:
+    return to.as_place(check(node, scope), scope)
+
+
+def fitted(node: n.Expr, type_: types.Type, scope: Scope) -> e.Expr:
+    return to.fit(check(node, scope, type_), type_, scope)
+
+
+def fixed(node: n.Expr, type_: types.Type, scope: Scope) -> types.Value:
+    """The value of an expression that must be known before play, and be of the type."""
+    checked = to.shape(check(node, scope, type_), type_, scope)
+    value: types.Value = scope.context.constant(checked)
+    to.require_fit(value, checked, type_, scope)
+    return value
+
+
+def _between(low: e.Expr, high: e.Expr) -> types.Number:
+    assert isinstance(low.type, types.Number) and isinstance(high.type, types.Number)
+    return types.Number(low.type.low, high.type.high, kind=low.type.kind or high.type.kind)
+
+
+def item_hint(want: types.Type | None) -> types.Type | None:
+    return want.item if isinstance(want, types.Many) else want
+
+
+def _item(node: n.Expr, scope: Scope, want: types.Type | None) -> e.Expr:
+    """One item of a list. A place of cards that holds several stays a place."""
+    item = check(node, scope, item_hint(want))
+    if isinstance(item.type, types.Place) and scope.world.cards_in(item.type.ids):
+        return to.try_only(item, scope.world) or item
+    item = to.plain(item, scope)
+    if isinstance(item.type, types.Many):
+        fix = "Join collections with `+`, or add another `for each`."
+        to.mismatch(item, "a single value", scope, fix)
+    return item
+
+
+def _list(node: n.ListOf, scope: Scope, want: types.Type | None) -> e.Expr:
+    if not node.items:
+        return e.ListOf((), type=types.EMPTY, span=node.span)
+    if len(node.items) == 1 and isinstance(node.items[0], n.Range | n.Each):
+        return check(node.items[0], scope, want)
+    want = want or names.shared_kind(node.items, scope)
+    items, type_ = to.unify([_item(item, scope, want) for item in node.items], scope)
+    if isinstance(type_, types.Scalar):
+        type_ = types.Many(type_, len(items), least=len(items))
+    return e.ListOf(tuple(items), type=type_, span=node.span)
+
+
+def _collect(node: n.Comprehension, scope: Scope, want: types.Type | None) -> e.Expr:
+    bindings, most = [], 1
+    for written in node.bindings:
+        bound, scope = binding(written, scope)
+        bindings.append(bound)
+        source = bound.source.type
+        most = min(most * (source.most if isinstance(source, types.Many) else 2**32), types.LARGEST)
+    value = _item(node.value, scope, want)
+    type_ = types.Many(value.type, most) if isinstance(value.type, types.Scalar) else value.type
+    return e.Collect(value, tuple(bindings), type=type_, span=node.span)
+
+
+def in_order(items: e.Expr, order: n.Order, scope: Scope) -> e.Expr:
+    assert isinstance(items.type, types.Many)
+    kinds = scope.world.kinds_of(to.ids_of(items.type))
+    if len(kinds) != 1 or not kinds[0].in_a_loop:
+        fix = "Only players, and a kind declared `, in a loop`, can be gone round."
+        to.mismatch(items, "players or the spaces of a loop", scope, fix)
+    start = fitted(order.start, kinds[0].type, scope)
+    type_ = attrs.evolve(items.type, is_set=False)
+    return e.InOrder(items, order.clockwise, start, type=type_, span=order.span)
+
+
+def binding(node: n.Binding, scope: Scope, plural: bool = False) -> tuple[e.Binding, Scope]:
+    """Checks `x in xs where C`, and gives the scope in which `x` is known."""
+    name, kind = node.name.text, names.kind_for(node.name.text, scope, plural)
+    wanted = frozenset(kind.ids if kind else ())
+    if node.source:
+        source = to.as_collection(check(node.source, scope, kind and kind.type), scope, wanted)
+    elif kind:
+        source = names.members(kind, node.name.span)
+    else:
+        names.no_such_kind(node.name, scope, f"Say where it comes from: `{name} in ...`.")
+    if node.order:
+        source = in_order(source, node.order, scope)
+    item = source.type.item if isinstance(source.type, types.Many) else None
+    item = item or types.Thing(to.ids_of(source.type))
+    kind = kind if kind and _suits(kind, item) else None
+    if kind and isinstance(item, types.Thing):
+        item = types.Thing(item.ids & wanted)
+    variable = e.Variable(kind.variable if kind and plural else name, item, node.name.span, kind)
+    scope = scope.with_variables(variable)
+    if isinstance(source.type, types.Amount) and (origin := origin_of(source)):
+        scope = attrs.evolve(scope, origins={**scope.origins, variable: origin})
+    where = condition(node.where, scope) if node.where else None
+    return e.Binding(variable, source, where, implied=node.source is None), scope
+
+
+def _suits(kind: Kind, item: types.Scalar) -> bool:
+    return isinstance(item, types.Number) if kind.range else to.is_of(item, frozenset(kind.ids))
+
+
+def origin_of(node: e.Expr) -> e.Expr | None:
+    """The one place that an amount was read from, if it was."""
+    if isinstance(node, e.Each):
+        return origin_of(node.binding.source)
+    if isinstance(node, e.Convert) and node.how in ("contents", "only"):
+        return node.operand if isinstance(node.operand.type, types.Place) else None
+    if isinstance(node, e.Convert) and node.how in ("pieces", "amount", "fit"):
+        return origin_of(node.operand)
+    if isinstance(node, e.Random | e.EndOf):
+        return origin_of(node.items)
+    return None
+
+
+def selection(bound: e.Binding, scope: Scope) -> types.Type:
+    """The type of `each x ...`."""
+    item, source = bound.variable.type, bound.source.type
+    sorts = to.ids_of(item)
+    every_piece = bound.implied and sorts and all(id_ in scope.world.sorts for id_ in sorts)
+    if every_piece or not isinstance(source, types.Many):
+        return types.Amount(sorts)
+    assert isinstance(item, types.Scalar)
+    return types.Many(item, source.most, source.is_set)

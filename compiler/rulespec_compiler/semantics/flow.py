@@ -1,0 +1,185 @@
+"""Checks what only shows across rules: where a requirement stands, who `you` is, what `end` ends."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from rulespec_compiler.diagnostics import Related, Span, suggest
+from rulespec_compiler.model import expressions as e
+from rulespec_compiler.model import heads, rules, walk
+from rulespec_compiler.model import statements as s
+from rulespec_compiler.semantics.context import Context
+
+
+def check(context: Context) -> None:
+    routines = list(context.bodies)
+    for routine in routines:
+        _check_heads(routine, context)
+    names = {routine.name for routine in routines}
+    for line in walk.find(tuple(routine.body for routine in routines), s.Line):
+        names.update(heads.block_names(line))
+    for routine in routines:
+        for end in walk.find(routine.body, s.End):
+            _require_block(end.block, end.span, names, context)
+    for timed in [*context.rules.endings, *context.rules.claims]:
+        assert isinstance(timed, rules.Ending | rules.Claim)
+        if timed.moment:
+            _require_block(timed.moment.block, timed.span, names, context)
+    _check_circles(routines, context)
+    if not context.problems:
+        _Turns(context).check()
+
+
+def _require_block(name: str, span: Span, known: set[str], context: Context) -> None:
+    if name not in known:
+        fix = suggest(name, known, "Name a phase, a rule, a step, a loop's pass, or `turn`.")
+        if name == "game":
+            fix = "Declare an `ending` with the condition that stops the game, or write `end play`."
+        context.report("unknown-name", span, f"No part of the game is called `{name}`.", fix)
+
+
+def _check_heads(routine: rules.Routine, context: Context) -> None:
+    world = context.world
+    may_have_head = routine.role in ("action", "menu", "rule") and not routine.event
+    head, rest = heads.split(routine.body, world) if may_have_head else ((), routine.body)
+    if routine.role != "menu":
+        _check_effects(rest, context)
+        return
+    if not any(isinstance(line, s.Offer) for line in rest):
+        fix = "List its actions with `offer`."
+        context.report("misplaced", routine.span, f"The menu `{routine.name}` offers nothing.", fix)
+    effects = [line for line in rest if not isinstance(line, s.Offer | s.Remark | s.Let)]
+    effects += [x for x in head if isinstance(x, s.Do) and x.call and _has_effects(x.call, context)]
+    for line in effects:
+        message = "A menu has only `choose`, `require`, `pay` and `let` lines, and then its offers."
+        context.report("misplaced", line.span, message, "Move this line into an action.")
+
+
+def _has_effects(call: s.Call, context: Context) -> bool:
+    _, rest = heads.split(call.routine.body, context.world)
+    return not all(isinstance(line, s.Remark) for line in rest)
+
+
+def _check_effects(block: s.Block, context: Context) -> None:
+    """Past a head, only a `choose` can start another."""
+    while block:
+        line = block[0]
+        head, block = block[:1], block[1:]
+        if isinstance(line, s.Choose):
+            _, block = heads.split_choice(head + block, context.world)
+        elif isinstance(line, s.Offer):
+            message = "`offer` belongs in a `menu`."
+            context.report("misplaced", line.span, message, "Write `may` or `must` here.")
+        elif heads.is_condition(line):
+            word = "require" if isinstance(line, s.Require) else "pay"
+            instead = "a `case`" if word == "require" else "`move`"
+            message = f"It is too late for `{word}`: it decides whether a move is allowed at all."
+            fix = f"Put it at the top of an action, before its first effect, or use {instead}."
+            context.report("misplaced", line.span, message, fix)
+        for callee in _started(line, context):
+            first = next(filter(_is_clause, heads.lines(heads.split(callee.body, context.world)[0], context.world)), None)
+            if first and heads.is_condition(first):
+                message = f"`{callee.name}` starts with a requirement or a cost, and it is too late for that here."
+                fix = "Do it at the top of an action, with no `if`, before the first effect."
+                context.report("misplaced", line.span, message, fix, Related(first.span, "this one"))
+        for inner in _blocks(line):
+            _check_effects(inner, context)
+
+
+def _is_clause(line: s.Statement) -> bool:
+    return isinstance(line, s.Choose) or heads.is_condition(line)
+
+
+def _blocks(line: s.Statement) -> list[s.Block]:
+    if isinstance(line, s.Cases):
+        return [case.body for case in line.cases]
+    if isinstance(line, s.Decide):
+        return [line.otherwise.body] if line.otherwise else []
+    return [getattr(line, "body", ())]
+
+
+def _started(line: object, context: Context) -> list[rules.Routine]:
+    """The rules and phases that a `do` may run."""
+    if isinstance(line, s.Do) and line.call:
+        return [line.call.routine]
+    if isinstance(line, s.DoEffect):
+        return [call.routine for call in context.rules.calls_of(line)]
+    return []
+
+
+def _check_circles(routines: list[rules.Routine], context: Context) -> None:
+    """Refuses rules that plainly run each other without a declared depth."""
+    state: dict[rules.Routine, bool] = {}
+
+    def visit(routine: rules.Routine, depth: int) -> None:
+        state[routine] = False
+        for line in walk.find(routine.body, s.Line):
+            if not isinstance(line, s.Do | s.Decide | s.Offer) or line.call is None:
+                continue
+            callee = line.call.routine
+            if depth > _DEEPEST:
+                message = f"More than {_DEEPEST} rules run inside each other here."
+                context.fail("too-deep", line.span, message, "Join some of them.")
+            if callee not in state and callee.depth == 1:
+                visit(callee, depth + 1)
+            elif state.get(callee) is False and callee.depth == 1:
+                message = f"`{callee.name}` starts again here while it is still running."
+                fix = "Use `repeat`, or add `, nested at most 3 times` to a rule or action on the way."
+                context.report("circular", line.span, message, fix)
+        state[routine] = True
+
+    for routine in routines:
+        if routine not in state:
+            visit(routine, 0)
+
+
+_DEEPEST = 40
+
+
+class _Turns:
+    """Finds each `you` that can be reached while it is nobody's turn."""
+
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self.visited: set[object] = set()
+
+    def check(self) -> None:
+        game = self.context.rules
+        roots: list[object] = [game.routines[x].body for x in ("setup", "play") if x in game.routines]
+        roots += [ending.condition for ending in game.endings]
+        roots += [claim.condition for claim in game.claims]
+        roots += [game.winner.criteria, game.winner.score] if game.winner else []
+        for root in filter(None, roots):
+            for span, word in self._uses(root):
+                message = f"{word} is about whoever is acting, and it is nobody's turn here."
+                fix = "Put it under `take turns`, name a player, or use `ask PLAYER to ...`."
+                self.context.report("nobodys-turn", span, message, fix)
+
+    def _uses(self, node: object) -> Iterator[tuple[Span, str]]:
+        inside = list(walk.children(node))
+        match node:
+            case e.Word(word="you" | "others") if not getattr(node.type, "optional", False):
+                yield node.span, f"`{node.span.text}`"
+            case s.Decide(player=None):
+                yield node.span, "`may`" if node.may else "`must`"
+                return
+            case s.Choose(player=None):
+                yield node.span, "`choose`"
+                return
+            case s.TakeTurns() | s.Together():
+                inside = [x for x in inside if not any(x is line for line in node.body)]
+        for child in inside:
+            yield from self._uses(child)
+        for named, body in self._entered(node):
+            if named not in self.visited:
+                self.visited.add(named)
+                yield from self._uses(body)
+
+    def _entered(self, node: object) -> list[tuple[object, tuple[object, ...]]]:
+        routines = [] if getattr(node, "player", None) else _started(node, self.context)
+        routines = node.event.triggers if isinstance(node, s.Announce) else routines
+        if isinstance(node, e.Read) and isinstance(node.what, rules.Define):
+            return [(node.what, (node.what.value, node.what.parts))]
+        if isinstance(node, e.Best):
+            return [(node.ranking, node.ranking.criteria)]
+        return [(routine, (routine.guard, routine.body)) for routine in routines]

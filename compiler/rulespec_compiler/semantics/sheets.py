@@ -1,0 +1,129 @@
+"""Finds a kind's or a table's spreadsheet, its columns, and the name of each row."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import attrs
+
+from rulespec_compiler import tables
+from rulespec_compiler.diagnostics import Related, Span, suggest
+from rulespec_compiler.model.world import variable_name
+from rulespec_compiler.semantics import modifiers
+from rulespec_compiler.semantics.context import Abandoned, Scope
+from rulespec_compiler.syntax import nodes as n
+
+_COPIES = ("copies", "count", "quantity")
+
+
+@attrs.frozen
+class Row:
+    """`aliases` are the other ways in which a cell of any sheet may name it."""
+
+    name: str
+    span: Span
+    title: str | None
+    aliases: tuple[str, ...]
+    copies: int
+    cells: dict[str, tables.Cell]
+
+
+def read(sheet: n.Text, wanted: Iterable[str], scope: Scope) -> tables.Sheet:
+    """Reads a sheet, which must lie in or below the folder of the file that names it."""
+    folder = Path(sheet.span.source.path).parent
+    path = folder / sheet.value.replace("\\", "/")
+    if "\0" in sheet.value or not path.resolve().is_relative_to(folder.resolve()):
+        message = f"`{sheet.value}` lies outside this file's folder."
+        scope.context.fail("outside-folder", sheet.span, message, "Copy it beside the rules file.")
+    found = tables.read_sheet(path, frozenset(wanted), sheet.span)
+    if found.source not in scope.context.rules.sheets:
+        scope.context.rules.sheets.append(found.source)
+    return found
+
+
+def columns(line: n.Line, name: str) -> list[str]:
+    """The columns that a field or a table reads."""
+    listed = modifiers.value(line, "columns")
+    if not isinstance(listed, n.ListOf):
+        return [tables.name_of(name)]
+    words = (item.text if isinstance(item, n.Name) else getattr(item, "value") for item in listed.items)  # noqa: B009
+    return [tables.name_of(str(word)) for word in words]
+
+
+def require_column(column: str, sheets: list[tables.Sheet], line: n.Node, scope: Scope) -> None:
+    if any(column in sheet.columns for sheet in sheets):
+        return
+    have = [name for sheet in sheets for name in sheet.columns]
+    fix = "Add the column, or say which one is meant with `, from column NAME`."
+    scope.context.fail(
+        "missing-column",
+        line.span,
+        f"`{Path(sheets[0].source.path).name}` has no column called `{column}`.",
+        suggest(column, have, fix),
+        Related(sheets[0].header, "these are its columns"),
+    )
+
+
+def rows_of_kind(line: n.Kind, scope: Scope) -> list[Row]:
+    context, own = scope.context, variable_name(line.name.text)
+    fields = [field for field in line.body if isinstance(field, n.Field)]
+    wanted = {column: field for field in fields for column in columns(field, field.name.text)}
+    sheets = [read(sheet, [*wanted, "id", "name", own, *_COPIES], scope) for sheet in line.sheets]
+    known = len(context.problems)
+    for column, field in wanted.items():
+        with context.apart():
+            require_column(column, sheets, field, scope)
+    counted = next((field for field in fields if field.name.text == "copies"), None)
+    copies = columns(counted, "copies") if counted else [c for c in _COPIES if c not in wanted]
+    naming = [column for column in ("id", own) if column == "id" or column not in wanted]
+    rows: list[Row] = []
+    for cells in (cells for sheet in sheets for cells in sheet.rows):
+        with context.apart():
+            rows.append(_row(cells, f"{own}_{len(rows) + 1}", naming, copies, line, scope))
+    if len(context.problems) > known:
+        raise Abandoned
+    removals = [removal for removal in line.body if isinstance(removal, n.RowRemoval)]
+    for removal in removals:
+        context.rows_found[removal.row.span] = context.rows_found.get(removal.row.span) or any(
+            row.name == removal.row.text for row in rows
+        )
+    removed = {removal.row.text for removal in removals}
+    return [row for row in rows if row.name not in removed]
+
+
+def _row(
+    cells: dict[str, tables.Cell],
+    fallback: str,
+    naming: list[str],
+    copies: list[str],
+    line: n.Kind,
+    scope: Scope,
+) -> Row:
+    filled = {column: cell for column, cell in cells.items() if cell.text}
+    id_ = next((filled[column] for column in naming if column in filled), None)
+    title = filled.get("name")
+    words = [cell.text for cell in (id_, title) if cell]
+    spelled = [id_.text] if id_ else []
+    spelled += [tables.name_of(word) for word in words]
+    spelled += [f"{variable_name(line.name.text)}_{tables.name_of(word)}" for word in words]
+    name = next((word for word in spelled if word.isidentifier()), fallback)
+    count = next((filled[column] for column in copies if column in filled), None)
+    number = tables.whole_number(count) if count and line.family == "card" else 1
+    if count and number < 0:
+        message = f"In {count.where}, the number of copies is negative."
+        scope.context.fail("bad-cell", count.span, message, "Write 0 to leave the card out.")
+    span = (id_ or title or next(iter(filled.values()))).span
+    aliases = tuple(spelling(word) for word in words)
+    return Row(name, span, title and title.text, aliases, number, cells)
+
+
+def spelling(text: str) -> str:
+    """The key under which a cell's words name a thing. A spreadsheet may have saved 7 as 7.0."""
+    whole, _, fraction = text.replace(",", ".").partition(".")
+    return tables.name_of(whole if whole.isdigit() and set(fraction) == {"0"} else text)
+
+
+def part_of(cell: tables.Cell, text: str) -> tables.Cell:
+    """A cell in the same place that holds only some of the words."""
+    return attrs.evolve(cell, text=text)
