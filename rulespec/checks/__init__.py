@@ -1,0 +1,1 @@
+"""Ways to find faults in a game. One check, one file."""
