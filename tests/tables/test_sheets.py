@@ -38,6 +38,8 @@ def refusal(call, *arguments):
     [
         PLAIN,
         PLAIN.rstrip(),
+        PLAIN + "Total,5\n",
+        f"```csv\n{PLAIN}```\n",
         PLAIN.replace(",", ";"),
         PLAIN.replace(",", "\t"),
         PLAIN.replace("\n", "\r\n"),
@@ -71,6 +73,10 @@ def test_a_cell_knows_its_row_and_its_line(read):
     assert (cell.span.line, cell.span.column, cell.span.text) == (5, 7, "many")
     assert cell.where == "row 4, column `paw_number`"
     assert sheet.rows[2]["paw_number"].text == ""
+
+
+def test_a_card_may_be_called_total(read):
+    assert len(read(PLAIN + "Total,4\n").rows) == 3
 
 
 def test_a_sheet_without_the_wanted_columns_still_shows_its_own(read):

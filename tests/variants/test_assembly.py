@@ -17,7 +17,7 @@ card Room from "rooms.csv":
 table size(players):
   2: 5
 table room.twin:
-  r1: R2
+  R1: R2
 rule tidy:
   roll die
 phase day:
@@ -88,9 +88,9 @@ def test_files_that_cannot_be_stacked_are_refused(write, game):
 def test_cells_rows_and_columns(vary):
     assembled = vary(BASE, "set R1.rent(1) to 4\nremove R2\nset room.price to original * 2")
     cells = [(one.row.text, one.field.text) for one in found_in(assembled, nodes.CellChange)]
-    assert cells == [("R1", "rent"), ("r1", "price")]
+    assert cells == [("R1", "rent"), ("R1", "price")]
     assert [one.row.text for one in found_in(assembled, nodes.RowRemoval)] == ["R2"]
-    assert [one.path for one in targets(assembled) if one.sort == "row"] == ["Room.r1"]
+    assert [one.path for one in targets(assembled) if one.sort == "row"] == ["Room.R1"]
 
 
 def test_added_sheets_and_fields(vary, write):
@@ -103,18 +103,18 @@ def test_added_sheets_and_fields(vary, write):
 
 
 def test_table_entries(vary):
-    changes = "set size(2) to original + 1\nset R1.twin to R1\nadd to twin:\n  r2: R1"
+    changes = "set size(2) to original + 1\nset R1.twin to R1\nadd to twin:\n  R2: R1"
     rows = [row for row in found_in(vary(BASE, changes), nodes.Row) if row.overrides]
-    assert [row.keys[0].span.text for row in rows] == ["2", "R1", "r2"]
+    assert [row.keys[0].span.text for row in rows] == ["2", "R1", "R2"]
 
 
 @pytest.mark.parametrize(
     ("changes", "code", "fix"),
     [
         (["set R1.prise to 2"], "unknown-target", "`price`"),
-        (["set R11.price to 2"], "unknown-target", "`r1.price`"),
+        (["set R11.price to 2"], "unknown-target", "`R1.price`"),
         (["add R3 to Room"], "misplaced-change", "more.csv"),
-        (["set R1.price to 2", "set r1.price to 3"], "variant-conflict", "original"),
+        (["set R1.price to 2", "set Room.R1.price to 3"], "variant-conflict", "original"),
         (["set R1.price to 2", "remove R1"], "variant-conflict", "original"),
         (["remove R1", "set R1.price to 2"], "variant-conflict", "original"),
         (["set size(2) to 2", "set size(2) to 3"], "variant-conflict", "original"),

@@ -7,6 +7,7 @@ Every row has every column, and no filled cell of a wanted column is dropped wit
 from __future__ import annotations
 
 import bisect
+import contextlib
 import functools
 import itertools
 import re
@@ -26,7 +27,7 @@ from rulespec_compiler.diagnostics import (
     suggest,
 )
 from rulespec_compiler.syntax.decoding import decode
-from rulespec_compiler.tables.cells import Cell, name_of
+from rulespec_compiler.tables.cells import Cell, name_of, whole_number
 from rulespec_compiler.tables.records import Field, split_records
 
 _SEPARATORS = ",;\t|"
@@ -99,6 +100,19 @@ def _tidy(text: str) -> str:
     return unicodedata.normalize("NFC", text.translate(_INVISIBLE)).strip()
 
 
+def _is_total(row: dict[str, Cell], above: list[dict[str, Cell]]) -> bool:
+    """A last row called "Total" is no card, provided that it does add up one of the columns."""
+    label = next(name_of(cell.text) for cell in row.values() if cell.text)
+    if label not in ("total", "totals", "grand_total", "sum"):
+        return False
+    for column, cell in row.items():
+        with contextlib.suppress(RulesError):
+            total = sum(whole_number(other[column]) for other in above if other[column].text)
+            if whole_number(cell) == total > 0:
+                return True
+    return False
+
+
 class _Reader:
     """Turns the records of one source into a sheet, and collects what is wrong with them."""
 
@@ -146,10 +160,12 @@ class _Reader:
             repeated = len(columns) > 1 and all(
                 row[name].text == _tidy(header[index].text) for name, index in columns.items()
             )
-            if any(row[name].text for name in used) and not repeated:
+            if any(row[name].text.strip("`") for name in used) and not repeated:
                 rows.append(row)
         if self.problems:
             raise RulesError(*self.problems)
+        if rows and _is_total(rows[-1], rows[:-1]):
+            rows.pop()
         span = self.span(header[0].start, header[-1].end)
         return Sheet(self.source, span, tuple(columns), tuple(rows))
 

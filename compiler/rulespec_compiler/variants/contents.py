@@ -12,10 +12,10 @@ from pathlib import Path
 import attrs
 
 from rulespec_compiler.diagnostics import RulesError, Span, error, suggest
+from rulespec_compiler.model.world import variable_name
 from rulespec_compiler.syntax import nodes as n
-from rulespec_compiler.tables import name_of, read_sheet
+from rulespec_compiler.tables import Cell, name_of, naming_cells, read_sheet, row_name
 from rulespec_compiler.variants.conflicts import admit
-from rulespec_compiler.variants.naming import variable_of
 from rulespec_compiler.variants.originals import fill, reads_original
 from rulespec_compiler.variants.tree import Branch, Edit, Layer, grow
 
@@ -38,23 +38,32 @@ def fields_of(branch: Branch) -> dict[str, n.Field]:
 
 
 def row_names(branch: Branch) -> dict[str, Span] | None:
-    """The rows of a kind's sheets, or None if only the checker can tell what they are called."""
+    """The rows of a kind's sheets, or None if one cannot be read."""
     kind = kind_of(branch)
-    naming = ("id", variable_of(kind.name.text), "name")
-    names: dict[str, Span] = {}
+    variable = variable_name(kind.name.text)
+    used = {column for field in fields_of(branch).values() for column in _columns(field)}
+    rows: list[dict[str, Cell]] = []
     for sheet in kind.sheets:
-        path = Path(sheet.span.source.path).parent / sheet.value
+        folder = Path(sheet.span.source.path).parent
+        if not _file(sheet).is_relative_to(folder.resolve()):
+            return None
         try:
-            rows = read_sheet(path, [*naming, *fields_of(branch)], sheet.span).rows
+            path = folder / sheet.value.replace("\\", "/")
+            rows += read_sheet(path, ["id", "name", variable, *used], sheet.span).rows
         except RulesError:
             return None
-        for row in rows:
-            cells = (row[column] for column in naming if column in row)
-            cell = next((one for one in cells if name_of(one.text)[:1].isalpha()), None)
-            if cell is None:
-                return None
-            names[name_of(cell.text)] = cell.span
+    names = {}
+    for number, row in enumerate(rows, 1):
+        id_, title = naming_cells(row, variable, used)
+        span = (id_ or title or next(iter(row.values()))).span
+        names[row_name(id_, title, variable, number)] = span
     return names
+
+
+def _columns(field: n.Field) -> list[str]:
+    listed = field.modifier("columns")
+    items = listed.value.items if listed and isinstance(listed.value, n.ListOf) else [field.name]
+    return [name_of(item.span.text) for item in items]
 
 
 class Contents:
@@ -87,8 +96,8 @@ class Contents:
             rows = row_names(branch)
             if (rows is None and guess) or (
                 parts[-1] in map(member_name, kind.members)
-                or name_of(parts[-1]) in (rows or ())
-                or (branch, name_of(parts[-1])) in self.parts
+                or parts[-1] in (rows or ())
+                or (branch, parts[-1]) in self.parts
             ):
                 found.append(branch)
         return found
@@ -109,7 +118,7 @@ class Contents:
         return self._part(owner, row).removed_by is not None
 
     def remove(self, owner: Branch, name: n.Name, edit: Edit) -> bool:
-        part = self._part(owner, name_of(name.text))
+        part = self._part(owner, name.text)
         if not admit(part, edit, name.text):
             return False
         part.removed_by = edit
@@ -124,7 +133,7 @@ class Contents:
     def set_count(self, owner: Branch, name: n.Name, change: n.Set, layer: Layer) -> bool:
         """`set Cube.pink to 14`"""
         kind = kind_of(owner)
-        part = self._part(owner, name_of(name.text))
+        part = self._part(owner, name.text)
         if not admit(part, _edit(change, layer), name.text):
             return False
         old = next((one for one in kind.members if member_name(one) == name.text), None)
@@ -142,8 +151,8 @@ class Contents:
         self, owner: Branch, cell: tuple[n.Name, n.Name, n.Expr | None], change: n.Set, layer: Layer
     ) -> bool:
         row, field, key = cell
-        whole_row = self._part(owner, name_of(row.text))
-        part = self._part(owner, (name_of(row.text), field.text, key), whole_row)
+        whole_row = self._part(owner, row.text)
+        part = self._part(owner, (row.text, field.text, key), whole_row)
         if not admit(part, _edit(change, layer), f"{row.text}.{field.text}"):
             return False
         line = n.CellChange(
@@ -223,7 +232,8 @@ def _items(value: n.Expr) -> tuple[n.Expr, ...]:
 
 
 def _file(sheet: n.Text) -> Path:
-    return (Path(sheet.span.source.path).parent / sheet.value).resolve()
+    name = sheet.value.replace("\\", "/").replace("\0", "")
+    return (Path(sheet.span.source.path).parent / name).resolve()
 
 
 def _joined(kind: n.Kind, new: n.Expr) -> tuple[n.Expr, ...]:

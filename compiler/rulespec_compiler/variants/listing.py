@@ -60,7 +60,7 @@ def _is_made_up(line: n.Line) -> bool:
 
 def _contents(branch: Branch) -> list[Target]:
     kind, (line,) = kind_of(branch), branch.lines()
-    removed = {one.row.text.casefold() for one in line.body if isinstance(one, n.RowRemoval)}
+    removed = {one.row.text for one in line.body if isinstance(one, n.RowRemoval)}
     members = [(member_name(one), "member", one.span) for one in kind.members]
     members += [(name, "row", span) for name, span in (row_names(branch) or {}).items()]
     return [

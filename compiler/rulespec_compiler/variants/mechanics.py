@@ -12,10 +12,11 @@ from pathlib import Path
 import attrs
 
 from rulespec_compiler.diagnostics import Diagnostic, Related, RulesError, error, suggest
+from rulespec_compiler.model.world import variable_name
 from rulespec_compiler.syntax import nodes as n
 from rulespec_compiler.variants.editing import Editor
 from rulespec_compiler.variants.finding import aim_of
-from rulespec_compiler.variants.naming import name_of_line, variable_of
+from rulespec_compiler.variants.naming import name_of_line
 from rulespec_compiler.variants.renaming import rename_kinds, rename_value
 from rulespec_compiler.variants.tree import Branch, Edit, Layer, grow, notes_of, rules_of
 
@@ -127,7 +128,7 @@ class Mechanics:
         kinds = self.kinds[group.line.name.text]
         if str(aim) in kinds and kinds[str(aim)] == change.value:
             return True
-        variables = {variable_of(hole): variable_of(kind.text) for hole, kind in kinds.items()}
+        variables = {variable_name(hole): variable_name(kind.text) for hole, kind in kinds.items()}
         wanted = (variables.get(aim.parts[0], aim.parts[0]), *aim.parts[1:])
         holes = {
             one.line.path.text: (one, one.line)
@@ -151,7 +152,7 @@ class Mechanics:
         )
         if wanted != aim.parts:
             hole_kind = {
-                one: kind for one, kind in kinds.items() if variable_of(one) == aim.parts[0]
+                one: kind for one, kind in kinds.items() if variable_name(one) == aim.parts[0]
             }
             old_path = attrs.evolve(
                 hole.path, parts=(n.Name(aim.parts[0], span=aim.span), *hole.path.parts[1:])

@@ -7,6 +7,7 @@ import re
 
 import attrs
 
+from rulespec_compiler.model.world import variable_name
 from rulespec_compiler.syntax import nodes as n
 from rulespec_compiler.variants.tree import Branch
 
@@ -25,15 +26,6 @@ class Level:
 
     names: tuple[str, ...]
     weight: Weight = Weight.DECLARED
-
-
-def variable_of(kind: str) -> str:
-    """`ToyType` gives its name to the variable `toy_type`."""
-    letters = (
-        f"_{letter}" if letter.isupper() and (before.islower() or before.isdigit()) else letter
-        for before, letter in zip(f" {kind}", kind, strict=False)
-    )
-    return "".join(letters).lower()
 
 
 def last_name(value: n.Expr) -> str | None:
@@ -60,7 +52,7 @@ def _own_levels(line: n.Line) -> tuple[Level, ...]:
         case n.Table(path=path) | n.Place(path=path) | n.Track(path=path) | n.Define(path=path):
             return tuple(Level((part.text,)) for part in path.parts)
         case n.Kind(name=name):
-            return (Level((name.text, variable_of(name.text))),)
+            return (Level((name.text, variable_name(name.text))),)
         case n.Game():
             return (Level(("game",), Weight.OPTIONAL),)
         case n.Use(name=name):

@@ -12,9 +12,9 @@ from typing import TypeVar
 
 import attrs
 
+from rulespec_compiler.model.world import variable_name
 from rulespec_compiler.syntax import nodes as n
 from rulespec_compiler.syntax.walk import rewrite, walk
-from rulespec_compiler.variants.naming import variable_of
 
 Some = TypeVar("Some", bound=n.Node)
 
@@ -24,10 +24,10 @@ _LABELLED = (n.Step, n.Case, n.Require, n.ValueCase, n.Term, n.Routine, n.End, n
 
 def rename_kinds(line: n.Line, kinds: Mapping[str, n.Name]) -> n.Line:
     """`kinds` maps each hole to the kind that fills it."""
-    variables = {variable_of(hole): variable_of(kind.text) for hole, kind in kinds.items()}
+    variables = {variable_name(hole): variable_name(kind.text) for hole, kind in kinds.items()}
     labels = _labels(line)
     names = _choose_names(line, variables, labels)
-    kind_by_variable = {variable_of(kind.text): kind for kind in kinds.values()}
+    kind_by_variable = {variable_name(kind.text): kind for kind in kinds.values()}
     displaced = {
         new: kind_by_variable[wanted]
         for old, new in names.items()
@@ -98,7 +98,9 @@ def _spelt_out(binding: n.Binding, kind: n.Name) -> n.Binding:
     if binding.source is None:
         return attrs.evolve(binding, source=kind)
     span = binding.span
-    test: n.Expr = n.IsA(binding.name, n.Name(variable_of(kind.text), span=span), False, span=span)
+    test: n.Expr = n.IsA(
+        binding.name, n.Name(variable_name(kind.text), span=span), False, span=span
+    )
     if binding.where:
         test = n.Binary("and", test, binding.where, span=span)
     return attrs.evolve(binding, where=test)
