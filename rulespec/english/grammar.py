@@ -21,12 +21,7 @@ _ORDINALS = "zeroth first second third fourth fifth sixth seventh eighth ninth".
 def words(name: str) -> str:
     """`pet_shop` as "pet shop". A code such as `B04` keeps its capitals."""
     parts = name.replace("_", " ").split()
-    return (
-        " ".join(
-            part.capitalize() if part in lexicon.PROPER else part for part in parts
-        )
-        or name
-    )
+    return " ".join(part.capitalize() if part in lexicon.PROPER else part for part in parts) or name
 
 
 def kind_words(name: str) -> str:
@@ -66,11 +61,7 @@ def is_plural(noun: str) -> bool:
         return True
     if word in lexicon.MASS or word in lexicon.PLURALS or word in lexicon.SINGULAR_IN_S:
         return False
-    return (
-        len(word) > 2
-        and word.endswith("s")
-        and not word.endswith(("ss", "us", "is", "'s"))
-    )
+    return len(word) > 2 and word.endswith("s") and not word.endswith(("ss", "us", "is", "'s"))
 
 
 def _with_s(word: str) -> str:
@@ -82,11 +73,7 @@ def _with_s(word: str) -> str:
 
 
 def _without_s(word: str) -> str:
-    if (
-        word.endswith("ies")
-        and len(word) > 4
-        and word[:-1] not in lexicon.SINGULAR_IN_IE
-    ):
+    if word.endswith("ies") and len(word) > 4 and word[:-1] not in lexicon.SINGULAR_IN_IE:
         return word[:-3] + "y"
     if word.endswith(("sses", "xes", "ches", "shes", "zzes")):
         return word[:-2]
@@ -102,9 +89,7 @@ def plural(noun: str) -> str:
     foreign = not ("a" <= low[-1:] <= "\u024f")
     if foreign or low in lexicon.MASS or low in lexicon.UNCHANGED or is_plural(noun):
         return noun
-    many = (
-        word[0] + lexicon.PLURALS[low][1:] if low in lexicon.PLURALS else _with_s(word)
-    )
+    many = word[0] + lexicon.PLURALS[low][1:] if low in lexicon.PLURALS else _with_s(word)
     return before + many + after
 
 
@@ -114,9 +99,7 @@ def singular(noun: str) -> str:
     before, word, after = _split(noun)
     low = word.lower()
     return (
-        before
-        + (word[0] + _SINGULARS[low][1:] if low in _SINGULARS else _without_s(word))
-        + after
+        before + (word[0] + _SINGULARS[low][1:] if low in _SINGULARS else _without_s(word)) + after
     )
 
 
@@ -154,11 +137,7 @@ def small(number: int) -> str:
 def ordinal(number: int) -> str:
     if 0 < number < len(_ORDINALS):
         return _ORDINALS[number]
-    ending = (
-        "th"
-        if number % 100 in (11, 12, 13)
-        else {1: "st", 2: "nd", 3: "rd"}.get(number % 10)
-    )
+    ending = "th" if number % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}.get(number % 10)
     return f"{digits(number)}{ending or 'th'}"
 
 
@@ -179,9 +158,7 @@ def listed(items: Iterable[str], word: str = "and") -> str:
 
 def possessive(noun: str) -> str:
     known = {"you": "your", "it": "its", "they": "their", "them": "their"}
-    return known.get(noun) or noun + (
-        "'" if noun.endswith("s") and is_plural(noun) else "'s"
-    )
+    return known.get(noun) or noun + ("'" if noun.endswith("s") and is_plural(noun) else "'s")
 
 
 def for_one(verb: str) -> str:
@@ -213,20 +190,14 @@ def gerund(verb: str) -> str:
 def is_command(text: str) -> bool:
     """Whether the words can be said as an order: "play a lure", but not "free action"."""
     first, *rest = text.split(" ")
-    return first in lexicon.VERBS and not (
-        len(rest) == 1 and rest[0] in lexicon.KINDS_OF_MOVE
-    )
+    return first in lexicon.VERBS and not (len(rest) == 1 and rest[0] in lexicon.KINDS_OF_MOVE)
 
 
 def is_finite(word: str) -> bool:
     """Whether the word is a verb that can follow a subject: "is", "threw", "stands"."""
     if word in lexicon.MODALS or word in lexicon.AUXILIARIES or word in lexicon.PAST:
         return True
-    return (
-        word.endswith("s")
-        and for_many(word) != word
-        and for_many(word) in lexicon.VERBS
-    )
+    return word.endswith("s") and for_many(word) != word and for_many(word) in lexicon.VERBS
 
 
 def negated(predicate: str) -> str | None:

@@ -31,12 +31,8 @@ MASS = _set(
     upkeep sand glass leather produce rent stamina experience progress research income
     information garbage electricity uranium"""
 )
-UNCHANGED = _set(
-    "sheep fish deer cattle salmon bison moose aircraft spacecraft series species"
-)
-SINGULAR_IN_S = _set(
-    "bonus bus gas lens atlas canvas status virus octopus circus chaos series"
-)
+UNCHANGED = _set("sheep fish deer cattle salmon bison moose aircraft spacecraft series species")
+SINGULAR_IN_S = _set("bonus bus gas lens atlas canvas status virus octopus circus chaos series")
 SINGULAR_IN_IE = _set("cookie zombie movie pixie brownie prairie genie goalie rookie")
 PROPER = _set("monday tuesday wednesday thursday friday saturday sunday")
 AFTER_A_NOUN = _set(
@@ -86,4 +82,12 @@ VERBS = _set(
     stack stand start stay steal step stock stop store summon surrender swap switch take tap
     teach tell throw touch trade train transfer travel treat try turn unload unlock upgrade use
     visit vote wait walk want win withdraw work write yield"""
+)
+SURFACES = _set("board table mat track site lock space grid tile cell square map")
+"""Places that things lie on. They lie in any other."""
+PLURAL_PLACES = _set("stores woods stables barracks docks mines ruins")
+"""Plurals that name a place and not the things in it."""
+PREPOSITIONS = _set("of in on at to for from with by against")
+DETERMINERS = _set(
+    "a an the this that these those each every any no your their its one some all another half what"
 )

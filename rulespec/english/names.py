@@ -20,9 +20,7 @@ from rulespec_compiler.model.world import Grid, Kind, Named, Thing
 
 def written(named: Named) -> Written | None:
     """The author's phrase for the name itself."""
-    phrases = (
-        note for note in named.notes if isinstance(note, Written) and note.value is None
-    )
+    phrases = (note for note in named.notes if isinstance(note, Written) and note.value is None)
     return next(phrases, None)
 
 
@@ -126,11 +124,7 @@ class Names:
         if own := fixed_words(written_for(thing.kind, thing.face)):
             return own
         if id_ in self.world.sorts:
-            whose = (
-                f"{grammar.possessive(self.thing(thing.owner, seat))} "
-                if thing.owner
-                else ""
-            )
+            whose = f"{grammar.possessive(self.thing(thing.owner, seat))} " if thing.owner else ""
             return whose + self.sort(id_)
         if grid := self.grid_of(thing.kind):
             return self._on_a_grid(thing, grid)
@@ -175,7 +169,9 @@ class Names:
         if thing.kind is grid.rows:
             return f"{self.kind(grid.rows)} {grid.rows.ids.index(thing.id) + 1}"
         if thing.kind is grid.columns:
-            return f"{self.kind(grid.columns)} {column_letter(grid.columns.ids.index(thing.id) + 1)}"
+            return (
+                f"{self.kind(grid.columns)} {column_letter(grid.columns.ids.index(thing.id) + 1)}"
+            )
         cell = f"{column_letter(thing.parts[0])}{thing.parts[1]}"
         if thing.kind is grid.cells:
             return cell
@@ -238,12 +234,8 @@ class Names:
         """Any declaration's name in words, with no article: "hand", "paw number"."""
         if isinstance(named, Kind):
             return self.kind(named)
-        is_truth = isinstance(named, Track | Setting) and isinstance(
-            named.type, types.Truth
-        )
-        return (not is_truth and fixed_words(written(named))) or grammar.words(
-            named.name
-        )
+        is_truth = isinstance(named, Track | Setting) and isinstance(named.type, types.Truth)
+        return (not is_truth and fixed_words(written(named))) or grammar.words(named.name)
 
     def routine(self, routine: Routine, arguments: Iterable[str] = ()) -> str:
         """ "play a lure", "Pet Shop". `arguments` are words for its parameters, in order."""
@@ -258,9 +250,7 @@ class Names:
         """A phrase with words in the holes for its variables."""
         return "".join(self._hole(part, given) for part in phrase.parts)
 
-    def _hole(
-        self, part: str | ex.Expr | Kind, given: Mapping[ex.Variable, str]
-    ) -> str:
+    def _hole(self, part: str | ex.Expr | Kind, given: Mapping[ex.Variable, str]) -> str:
         match bare(part) if isinstance(part, ex.Node) else part:
             case str(text):
                 return text
@@ -288,23 +278,15 @@ class Names:
         if not phrase or (phrase.value is None and fixed_words(phrase)):
             return grammar.digits(number)
         figure = grammar.digits(abs(number))
-        text = "".join(
-            part if isinstance(part, str) else figure for part in phrase.parts
-        )
+        text = "".join(part if isinstance(part, str) else figure for part in phrase.parts)
         return ("\N{MINUS SIGN}" if number < 0 and phrase.value is None else "") + text
 
     def amount(self, pieces: Mapping[int, int]) -> str:
         """ "2 pink cubes and 1 blue cube", "1 food", "nothing" """
-        parts = [
-            self.counted(count, self.sort(sort))
-            for sort, count in pieces.items()
-            if count
-        ]
+        parts = [self.counted(count, self.sort(sort)) for sort, count in pieces.items() if count]
         return grammar.listed(parts) or "nothing"
 
-    def value(
-        self, value: types.Value, type_: types.Type, seat: int | None = None
-    ) -> str:
+    def value(self, value: types.Value, type_: types.Type, seat: int | None = None) -> str:
         """Any constant. None may also be 0 for a thing, or the engines' mark for no number."""
         if isinstance(value, Mapping):
             return self.amount(value)
@@ -316,9 +298,7 @@ class Names:
                 pieces = Counter(value)
                 if all(id_ in self.world.sorts for id_ in pieces):
                     return self.amount(pieces)
-            return (
-                grammar.listed(self.value(one, item, seat) for one in value) or "none"
-            )
+            return grammar.listed(self.value(one, item, seat) for one in value) or "none"
         match type_:
             case types.Number(kind=kind):
                 return self.number(value, kind) if value >= -types.LARGEST else "none"
@@ -328,9 +308,7 @@ class Names:
                 return self.value(value, item, seat)
         return self.thing(value, seat)
 
-    def track_value(
-        self, track: Track, value: types.Value, seat: int | None = None
-    ) -> str:
+    def track_value(self, track: Track, value: types.Value, seat: int | None = None) -> str:
         """A value of a track, in the track's own words if it has any for it."""
         is_none = isinstance(track.type, types.Thing | types.Place) and value == 0
         own = fixed_words(written_for(track, None if is_none else value))

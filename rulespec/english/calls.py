@@ -1,0 +1,120 @@
+"""Routines by name: as a heading, and as something that a player is told to do."""
+
+from __future__ import annotations
+
+import re
+
+import attrs
+
+from rulespec.english import grammar, lexicon, marks, nouns
+from rulespec.english.names import fixed_words, written
+from rulespec.english.parts import YOU, Clause, Phrase, Simple, Whole, short
+from rulespec.english.voice import Voice
+from rulespec_compiler.model import expressions as ex
+from rulespec_compiler.model import statements as st
+from rulespec_compiler.model import types
+from rulespec_compiler.model.rules import Event, Routine
+
+
+def introduced(v: Voice, variable: ex.Variable) -> Phrase:
+    """A first mention: "a lure", "some tiles"."""
+    name = v.own_name(variable) or v.noun_of(variable)
+    if isinstance(variable.type, types.Many | types.Amount) and not v.own_name(variable):
+        name = v.names.plural(name)
+    if grammar.is_plural(name):
+        return Phrase(v.say("mention.some", nouns=name), plural=True)
+    return short(grammar.a(name))
+
+
+def title(v: Voice, routine: Routine | Event) -> str:
+    """Plain words, with any parameters as first mentions: "buy a purchase at a face"."""
+    own = written(routine)
+    if own is None:
+        return v.label(routine)
+    return marks.plain(nouns.filled(v, own, {p: introduced(v, p) for p in routine.parameters}))
+
+
+def unnamed_parameters(routine: Routine | Event) -> list[ex.Variable]:
+    """Those that the routine's phrase has no hole for."""
+    from rulespec.english.survey import mentions
+
+    own = written(routine)
+    holes = [part for part in own.parts if isinstance(part, ex.Node)] if own else []
+    return [parameter for parameter in routine.parameters if not mentions(parameter, *holes)]
+
+
+def command(v: Voice, call: st.Call, who: Phrase = YOU, defining: bool = False) -> str:
+    """The call as an order to `who`, with its verb in the plain form."""
+    routine, own = call.routine, written(call.routine)
+    pairs = zip(routine.parameters, call.arguments, strict=False)
+    given = {parameter: nouns.argument(v, value, parameter) for parameter, value in pairs}
+    mark = v.term if defining else v.link
+    if own and who is not YOU:
+        theirs = [re.sub(r"\byour\b", "their", p) if isinstance(p, str) else p for p in own.parts]
+        own = attrs.evolve(own, parts=tuple(theirs))
+    name = nouns.filled(v, own, given) if own else v.label(routine)
+    is_order = grammar.is_command(marks.plain(name)) or (
+        own is not None and not (fixed_words(own) and name[:1].isupper())
+    )
+    text = _only_the_verb(name, routine, mark) if is_order else _as_an_order(v, routine, name, mark)
+    rest = [
+        _argument(v, parameter, given[parameter])
+        for parameter in unnamed_parameters(routine)
+        if parameter in given and not (given[parameter] is YOU and who is YOU)
+    ]
+    if rest:
+        text = v.say("call.with", action=text, arguments=grammar.listed(rest))
+    if call.choices:
+        chosen = grammar.listed(nouns.phrase(v, choice).text for choice in call.choices)
+        text = v.say("call.choosing", action=text, choices=chosen)
+    return text
+
+
+def _only_the_verb(name: str, routine: Routine, mark: nouns.Marker) -> str:
+    """Marks the phrase as far as its first hole, so that a reference stays short."""
+    own = written(routine)
+    start = own.parts[0] if own and len(own.parts) > 1 else name
+    if not isinstance(start, str):
+        return mark(routine, name)
+    length = len(start.rstrip()) if name.startswith(start) else len(name.split(" ")[0])
+    return mark(routine, name[:length]) + name[length:]
+
+
+def _as_an_order(v: Voice, routine: Routine, name: str, mark: nouns.Marker) -> str:
+    last = name.split(" ")[-1]
+    if name == "turn":
+        return v.say("call.turn", name=mark(routine, name))
+    if routine.role == "phase":
+        return v.say("call.phase", name=mark(routine, name.removesuffix(" phase")))
+    if routine.role in ("action", "menu") and last in ("action", "move"):
+        article = grammar.article(name)
+        return v.say(f"call.a_{last}", article=article, name=mark(routine, name))
+    if routine.role == "menu" and (grammar.is_mass(name) or name.split(" ")[0] in lexicon.MASS):
+        return v.say("call.do", name=mark(routine, name))
+    role = routine.role if routine.role in ("action", "menu") else "rule"
+    return v.say(f"call.named_{role}", name=mark(routine, name))
+
+
+def _argument(v: Voice, parameter: ex.Variable, words: Phrase) -> str:
+    own = v.own_name(parameter)
+    if own is None:
+        return v.say("call.for", value=words)
+    return v.say("call.as", value=words, name=own)
+
+
+def told(who: Phrase, order: str) -> str:
+    """An order to "you", or a statement of what someone else does."""
+    return order if who is YOU else who.does(marks.first_word(order, grammar.for_one))
+
+
+def happening(v: Voice, event: Event, given: dict[ex.Variable, Phrase], defining: bool) -> Clause:
+    """ "you land on a space" """
+    mark = v.term if defining else v.link
+    own, name = written(event), v.label(event)
+    if own:
+        return Whole(mark(event, nouns.filled(v, own, given)))
+    arguments = grammar.listed(words.text for words in given.values())
+    if grammar.is_finite(name.split(" ")[0]):
+        return Simple(YOU, f"{mark(event, name)} {arguments}".rstrip())
+    text = v.say("event.named", name=mark(event, name))
+    return Whole(v.say("mention.for", value=text, arguments=arguments) if arguments else text)

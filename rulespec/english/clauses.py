@@ -1,0 +1,333 @@
+"""Conditions as clauses, to be stated, demanded, or hung on a noun.
+
+Negation is pushed down to the verbs. Where "and" and "or" meet, the inner group is marked with
+"both" or "either".
+"""
+
+from __future__ import annotations
+
+import attrs
+
+from rulespec.english import calls, comparisons, grammar, groups, lexicon, marks, nouns, places
+from rulespec.english.names import written, written_for
+from rulespec.english.parts import THERE, THERE_ARE, Clause, Joined, Phrase, Simple, Whole
+from rulespec.english.survey import mentions
+from rulespec.english.voice import Voice
+from rulespec_compiler.model import expressions as ex
+from rulespec_compiler.model import rules as ru
+from rulespec_compiler.model import types
+from rulespec_compiler.model.notes import Written
+from rulespec_compiler.model.world import Kind, PlaceFamily
+
+
+def clause(v: Voice, expr: ex.Expr, holds: bool = True) -> Clause:
+    """What the condition says, or without `holds` its opposite."""
+    expr = nouns.resolved(v, expr)
+    match expr:
+        case ex.Not():
+            return clause(v, expr.operand, not holds)
+        case ex.Logic():
+            word = expr.operator if holds else {"and": "or", "or": "and"}[expr.operator]
+            found = [clause(v, operand, holds) for operand in expr.operands]
+            flat = [c.clauses if isinstance(c, Joined) and c.word == word else (c,) for c in found]
+            return Joined(word, tuple(part for parts in flat for part in parts))
+        case ex.Compare():
+            return comparisons.compare(v, expr, holds)
+        case ex.IsIn():
+            return comparisons.membership(v, expr, holds)
+        case ex.Fullness():
+            return comparisons.fullness(v, expr, holds)
+        case ex.IsA():
+            return is_a(v, nouns.phrase(v, expr.subject), v.label(expr.kind), holds)
+        case ex.Can():
+            who = nouns.phrase(v, expr.player)
+            action = calls.command(v, expr.call, who)
+            return Simple(who, v.say("is.able" if holds else "is.unable", action=action))
+        case ex.Total(function="any" | "all"):
+            return _quantified(v, expr, holds)
+        case ex.OneOf():
+            return clause(v, attrs.evolve(expr.reads[0], subject=expr.subject), holds)
+        case ex.Read(what=ru.Define() as define) if define in v.survey.inlined and define.value:
+            given = [part for part in (expr.subject, *expr.arguments) if part]
+            with v.substituting(dict(zip(nouns.variables_of(define), given, strict=False))):
+                return clause(v, define.value, holds)
+        case ex.Read(what=ru.Setting() as setting):
+            option = v.link(setting, stated_as(v, truth(v, setting, {}, True)))
+            return Whole(v.say("clause.option" if holds else "clause.no_option", option=option))
+        case ex.Read(what=what) if not isinstance(what, PlaceFamily):
+            return truth(v, what, nouns.given_to(v, expr), holds)
+        case ex.Builtin():
+            parts = nouns.builtin_parts(v, expr)
+            subject = nouns.phrase(v, expr.arguments[0])
+            return simple(v, subject, v.say(f"builtin.{expr.name}", **parts), holds)
+        case ex.Constant():
+            return Whole(v.say("clause.always" if bool(expr.value) == holds else "clause.never"))
+    return Simple(nouns.phrase(v, expr), v.say("is.yes" if holds else "is.no"))
+
+
+def simple(v: Voice, subject: Phrase, predicate: str, holds: bool = True) -> Clause:
+    if holds:
+        return Simple(subject, predicate)
+    if opposite := grammar.negated(predicate):
+        return Simple(subject, opposite)
+    return Whole(v.say("clause.untrue", clause=subject.does(predicate)))
+
+
+def is_a(v: Voice, subject: Phrase, noun: str, holds: bool) -> Clause:
+    key = "is.same" if holds else "is.different"
+    many = marks.first_word(v.say(key, value=v.names.plural(noun)), grammar.for_many)
+    return Simple(subject, v.say(key, value=grammar.a(noun)), many)
+
+
+def truth(
+    v: Voice,
+    what: ru.Setting | ru.Table | ru.Track | ru.Define,
+    given: dict[ex.Variable, Phrase],
+    holds: bool,
+    defining: bool = False,
+) -> Clause:
+    """A yes-or-no value, from its phrase or else from its name."""
+    own = written_for(what, int(holds))
+    if own:
+        subject, predicate, holds = *_split(v, own, given), True
+    elif own := written(what) or written_for(what, int(not holds)):
+        subject, predicate = _split(v, own, given)
+        holds = holds and own.value is None
+    else:
+        subject, predicate = _from_name(v, what, given)
+    found = simple(v, subject, predicate, holds) if subject else Whole(predicate)
+    if not subject and not holds:
+        found = Whole(v.say("clause.untrue", clause=predicate))
+    mark = v.term if defining else v.link
+    if isinstance(what, ru.Setting):
+        return found
+    if isinstance(found, Whole):
+        return Whole(mark(what, found.text))
+    assert isinstance(found, Simple)
+    verb, _, rest = found.predicate.partition(" ")
+    is_helper = rest and (verb in lexicon.AUXILIARIES or verb in lexicon.MODALS)
+    marked = f"{verb} {mark(what, rest)}" if is_helper else mark(what, found.predicate)
+    return Simple(found.subject, marked)
+
+
+def _split(v: Voice, own: Written, given: dict[ex.Variable, Phrase]) -> tuple[Phrase | None, str]:
+    first, *rest = own.parts
+    after = rest[0] if rest else None
+    if not isinstance(first, str | Kind) and isinstance(after, str) and after.startswith(" "):
+        with v.calling(given), v.substituting({}):
+            v.stands_for = {name: e for name, e in v.stands_for.items() if name not in given}
+            subject = nouns.phrase(v, first)
+        return subject, nouns.filled(v, attrs.evolve(own, parts=tuple(rest)), given).strip()
+    return _at_the_verb(nouns.filled(v, own, given))
+
+
+def _at_the_verb(text: str) -> tuple[Phrase | None, str]:
+    words = text.split(" ")
+    helpers = [at for at, w in enumerate(words) if w in lexicon.AUXILIARIES or w in lexicon.MODALS]
+    at = next(iter(helpers), 0) or next(
+        (at for at, word in enumerate(words) if at > 1 and grammar.is_finite(word)), 0
+    )
+    if not at or "everyone" in words[:at] or words[0] in ("every", "all", "no", "nobody", "some"):
+        return None, text
+    verb = grammar.for_one(words[at]) if words[at] in lexicon.AUXILIARIES else words[at]
+    return Phrase(" ".join(words[:at]), verb != words[at]), " ".join([verb, *words[at + 1 :]])
+
+
+def _from_name(
+    v: Voice, what: ru.Setting | ru.Table | ru.Track | ru.Define, given: dict[ex.Variable, Phrase]
+) -> tuple[Phrase | None, str]:
+    name = marks.clean(grammar.words(what.name))
+    owner = None if isinstance(what, ru.Setting) else what.subject
+    arguments = grammar.listed(said.text for key, said in given.items() if key is not owner)
+    verb, _, rest = name.partition(" ")
+    if verb == "has" and rest and grammar.negated(name) != f"has not {rest}":
+        is_bare = rest.split(" ")[0] in lexicon.DETERMINERS or rest in map(grammar.small, range(11))
+        name = name if is_bare else f"has {grammar.a(rest)}"
+    if arguments:
+        ends_open = name.split(" ")[-1] in lexicon.PREPOSITIONS or not rest
+        name = (
+            f"{name} {arguments}"
+            if ends_open
+            else v.say("mention.in", value=name, arguments=arguments)
+        )
+    if owner and owner in given:
+        return given[owner], name if grammar.is_finite(verb) else v.say("is.same", value=name)
+    if isinstance(what, ru.Setting):
+        return None, name
+    if grammar.is_finite(verb) and verb in lexicon.AUXILIARIES and verb != "are":
+        return Phrase(v.say("noun.game")), name
+    subject, predicate = _at_the_verb(v.say("mention.the", noun=name))
+    return (subject, predicate) if subject else (Phrase(f"“{name}”"), v.say("is.true"))
+
+
+def _quantified(v: Voice, expr: ex.Total, holds: bool) -> Clause:
+    items = nouns.resolved(v, expr.items)
+    is_all = (expr.function == "all") == holds
+    if isinstance(items, ex.ListOf):
+        return Joined("and" if is_all else "or", tuple(clause(v, i, holds) for i in items.items))
+    if not isinstance(items, ex.Collect):
+        each = groups.some(v, items, "every" if is_all else "some")
+        return Simple(each, v.say("is.yes" if holds else "is.no"))
+    body = nouns.resolved(v, items.value)
+    while isinstance(body, ex.Not):
+        body, holds = nouns.resolved(v, body.operand), not holds
+    binding = items.bindings[0]
+    variable = binding.variable
+    if len(items.bindings) > 1:
+        inner = attrs.evolve(items, bindings=items.bindings[1:], value=body)
+        function = "all" if is_all == holds else "any"
+        body = attrs.evolve(expr, items=inner, function=function)  # type: ignore[arg-type]
+    how = "some" if not is_all else "every" if holds else "no"
+    said_holds = holds or is_all
+    with v.calling({variable: v.pronoun(variable)}):
+        found = clause(v, body, said_holds)
+    each = groups.bound(v, binding, how)
+    if isinstance(found, Simple) and found.subject.root is variable:
+        if not found.subject.tail:
+            return Simple(each, found.predicate)
+        if each.owning or how == "every":
+            tail = found.subject.tail
+            return Simple(nouns.belonging(v, each, tail), found.predicate, found.for_many)
+    elif isinstance(found, Simple) and how != "no" and holds and _is_plain_test(v, body, variable):
+        with v.calling({variable: each}):
+            return clause(v, body)
+    if how == "every":
+        with v.calling({variable: v.that(variable)}):
+            return Whole(v.say("clause.for_every", each=each, clause=stated(v, body)))
+    one = groups.bound(v, binding, "no" if how == "no" else "a")
+    joiner = " and" if binding.where else ""
+    words = f"{one}{joiner} {_hung(v, found, variable, plural=False)}"
+    return Simple(THERE, v.say("is.same", value=words))
+
+
+def _is_plain_test(v: Voice, body: ex.Expr, variable: ex.Variable) -> bool:
+    """Whether a quantifier can stand where the variable does without changing what is said."""
+    return isinstance(body, ex.Compare | ex.IsIn) and mentions(variable, body) == 1
+
+
+def stated(v: Voice, expr: ex.Expr, holds: bool = True) -> str:
+    return stated_as(v, clause(v, expr, holds))
+
+
+def stated_as(v: Voice, found: Clause, nested: bool = False) -> str:
+    match found:
+        case Whole():
+            return found.text
+        case Simple(subject=subject):
+            return f"{subject.as_subject or subject} {found.agreed(subject.plural)}"
+    first = found.clauses[0]
+    if isinstance(first, Simple) and _share_a_subject(found, first.subject):
+        plural = first.subject.plural
+        rest = [part.agreed(plural) for part in found.clauses[1:] if isinstance(part, Simple)]
+        return _joined(v, found, [stated_as(v, first), *rest], nested)
+    return _joined(v, found, [stated_as(v, part, nested=True) for part in found.clauses], nested)
+
+
+def _share_a_subject(found: Joined, subject: Phrase) -> bool:
+    is_definite = marks.plain(subject.text).split(" ")[0] not in (
+        "there",
+        "at",
+        "no",
+        "none",
+        "every",
+    )
+    return is_definite and all(
+        isinstance(c, Simple) and c.subject == subject for c in found.clauses
+    )
+
+
+def _joined(v: Voice, found: Joined, said: list[str], nested: bool) -> str:
+    word = v.say(f"clause.{found.word}")
+    if nested:
+        return v.say(f"clause.nested_{found.word}", clauses=f" {word} ".join(said))
+    if any(not isinstance(part, Simple) for part in found.clauses):
+        return f"{';' if any(', ' in words for words in said) else ','} {word} ".join(said)
+    return grammar.listed(said, word)
+
+
+def relative(v: Voice, binding: ex.Binding, plural: bool) -> str:
+    """The binding's condition as it follows the noun: "whose pile is not full"."""
+    assert binding.where
+    with v.calling({binding.variable: v.pronoun(binding.variable, plural)}):
+        return _hung(v, clause(v, binding.where), binding.variable, plural)
+
+
+def _starts_with(found: Clause, variable: ex.Variable) -> bool:
+    if isinstance(found, Joined):
+        return all(_starts_with(part, variable) for part in found.clauses)
+    return isinstance(found, Simple) and found.subject.root is variable
+
+
+def _hung(
+    v: Voice, found: Clause, variable: ex.Variable, plural: bool, nested: bool = False
+) -> str:
+    if isinstance(found, Joined) and _starts_with(found, variable):
+        said = [_hung(v, part, variable, plural, nested=True) for part in found.clauses]
+        return _joined(v, found, said, nested)
+    if not (isinstance(found, Simple) and found.subject.root is variable):
+        return v.say("clause.where", clause=stated_as(v, found))
+    if found.subject.tail:
+        predicate = found.agreed(found.subject.plural)
+        return v.say("clause.whose", name=found.subject.tail, predicate=predicate)
+    key = "clause.who" if v.is_player(variable.type) else "clause.that"
+    return v.say(key, predicate=found.agreed(plural))
+
+
+def demanded(v: Voice, expr: ex.Expr) -> str:
+    """The condition as a requirement: "that room must be next to that cat's room"."""
+    found = clause(v, expr)
+    parts = found.clauses if isinstance(found, Joined) and found.word == "and" else (found,)
+    said = [_must(v, part) for part in parts]
+    if all(said):
+        return grammar.listed(filter(None, said))
+    return v.say("require.only_if", clause=stated_as(v, found))
+
+
+def _must(v: Voice, found: Clause) -> str | None:
+    if not isinstance(found, Simple):
+        return None
+    subject = found.subject
+    words = marks.plain(found.predicate).split(" ")
+    verb = words[0]
+    if verb in ("does", "do") and words[1:2] == ["not"]:
+        rest = "not " + found.predicate.replace(f"{verb} ", "", 1).replace("not ", "", 1)
+    elif verb in ("is", "has") and words[1:2] == ["not"]:
+        base = "be" if verb == "is" else "have"
+        rest = f"not {base} " + found.predicate.replace(f"{verb} ", "", 1).replace("not ", "", 1)
+    elif verb in lexicon.MODALS or verb in lexicon.PAST or verb in ("did", "was", "were"):
+        return None
+    elif verb == "is" and found.for_many and subject.plural:
+        rest = marks.first_word(found.for_many, lambda _: "be")
+    else:
+        rest = marks.first_word(
+            found.predicate, lambda w: "be" if w == "is" else grammar.for_many(w)
+        )
+    is_none = marks.plain(subject.text).split(" ")[0] in ("no", "none")
+    return v.say("require.none_may" if is_none else "require.must", subject=subject, predicate=rest)
+
+
+def there_is(v: Voice, words: str, plural: bool) -> Clause:
+    return Simple(THERE_ARE if plural else THERE, v.say("is.same", value=words))
+
+
+def action_taken(v: Voice, expr: ex.Uses) -> str:
+    """The action that is counted, as the object of "taken"."""
+    if expr.routine is None:
+        return v.say("call.chosen")
+    if expr.routine is v.host:
+        return v.say("call.this")
+    return v.say("call.action", name=v.link(expr.routine, calls.title(v, expr.routine)))
+
+
+def is_location(v: Voice, expr: ex.Expr) -> bool:
+    """Whether it is a place, or a cell, row or board that stands for its places."""
+    found = nouns.resolved(v, expr)
+    return (
+        places.is_place(expr.type)
+        or places.is_place(found.type)
+        or (
+            isinstance(expr, ex.Convert)
+            and expr.how == "contents"
+            and isinstance(expr.type, types.Many | types.Amount)
+        )
+    )

@@ -1,0 +1,243 @@
+"""Comparisons, membership and fullness as clauses, in the idioms that a rulebook uses."""
+
+from __future__ import annotations
+
+from rulespec.english import clauses, grammar, groups, marks, nouns, places, quantities
+from rulespec.english.names import fixed_words, written, written_for
+from rulespec.english.parts import YOU, Clause, Phrase, Simple
+from rulespec.english.voice import Voice
+from rulespec_compiler.model import expressions as ex
+from rulespec_compiler.model import rules as ru
+from rulespec_compiler.model import types
+
+_KEYS = {"is": "same", "<": "less", "<=": "at_most", ">": "more", ">=": "at_least"}
+_OPPOSITE = {"same": "different", "less": "at_least", "at_most": "more"}
+_OPPOSITE |= {after: before for before, after in _OPPOSITE.items()}
+_MIRRORED = {"less": "more", "more": "less", "at_most": "at_least", "at_least": "at_most"}
+_CLASSIFIERS = ("type", "kind", "sort", "category")
+_PICTURES = ("feature", "icon", "symbol", "picture")
+
+
+def compare(v: Voice, expr: ex.Compare, holds: bool) -> Clause:
+    how = _KEYS[expr.operator] if holds else _OPPOSITE[_KEYS[expr.operator]]
+    left, right = expr.left, expr.right
+    if _is_figure(v, left) and not _is_figure(v, right):
+        left, right, how = right, left, _MIRRORED.get(how, how)
+    if isinstance(left.type, types.Truth) and _is_figure(v, right):
+        return clauses.clause(v, left, bool(quantities.fixed(v, right)) == (how == "same"))
+    other = nouns.resolved(v, right)
+    if isinstance(other, ex.Constant) and other.value is None:
+        return _absent(v, left, how == "same")
+    if isinstance(left.type, types.Number):
+        return _counting(v, left, how, right) or _numbers(v, left, how, right)
+    if isinstance(left.type, types.Many | types.Amount):
+        return _collections(v, left, how, right)
+    if how in ("same", "different"):
+        return _things(v, left, how, right)
+    return Simple(nouns.phrase(v, left), v.say(f"ranks.{how}", value=nouns.phrase(v, right)))
+
+
+def _is_figure(v: Voice, expr: ex.Expr) -> bool:
+    return quantities.fixed(v, expr) is not None
+
+
+def _absent(v: Voice, expr: ex.Expr, absent: bool) -> Clause:
+    found, said = nouns.resolved(v, expr), nouns.phrase(v, expr)
+    name = v.own_name(found.variable) if isinstance(found, ex.Local) else None
+    if isinstance(found, ex.Read) and not places.is_place(found.type):
+        if own := fixed_words(written_for(found.what, None)):
+            return Simple(
+                said, v.say("is.same" if absent else "is.different", value=marks.clean(own))
+            )
+        name = None if written(found.what) or found.arguments else v.label(found.what)
+    if name is None:
+        if said.text.startswith("the "):
+            rest = said.text.removeprefix("the ")
+            one = f"{grammar.article(marks.plain(rest))} {rest}"
+            return clauses.there_is(v, v.say("tally.none", nouns=rest) if absent else one, False)
+        return clauses.simple(v, said, v.say("is.existing"), not absent)
+    words = v.say("tally.none", nouns=name) if absent else grammar.a(name)
+    if isinstance(found, ex.Read) and found.subject:
+        return Simple(nouns.phrase(v, found.subject), v.say("tally.has", things=words))
+    return clauses.there_is(v, words, False)
+
+
+def _tally(v: Voice, how: str, count: int, many: str) -> tuple[str, bool]:
+    """ "at least 3 wins", and whether that is a plural."""
+    if (how, count) in (("same", 0), ("less", 1), ("at_most", 0)):
+        return v.say("tally.none", nouns=many), not grammar.is_mass(marks.plain(many))
+    if (how, count) in (("different", 0), ("more", 0)):
+        how, count = "at_least", 1
+    if count == 1:
+        plain = marks.plain(many)
+        head = grammar.head(plain)
+        many = many.replace(head, grammar.singular(head), 1)
+    how = "given" if how == "same" and v.in_example else how
+    return v.say(f"tally.{how}", count=grammar.digits(count), nouns=many), count != 1
+
+
+def _held(v: Voice, held: tuple[Phrase | None, str, str], how: str, count: int) -> Clause:
+    holder, verb, many = held
+    things, plural = _tally(v, how, count, many)
+    if holder is None:
+        return clauses.there_is(v, things, plural)
+    return Simple(holder, v.say(f"tally.{verb}", things=things))
+
+
+def _holder_of(v: Voice, items: ex.Expr) -> tuple[Phrase | None, str, str]:
+    found = nouns.resolved(v, items)
+    if places.is_place(found.type) and not isinstance(found.type, types.Many):
+        return places.holding(v, found)
+    if nouns.is_word(v, found, "everyone"):
+        return None, "has", v.say("tally.still_in")
+    said = nouns.phrase(v, items)
+    if said.held:
+        return said.held[0], "has", said.held[1]
+    group = groups.of(v, items)
+    if group.whole and not group.whole.text.startswith("the ") and not group.narrowed:
+        plain = marks.plain(group.whole.text)
+        if plain.startswith("the "):
+            return None, "has", group.whole.text.replace("the ", "", 1)
+        return None, "has", f"{v.names.plural(group.noun)} {v.say('place.among')} {group.whole}"
+    return None, "has", groups.quantified(v, group, "bare").text
+
+
+def _counting(v: Voice, left: ex.Expr, how: str, right: ex.Expr) -> Clause | None:
+    """A number of things against a figure: "you have more than 12 cubes"."""
+    count, found = quantities.fixed(v, right), nouns.resolved(v, left)
+    if not isinstance(count, int) or quantities.unit_in(v, left):
+        return None
+    match found:
+        case ex.Word(word="players"):
+            many = v.names.plural(v.noun_for(v.world.player_type))
+            return _held(v, (None, "has", many), "given" if how == "same" else how, count)
+        case ex.Total(function="count"):
+            return _held(v, _holder_of(v, found.items), how, count)
+        case ex.Uses():
+            action = clauses.action_taken(v, found)
+            if (how, count) in (("same", 0), ("less", 1)):
+                return Simple(YOU, v.say("is.untaken", action=action))
+            if (how, count) in (("more", 0), ("at_least", 1), ("different", 0)):
+                return Simple(YOU, v.say("is.taken", action=action))
+        case ex.Read(what=ru.Track(is_counter=True)) if how in ("same", "different") and count > 0:
+            name = v.say("number.nth", nth=grammar.ordinal(count), noun=v.label(found.what))
+            return Simple(Phrase(v.say("noun.this")), v.say(f"is.{how}", value=name))
+        case ex.Builtin(name="longest_line") if how in ("at_least", "less"):
+            cells = groups.some(v, found.arguments[0], "bare")
+            key = "is.line" if how == "at_least" else "is.no_line"
+            return clauses.there_is(v, v.say(key, count=count, cells=cells), False)
+        case ex.Read() if places.is_place(found.type):
+            return _held(v, places.holding(v, found), how, count)
+        case ex.Read() if held := nouns.phrase(v, left).held:
+            is_plain = grammar.head(marks.plain(held[1])) != "means"
+            return _held(v, (held[0], "has", held[1]), how, count) if is_plain else None
+    return None
+
+
+def _numbers(v: Voice, left: ex.Expr, how: str, right: ex.Expr) -> Clause:
+    unit = quantities.unit_in(v, left, right)
+    one, other = quantities.number(v, left, unit), quantities.number(v, right, unit)
+    if other.root and other.root is not one.root and other.tail and not one.root:
+        one, other, how = other, one, _MIRRORED.get(how, how)
+    if ", " in one.text:
+        one = Phrase(one.text + ",")
+    if how in ("same", "different") and not _is_figure(v, right):
+        how = "equal" if how == "same" else "unequal"
+    return Simple(one, v.say(f"is.{how}", value=other))
+
+
+def _collections(v: Voice, left: ex.Expr, how: str, right: ex.Expr) -> Clause:
+    found, things = nouns.resolved(v, left), nouns.phrase(v, right)
+    if places.is_place(found.type) and not places.is_heap(v, found):
+        key = "is.holding" if v.in_example else "is.holding_just"
+        return clauses.simple(v, places.spot(v, found), v.say(key, things=things), how == "same")
+    said = nouns.phrase(v, left)
+    return Simple(said, v.say(f"is.{how}", value=things))
+
+
+def _things(v: Voice, left: ex.Expr, how: str, right: ex.Expr) -> Clause:
+    found, other, same = nouns.resolved(v, left), nouns.resolved(v, right), how == "same"
+    value = quantities.fixed(v, right)
+    if isinstance(found, ex.Builtin) and found.name == "occupant":
+        cell = nouns.phrase(v, found.arguments[0])
+        grid = next(
+            g
+            for g in v.world.grids
+            if g.cells.ids[0] in groups.ids(found.arguments[0].type) or g is v.world.grids[-1]
+        )
+        piece = nouns.in_colour(v, grammar.a(places.family_noun(v, grid.family)), right)
+        return clauses.simple(v, cell, v.say("tally.holds", things=piece), same)
+    if (
+        isinstance(found, ex.Read)
+        and found.subject
+        and not (found.arguments or written(found.what))
+    ):
+        name, owner = v.label(found.what), nouns.phrase(v, found.subject)
+        if grammar.is_finite(name) and not places.is_place(found.type):
+            predicate = f"{name} {nouns.phrase(v, right)}"
+            return clauses.simple(v, owner, predicate, same)
+        if isinstance(value, int) and name in _CLASSIFIERS:
+            sort, noun = marks.clean(v.names.thing(value)), v.noun_for(found.subject.type)
+            return clauses.is_a(v, owner, sort if sort.endswith(noun) else f"{sort} {noun}", same)
+        if name in _PICTURES:
+            is_named = isinstance(value, int)
+            shown = (
+                grammar.a(v.names.thing(value))
+                if isinstance(value, int) and is_named
+                else nouns.phrase(v, right)
+            )
+            return clauses.simple(v, owner, v.say("is.showing", value=shown), same)
+    one, two = nouns.phrase(v, left), nouns.phrase(v, right)
+    if (two.root and not one.root) or (
+        one is YOU and not v.in_example and isinstance(other, ex.Local)
+    ):
+        one, two, found, other = two, one, other, found
+    is_plain = (ex.Local, ex.Constant, ex.Word, ex.Combination)
+    if (
+        (
+            (isinstance(found, is_plain) and isinstance(other, is_plain))
+            or not (isinstance(found, is_plain) or isinstance(other, is_plain))
+        )
+        and value is None
+        and not v.is_player(left.type)
+    ):
+        how = "alike" if same else "unlike"
+    return Simple(one, v.say(f"is.{how}", value=two))
+
+
+def membership(v: Voice, expr: ex.IsIn, holds: bool) -> Clause:
+    item, found = nouns.phrase(v, expr.item), nouns.resolved(v, expr.collection)
+    unit = quantities.unit_in(v, expr.item)
+    if clauses.is_location(v, expr.collection):
+        place = expr.collection
+        while isinstance(place, ex.Convert) and place.how in ("contents", "pieces"):
+            place = place.operand
+        where = places.inside(v, place)
+    elif isinstance(found, ex.Word) and found.word == "others":
+        where = groups.some(v, found, "a").text
+    elif isinstance(found, ex.ListOf) and isinstance(found.type, types.Many) and found.items:
+        where = grammar.listed((nouns.phrase(v, one, unit).text for one in found.items), "or")
+    elif isinstance(found, ex.Range):
+        low, high = nouns.phrase(v, found.low, unit), nouns.phrase(v, found.high, unit)
+        where = v.say("group.between", low=low, high=high)
+    else:
+        where = f"{v.say('place.among')} {nouns.phrase(v, expr.collection, unit)}"
+    return Simple(item, v.say("is.same" if holds else "is.different", value=where))
+
+
+def fullness(v: Voice, expr: ex.Fullness, holds: bool) -> Clause:
+    found = nouns.resolved(v, expr.subject)
+    if not clauses.is_location(v, expr.subject):
+        return _held(v, _holder_of(v, expr.subject), "same" if holds else "more", 0)
+    read = places.read_of(v, found)
+    by_contents = read and (places.is_heap(v, found) or places.is_named_for_contents(v, read[0]))
+    if expr.state == "empty" and by_contents:
+        return _held(v, places.holding(v, found), "same" if holds else "more", 0)
+    limit = read and read[0].holds and quantities.fixed(v, read[0].holds)
+    if expr.state == "full" and holds and isinstance(limit, int) and limit > 1:
+        return _held(v, places.holding(v, found), "given", limit)
+    if expr.state == "full" and by_contents:
+        holder = places.holding(v, found)[0] or Phrase("there")
+        key = "is.without_space" if holds else "is.with_space"
+        return Simple(holder, v.say(key, noun=places.noun(v, found)))
+    return clauses.simple(v, places.spot(v, expr.subject), v.say(f"is.{expr.state}"), holds)

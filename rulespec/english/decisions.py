@@ -1,0 +1,153 @@
+"""The lines where someone decides: choices, requirements, `must` and `may`, and menus."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import attrs
+
+from rulespec.english import calls, clauses, drafts, flow, grammar, groups, marks, nouns, quantities
+from rulespec.english.drafts import Draft
+from rulespec.english.parts import YOU, Phrase
+from rulespec.english.survey import is_for_programs
+from rulespec.english.voice import Voice
+from rulespec_compiler.model import expressions as ex
+from rulespec_compiler.model import statements as st
+from rulespec_compiler.model import types
+
+_MOST_LISTED = 4
+
+
+def who(v: Voice, player: ex.Expr | None) -> Phrase:
+    return nouns.phrase(v, player) if player else YOU
+
+
+def choice(v: Voice, line: st.Choose) -> str:
+    """What is chosen: "a lure in your hand"."""
+    binding, own = line.binding, v.own_name(line.variable)
+    item, source = binding.variable.type, nouns.resolved(v, binding.source)
+    is_abstract = isinstance(item, types.Number) or bool(
+        groups.ids(item) and groups.ids(item) <= v.world.group("Direction")
+    )
+    noun = own if own and is_abstract and line.how_many == "one" else None
+    group = groups.of_binding(v, binding, noun)
+    if options := _options(v, source):
+        group = attrs.evolve(group, whole=None, after=v.say("choose.options", options=options))
+    if line.how_many == "one":
+        said = groups.quantified(v, group, "a")
+    elif line.how_many == "some":
+        said = groups.quantified(v, group, "count", v.say("choose.any_number"))
+    else:
+        assert line.count
+        count = quantities.number(v, line.count).text
+        if quantities.fixed(v, line.count) is None:
+            said = groups.quantified(v, group, "bare")
+            key = "choose.at_most" if line.how_many == "up to" else "move.as_many"
+            said = Phrase(v.say(key, order=said, count=count))
+        else:
+            count = v.say("move.up_to", things=count) if line.how_many == "up to" else count
+            said = groups.quantified(v, group, "count", count)
+    return v.say("choose.named", choice=said, name=own) if own and not noun else said.text
+
+
+def _options(v: Voice, source: ex.Expr) -> str | None:
+    """A short list of values to choose from, spelled out."""
+    if isinstance(source, ex.ListOf):
+        return grammar.listed((nouns.phrase(v, item).text for item in source.items), "or")
+    if isinstance(source, ex.Members) and source.kind.family == "kind":
+        ids = source.kind.ids
+        if (
+            len(ids) <= _MOST_LISTED
+            and not v.names.grid_of(source.kind)
+            and not v.is_player(source.type)
+        ):
+            return marks.clean(grammar.listed(map(v.names.thing, ids), "or"))
+    return None
+
+
+def choose(v: Voice, lines: Sequence[st.Choose]) -> str:
+    """One sentence for a few choices by one player."""
+    order = v.say("choose.choose", choice=grammar.listed(choice(v, line) for line in lines))
+    return calls.told(who(v, lines[0].player), order)
+
+
+def require(v: Voice, line: st.Require) -> str:
+    text = clauses.demanded(v, line.condition)
+    return v.say("require.if_possible", requirement=text) if line.if_possible else text
+
+
+def decide(v: Voice, line: st.Decide) -> list[Draft]:
+    player, routine = who(v, line.player), line.call.routine
+    is_inlined = routine in v.survey.inlined
+    action = calls.command(v, line.call, player, defining=is_inlined)
+    key = "may" if line.may else "must"
+    text = v.say(f"decide.{key}", who=player, action=action)
+    leads: tuple[str, ...] = ()
+    if line.repetition:
+        text, leads = _again(v, line, line.repetition, player, action), ("loop",)
+    if line.if_possible:
+        text = v.say("decide.if_possible", order=text)
+    draft = Draft(text, line.span, leads=leads)
+    if is_inlined:
+        draft = _with_its_steps(v, line, draft)
+    otherwise = flow.block(v, line.otherwise.body) if line.otherwise else []
+    if not (line.otherwise and otherwise):
+        return [draft]
+    lead = v.say("decide.declined" if player is YOU else "decide.declined_by", who=player)
+    declined = drafts.under(lead, "if", otherwise, line.otherwise.span)
+    return [draft, drafts.noted(declined, flow.asides(v, line.otherwise.notes))]
+
+
+def _with_its_steps(v: Voice, line: st.Decide, draft: Draft) -> Draft:
+    routine = line.call.routine
+    with v.substituting(dict(zip(routine.parameters, line.call.arguments, strict=False))):
+        steps = flow.block(v, routine.body)
+    draft = drafts.noted(draft, flow.asides(v, routine.notes))
+    if not steps:
+        return draft
+    if not drafts.runs_on(steps) or not steps[0].is_sentence:
+        return attrs.evolve(draft, sub=tuple(steps))
+    first = attrs.evolve(steps[0], text=f"{draft.text}: {steps[0].text}", span=draft.span)
+    rest = tuple(steps[1:])
+    if first.asides:
+        rest = (Draft("", asides=first.asides), *rest)
+    return attrs.evolve(first, more=rest, asides=draft.asides, leads=("steps",))
+
+
+def _again(v: Voice, line: st.Decide, loop: st.Repetition, player: Phrase, action: str) -> str:
+    key = "may" if line.may else "must"
+    limit = None if is_for_programs(loop.at_most) else loop.at_most
+    parts = {"who": player, "action": action}
+    if loop.exactly and not line.may:
+        text = f"{v.say('decide.must', **parts)} {flow.times(v, loop.exactly)}"
+    elif line.may and (most := loop.exactly or limit):
+        text = v.say("decide.may_up_to", times=flow.times(v, most), **parts)
+    elif line.may:
+        text = v.say("decide.may_repeatedly", they="you" if player is YOU else "they", **parts)
+    else:
+        text = v.say(f"decide.{key}_repeatedly", **parts)
+    if limit and (loop.exactly or not line.may):
+        text = v.say("loop.at_most", order=text, times=flow.times(v, limit))
+    if loop.until:
+        text = v.say("loop.until", order=text, clause=clauses.stated(v, loop.until))
+    return text
+
+
+def offers(v: Voice, lines: Sequence[st.Offer]) -> Draft:
+    items = [_offer(v, line) for line in lines]
+    if len(items) == 1:
+        return items[0]
+    is_plain = not any(item.asides or item.label or ", " in item.text for item in items)
+    if is_plain and len(items) == 2:
+        text = v.say("menu.either", one=items[0].text, other=items[1].text)
+        return Draft(text, lines[0].span, leads=("or",))
+    return Draft(v.say("menu.one_of"), lines[0].span, sub=tuple(items), numbered=False)
+
+
+def _offer(v: Voice, line: st.Offer) -> Draft:
+    text = calls.command(v, line.call)
+    if line.guard:
+        text = v.say("menu.only_if", order=text, clause=clauses.stated(v, line.guard))
+    if line.at_most and not is_for_programs(line.at_most):
+        text = v.say("loop.at_most", order=text, times=flow.times(v, line.at_most))
+    return drafts.noted(Draft(text, line.span), flow.asides(v, line.notes))

@@ -1,0 +1,221 @@
+"""The lines that change the table, each as one order: moves, deals, reveals and tracks."""
+
+from __future__ import annotations
+
+from rulespec.english import calls, clauses, grammar, groups, marks, nouns, places, quantities
+from rulespec.english.names import written
+from rulespec.english.parts import YOU, Phrase, Simple, is_adjective
+from rulespec.english.voice import Voice
+from rulespec_compiler.model import expressions as ex
+from rulespec_compiler.model import statements as st
+from rulespec_compiler.model import types
+
+_LONG = 60
+
+
+def _things(v: Voice, what: ex.Expr) -> Phrase:
+    """What is moved or shown. A place stands for all that lies in it."""
+    found = nouns.resolved(v, what)
+    is_one = isinstance(what, ex.Convert) and what.how == "only"
+    if not places.is_place(found.type) or is_one or places.holds_one(v, found):
+        return places.only(v, found) if places.is_place(found.type) else nouns.phrase(v, what)
+    return Phrase(v.say("move.all", things=places.contents(v, found)), plural=True)
+
+
+def _destination(v: Voice, place: ex.Expr, underneath: bool) -> tuple[str, str]:
+    """The key of the phrase for putting something there, and the words for where."""
+    found, families = places.read_of(v, place), places.families(v, place)
+    if underneath:
+        return "put", v.say("move.under", place=places.spot(v, place))
+    if places.is_heap(v, place):
+        return "add", places.spot(v, place).text
+    if found and places.holds_one(v, place):
+        name = v.label(found[0])
+        if name == places.noun(v, place) or is_adjective(name):
+            return "make", places.only(v, place).text
+    if families and all(family.ordered for family in families):
+        is_row = not any(family.visibility == "face down" for family in families) and (
+            grammar.head(v.label(families[0])) not in ("stack", "pile", "deck")
+        )
+        return "put", v.say("move.at_end" if is_row else "move.on_top", place=places.spot(v, place))
+    return "put", places.inside(v, place)
+
+
+def _comes_into_view(v: Voice, line: st.Move) -> bool:
+    """Whether a card that was chosen from a hidden place goes where all can see it."""
+    card = nouns.resolved(v, line.what)
+    if not (isinstance(card, ex.Local) and line.destination):
+        return False
+    origin = v.survey.chosen_from.get(card.variable)
+    hidden = origin and any(f.visibility != "public" for f in places.families(v, origin))
+    return bool(hidden) and all(
+        family.visibility == "public" for family in places.families(v, line.destination)
+    )
+
+
+def move(v: Voice, line: st.Move) -> str:
+    text = _moved(v, line)
+    if line.as_far_as_possible:
+        text = v.say("move.as_far_as_possible", order=text)
+    if line.ordered_by:
+        variable, key, highest = line.ordered_by
+        with v.calling({variable: v.pronoun(variable, plural=True)}):
+            value = nouns.phrase(v, key)
+        name = value.tail if value.root is variable and value.tail else value.text
+        text = v.say("move.highest_first" if highest else "move.lowest_first", order=text, key=name)
+    return text
+
+
+def _moved(v: Voice, line: st.Move) -> str:
+    what, source, goal = nouns.resolved(v, line.what), line.source, line.destination
+    things = _things(v, line.what)
+    chosen_from = v.survey.chosen_from.get(what.variable) if isinstance(what, ex.Local) else None
+    if (
+        source
+        and not line.pay
+        and (
+            source is chosen_from
+            or source.span == what.span
+            or (chosen_from and source.span == chosen_from.span)
+        )
+    ):
+        source = None
+    if goal is None:
+        where = (
+            v.say("move.out_of", things=things, place=places.spot(v, source)) if source else things
+        )
+        return v.say("move.remove", things=where)
+    is_amount = isinstance(line.what.type, types.Amount) and not places.is_place(what.type)
+    if source is None:
+        key, where = _destination(v, goal, line.underneath)
+        if places.currency(v, goal) and places.sole_keeper(v, goal):
+            receiver = places.party(v, goal)
+            return v.say(
+                "move.take_all" if receiver is YOU else "move.give_all", things=things, to=receiver
+            )
+        if _comes_into_view(v, line):
+            things = Phrase(v.say("move.face_up", things=things))
+        return v.say(f"move.{key}", things=things, where=where)
+    giver, receiver = places.party(v, source), places.party(v, goal)
+    if line.underneath:
+        receiver = Phrase(v.say("move.bottom", place=receiver))
+    if giver is YOU:
+        key = "pay_yours" if line.pay else "give"
+    elif receiver is YOU and not line.pay:
+        key = "take"
+    else:
+        key = "pay" if line.pay else "between"
+    is_long = is_amount and (len(things) > _LONG or ", " in things.text)
+    is_long = is_long or (is_amount and things.text.startswith(("as many", "as much")))
+    said = v.say(
+        f"move.{key}", things=v.say("move.this") if is_long else things, source=giver, to=receiver
+    )
+    return v.say("move.namely", order=said, things=things) if is_long else said
+
+
+def deal(v: Voice, line: st.Deal) -> str:
+    noun, source = places.noun(v, line.source), places.spot(v, line.source)
+    key, where = _destination(v, line.destination, line.underneath)
+    goal = places.spot(v, line.destination).text
+    goal = v.say("move.bottom", place=goal) if line.underneath else goal
+    if quantities.fixed(v, line.count) == 1:
+        top = v.say("group.end", end="top", noun=noun, place=source)
+        text = v.say(f"move.{key}", things=top, where=where)
+        return v.say("move.if_any", order=text) if line.up_to else text
+    if count := quantities.in_figures(v, line.count, noun):
+        count = v.say("move.up_to", things=count) if line.up_to else count
+        text = v.say("move.deal", things=count, source=source, to=goal)
+    else:
+        order = v.say("move.deal", things=v.names.plural(noun), source=source, to=goal)
+        text = v.say("move.as_many", order=order, count=quantities.number(v, line.count))
+    return v.say("move.if_short", order=text) if line.up_to else text
+
+
+def swap(v: Voice, line: st.Swap) -> str:
+    one, other = (
+        places.contents(v, side) if places.is_place(side.type) else nouns.phrase(v, side)
+        for side in (line.one, line.other)
+    )
+    return v.say("move.swap", one=one, other=other)
+
+
+def reveal(v: Voice, line: st.Reveal) -> str:
+    found = nouns.resolved(v, line.what)
+    is_cards = places.is_place(found.type) or bool(groups.ids(found.type) & set(v.world.cards))
+    what = (
+        places.spot(v, found) if isinstance(found.type, types.Place) else nouns.phrase(v, line.what)
+    )
+    if line.audience is None:
+        return v.say("show.reveal" if is_cards else "show.announce", what=what)
+    audience = nouns.phrase(v, line.audience)
+    if audience is YOU and is_cards:
+        return v.say("show.look", what=what)
+    return v.say("show.show" if is_cards else "show.tell", what=what, to=audience)
+
+
+def change(v: Voice, line: st.Change) -> str:
+    text = _set(v, line) if line.verb == "set" else _added(v, line)
+    return v.say("track.as_far_as_possible", order=text) if line.as_far_as_possible else text
+
+
+def _added(v: Voice, line: st.Change) -> str:
+    unit = quantities.unit_in(v, line.target)
+    target, figure = nouns.phrase(v, line.target), quantities.fixed(v, line.value)
+    is_number = isinstance(line.target.type, types.Number)
+    if is_number and target.held and line.target.subject and isinstance(figure, int) and not unit:
+        holder, name = target.held
+        if holder and v.is_player(line.target.subject.type):
+            head = grammar.head(marks.plain(name))
+            name = name.replace(head, grammar.singular(head), 1) if figure == 1 else name
+            order = v.say(f"track.{line.verb}_held", count=grammar.digits(figure), name=name)
+            return calls.told(holder, order)
+    return v.say(f"track.{line.verb}", value=quantities.number(v, line.value, unit), track=target)
+
+
+def _set(v: Voice, line: st.Change) -> str:
+    value, track = nouns.resolved(v, line.value), line.target
+    if isinstance(value, ex.Constant) and isinstance(track.type, types.Truth):
+        return _now(v, clauses.clause(v, track, bool(value.value)))
+    if isinstance(value, ex.Constant) and value.value is None:
+        absent = ex.Compare("is", track, value, type=types.TRUTH, span=line.span)
+        return _now(v, clauses.clause(v, absent))
+    target = nouns.phrase(v, track)
+    if isinstance(value, ex.Random):
+        return v.say("track.random", one=groups.some(v, value.items, "a"), track=target)
+    said = quantities.number(v, line.value, quantities.unit_in(v, track))
+    if isinstance(track.type, types.Number | types.Truth):
+        return v.say("track.set", track=target, value=said)
+    if said is YOU:
+        return said.does(v.say("track.becomes", value=target))
+    return target.does(v.say("track.is_now", value=said))
+
+
+def _now(v: Voice, found: clauses.Clause) -> str:
+    if isinstance(found, Simple):
+        verb, _, rest = found.predicate.partition(" ")
+        if verb == "is":
+            is_over = marks.plain(rest).startswith("not ")
+            key = "track.is_no_longer" if is_over else "track.is_now"
+            rest = rest.replace("not ", "", 1) if is_over else rest
+            return found.subject.does(v.say(key, value=rest))
+    return v.say("track.from_now_on", clause=clauses.stated_as(v, found))
+
+
+def roll(v: Voice, line: st.Roll) -> str:
+    target, what = nouns.phrase(v, line.target), line.target.what
+    is_dice = grammar.head(v.label(what)) in ("die", "dice", "roll") or written(what)
+    return v.say("track.roll" if is_dice else "track.at_random", track=target)
+
+
+def eliminate(v: Voice, line: st.Eliminate) -> str:
+    return nouns.phrase(v, line.who).does(v.say("is.eliminated"))
+
+
+def arrange(v: Voice, line: st.Arrange) -> str:
+    things, place = nouns.phrase(v, line.what), line.place
+    if line.how == "exactly":
+        return places.spot(v, place).does(v.say("is.holding_just", things=things))
+    on_top = v.say("move.on_top", place=places.spot(v, place))
+    return things.does(
+        v.say("is.same", value=on_top if line.how == "top" else places.inside(v, place))
+    )

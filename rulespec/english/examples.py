@@ -1,0 +1,173 @@
+"""An `example` as a worked example: what is supposed, what is played and what follows."""
+
+from __future__ import annotations
+
+from typing import assert_never
+
+from rulespec.english import (
+    calls,
+    clauses,
+    decisions,
+    drafts,
+    flow,
+    grammar,
+    marks,
+    nouns,
+    quantities,
+)
+from rulespec.english.drafts import Draft
+from rulespec.english.parts import Phrase, short
+from rulespec.english.text import Block
+from rulespec.english.voice import Voice
+from rulespec_compiler.model import expressions as ex
+from rulespec_compiler.model import rules as ru
+from rulespec_compiler.model import statements as st
+from rulespec_compiler.model import types
+
+
+def example(v: Voice, example: ru.Example) -> tuple[Block, ...]:
+    said: list[Draft] = []
+    facts: list[str] = []
+    lines = list(example.lines or ())
+    acting = short(v.names.player(1))
+    for at, line in enumerate(lines):
+        if isinstance(line, st.Given):
+            facts += _facts(v, line.facts)
+            acting = nouns.phrase(v, line.you) if line.you else acting
+            if line.notes or not isinstance(next(iter(lines[at + 1 :]), None), st.Given):
+                supposed = _supposed(v, facts, line, again=bool(said))
+                said, facts = [*said, drafts.noted(supposed, flow.asides(v, line.notes))], []
+        elif isinstance(line, st.Remark | st.Let):
+            said += flow.line(v, line)
+        else:
+            draft = Draft(_line(v, line, acting), line.span)
+            said.append(drafts.noted(draft, flow.asides(v, line.notes)))
+    found: list[Block] = [*drafts.aside_blocks(flow.asides(v, example.notes))]
+    run: list[Draft] = []
+    for draft in (*said, None):
+        if run and (draft is None or draft.sub or draft.leads == ("suppose",)):
+            found, run = [*found, *drafts.blocks([Draft("", more=tuple(run))])], []
+        if draft and draft.sub:
+            found += drafts.blocks([draft])
+        elif draft:
+            run.append(draft)
+    return tuple(found)
+
+
+def _facts(v: Voice, condition: ex.Expr) -> list[str]:
+    found = nouns.resolved(v, condition)
+    if isinstance(found, ex.Logic) and found.operator == "and":
+        return [fact for operand in found.operands for fact in _facts(v, operand)]
+    if isinstance(found, ex.Compare) and found.operator == "is":
+        if nouns.is_word(v, found.left, "you"):
+            return [v.say("example.acting", who=nouns.phrase(v, found.right))]
+        if one_each := _one_each(v, found):
+            return one_each
+        setting = nouns.resolved(v, found.left)
+        if isinstance(setting, ex.Read) and isinstance(setting.what, ru.Setting):
+            value = nouns.constant(v, setting.what.value, setting.what.type)
+            return [v.say("setting.value", name=v.label(setting.what), value=value)]
+        if nouns.is_word(v, found.left, "ending"):
+            over = quantities.fixed(v, found.right)
+            name = v.names.thing(over) if isinstance(over, int) else ""
+            return [v.say("example.ended", name=name) if name else v.say("example.not_ended")]
+        if nouns.is_word(v, found.left, "winner"):
+            winners = nouns.phrase(v, found.right)
+            is_all = nouns.is_word(v, found.right, "everyone")
+            return [v.say("example.all_win") if is_all else winners.does(v.say("example.wins"))]
+    if isinstance(found, ex.Fullness) and nouns.is_word(v, found.subject, "winner"):
+        return [v.say("example.nobody_wins")]
+    return [clauses.stated(v, found)]
+
+
+def _one_each(v: Voice, found: ex.Compare) -> list[str]:
+    """`[player.wins for each player] is [2, 0]`, as a fact about each player."""
+    left, right = nouns.resolved(v, found.left), nouns.resolved(v, found.right)
+    if not (
+        isinstance(left, ex.Collect) and isinstance(right, ex.ListOf) and len(left.bindings) == 1
+    ):
+        return []
+    binding = left.bindings[0]
+    is_everyone = binding.implied and not binding.where and v.is_player(binding.variable.type)
+    if not is_everyone or len(right.items) != v.world.players:
+        return []
+    facts = []
+    for id_, item in zip(v.world.player_ids, right.items, strict=True):
+        player = ex.Constant(id_, type=types.Thing(frozenset({id_})), span=found.span)
+        with v.substituting({binding.variable: player}):
+            fact = ex.Compare("is", left.value, item, type=types.TRUTH, span=found.span)
+            facts.append(clauses.stated(v, fact))
+    return facts
+
+
+def _supposed(v: Voice, facts: list[str], line: st.Given, again: bool) -> Draft:
+    key = "example.suppose_instead" if again else "example.suppose"
+    if len(facts) <= 3 and sum(len(marks.plain(fact)) for fact in facts) < 200:
+        return Draft(f"{v.say(key)} {grammar.listed(facts)}", line.span, leads=("suppose",))
+    items = tuple(Draft(fact, line.span) for fact in facts)
+    return Draft(v.say(key), line.span, sub=items, numbered=False)
+
+
+def _line(v: Voice, line: st.Start | st.Answer | st.Expect, acting: Phrase) -> str:
+    match line:
+        case st.Start():
+            return _start(v, line, acting)
+        case st.Answer():
+            return _answer(v, line)
+        case st.Expect():
+            text = v.say("example.then", facts=grammar.listed(_facts(v, line.condition)))
+            return (
+                v.say("example.because", fact=text, reason=reason)
+                if (reason := _reason(v, line))
+                else text
+            )
+        case _:
+            assert_never(line)
+
+
+def _reason(v: Voice, line: st.Expect) -> str | None:
+    if line.because is None:
+        return None
+    tried = [node.call.routine for node in flow.inside(line.condition) if isinstance(node, ex.Can)]
+    for host in (*tried, *v.rules.routines.values()):
+        for node in v.survey.nodes.get(host, ()):
+            if isinstance(node, st.Require) and node.name == line.because:
+                with v.about(host):
+                    return decisions.require(v, node)
+    return v.say("example.rule", name=marks.clean(grammar.words(line.because)))
+
+
+def _start(v: Voice, start: st.Start, acting: Phrase) -> str:
+    line = start.statement
+    if not isinstance(line, st.Do | st.Decide) or line.call is None:
+        return drafts.as_text(flow.line(v, line))
+    who, routine = nouns.phrase(v, line.player) if line.player else acting, line.call.routine
+    if routine.role in ("play", "setup"):
+        return v.say(f"example.{routine.role}")
+    order = calls.command(v, line.call, who)
+    if routine.role == "phase" and not v.survey.is_for_you(routine):
+        return v.say("example.now", order=order)
+    if isinstance(line, st.Decide) and not start.complete:
+        return v.say("decide.may" if line.may else "decide.must", who=who, action=order)
+    return calls.told(who, order)
+
+
+def _answer(v: Voice, line: st.Answer) -> str:
+    values = [options[0] for options in line.arguments if options]
+    routine = v.rules.routines.get(line.action or "")
+    is_known = line.by is not None
+    who = nouns.phrase(v, line.by) if line.by else Phrase(v.say("example.player"))
+    if line.by_chance:
+        text = v.say(
+            "example.chance", outcome=grammar.listed(nouns.phrase(v, one).text for one in values)
+        )
+    elif routine:
+        count = len(routine.parameters)
+        call = st.Call(routine, tuple(values[:count]), tuple(values[count:]), line.span)
+        text = calls.told(who, calls.command(v, call, who))
+    elif line.action == "pass" or not values:
+        text = calls.told(who, marks.clean(grammar.words(line.action or "pass")))
+    else:
+        chosen = grammar.listed(nouns.phrase(v, value).text for value in values)
+        text = calls.told(who, v.say("choose.choose", choice=chosen))
+    return f"{text} {grammar.times(line.times)}" if line.times > 1 else text

@@ -1,0 +1,327 @@
+"""Blocks of statements as instructions, in the order in which they are carried out.
+
+Every line gives some words, except a limit that only a program needs and the bookkeeping behind a
+library's phrase.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import assert_never
+
+import attrs
+
+from rulespec.english import (
+    calls,
+    clauses,
+    decisions,
+    drafts,
+    effects,
+    grammar,
+    groups,
+    loops,
+    marks,
+    nouns,
+    places,
+    quantities,
+)
+from rulespec.english.drafts import Aside, Draft
+from rulespec.english.parts import YOU
+from rulespec.english.survey import inside, mentions
+from rulespec.english.text import Ruling, Sentence
+from rulespec.english.voice import Voice
+from rulespec_compiler.model import expressions as ex
+from rulespec_compiler.model import notes, types
+from rulespec_compiler.model import statements as st
+from rulespec_compiler.model.rules import Routine
+
+
+def asides(v: Voice, found: Iterable[notes.Note]) -> list[Aside]:
+    """The author's prose and rulings."""
+    said: list[Aside] = []
+    for note in found:
+        if isinstance(note, notes.Prose):
+            said.append(Sentence(marks.runs(nouns.filled(v, note, {})), note.span, is_prose=True))
+        elif isinstance(note, notes.Ruling):
+            said.append(Ruling(note.text, note.span))
+    return said
+
+
+def times(v: Voice, count: ex.Expr) -> str:
+    number, found = quantities.fixed(v, count), nouns.resolved(v, count)
+    if isinstance(number, int):
+        return grammar.times(number)
+    if isinstance(found, ex.Total) and found.function == "count":
+        return v.say("loop.once_for", each=groups.some(v, found.items, "each"))
+    return v.say("loop.times", count=quantities.number(v, count))
+
+
+def block(v: Voice, lines: Sequence[st.Statement]) -> list[Draft]:
+    last = [line for line in lines if isinstance(line, st.Finally)]
+    return _lines(v, [*(line for line in lines if not isinstance(line, st.Finally)), *last])
+
+
+def _is_plain(line: st.Line) -> bool:
+    return not (line.guard or line.repetition or line.waivers)
+
+
+def _lines(v: Voice, lines: list[st.Statement]) -> list[Draft]:
+    said: list[Draft] = []
+    while lines:
+        first, *rest = lines
+        if isinstance(first, st.Let):
+            return [*said, *_let(v, first, rest)]
+        if isinstance(first, st.Choose) and first.if_possible:
+            chosen = line(v, first)
+            following = _lines(v, rest)
+            return [
+                *said,
+                *chosen,
+                drafts.under(v.say("choose.if_so"), "if", following, first.span),
+            ][: len(said) + len(chosen) + bool(following)]
+        alike = _run_of(v, lines)
+        if isinstance(first, st.Remark) and said:
+            said[-1] = drafts.noted(said[-1], asides(v, first.notes))
+        else:
+            said += _together(v, alike) if len(alike) > 1 else line(v, first)
+        lines = lines[len(alike) :]
+    return said
+
+
+def _run_of(v: Voice, lines: list[st.Statement]) -> list[st.Statement]:
+    """The first line, with those after it that belong in the same sentence."""
+    run = [lines[0]]
+    for following in lines[1:]:
+        before = run[-1]
+        if type(following) is not type(before):
+            break
+        if not isinstance(before, st.Offer):
+            if before.notes or not (_is_plain(before) and _is_plain(following)):
+                break
+            if not isinstance(before, st.Shuffle) and not _chosen_together(run, following):
+                break
+        run.append(following)
+    return run
+
+
+def _chosen_together(run: list[st.Statement], following: st.Statement) -> bool:
+    first = run[0]
+    if len(run) > 1 or not (isinstance(first, st.Choose) and isinstance(following, st.Choose)):
+        return False
+    is_apart = first.player or following.player or following.if_possible or first.binding.where
+    return not is_apart and not mentions(first.variable, following)
+
+
+def _together(v: Voice, lines: list[st.Statement]) -> list[Draft]:
+    if isinstance(lines[0], st.Offer):
+        return [decisions.offers(v, [one for one in lines if isinstance(one, st.Offer)])]
+    if isinstance(lines[0], st.Choose):
+        text = decisions.choose(v, [one for one in lines if isinstance(one, st.Choose)])
+    else:
+        piles = [places.spot(v, one.place).text for one in lines if isinstance(one, st.Shuffle)]
+        text = v.say("move.shuffle_each", places=grammar.listed(piles))
+    return [drafts.noted(Draft(text, lines[0].span), asides(v, lines[-1].notes))]
+
+
+def _let(v: Voice, let: st.Let, rest: list[st.Statement]) -> list[Draft]:
+    """A name is spelled out where it is first used, if nothing can happen in between."""
+    variable, value = let.variable, nouns.resolved(v, let.value)
+    own = v.own_name(variable)
+    is_steady = _is_plain(let) and not let.notes
+    if is_steady and isinstance(value, ex.EndOf) and _is_pair(v, value.items):
+        which = "first" if value.end in ("first", "bottom") else "second"
+        noun = v.noun_of(variable)
+        with v.calling({variable: nouns.short(v.say("mention.the", noun=f"{which} {noun}"))}):
+            return _lines(v, rest)
+    following = rest[0] if rest else None
+    is_direct = (
+        following
+        and not following.repetition
+        and not any(isinstance(node, st.Line) for node in list(inside(following))[1:])
+    )
+    if (
+        is_steady
+        and is_direct
+        and mentions(variable, following) == 1
+        and not isinstance(following, st.Let)
+    ):
+        is_only_use = not mentions(variable, *rest[1:])
+        if own is None or (is_only_use and len(nouns.phrase(v, let.value)) < 50):
+            with v.substituting({variable: let.value}):
+                first = _lines(v, rest[:1])
+            return [*first, *_lines(v, rest[1:])]
+    said = quantities.number(v, let.value)
+    if own is None:
+        text = v.say("let.consider", value=said)
+    else:
+        is_sum = isinstance(variable.type, types.Number | types.Amount)
+        text = v.say("let.work_out" if is_sum else "let.name", name=marks.strong(own), value=said)
+    return [*_dressed(v, let, [Draft(text, let.span, leads=("name",))]), *_lines(v, rest)]
+
+
+def _is_pair(v: Voice, items: ex.Expr) -> bool:
+    found = nouns.resolved(v, items)
+    choice = v.survey.choices.get(found.variable) if isinstance(found, ex.Local) else None
+    return bool(choice and choice.how_many == "exactly" and choice.count) and (
+        choice is not None and choice.count is not None and quantities.fixed(v, choice.count) == 2
+    )
+
+
+def line(v: Voice, statement: st.Statement) -> list[Draft]:
+    said = _bare(v, statement)
+    if isinstance(statement, st.Offer | st.Remark):
+        return said
+    is_loop = isinstance(statement, st.Decide | st.Repeat | st.TakeTurns)
+    if said and statement.repetition and not is_loop:
+        said = [loops.repeated(v, statement.repetition, said, statement.span)]
+    return _dressed(v, statement, said)
+
+
+def _dressed(v: Voice, statement: st.Line, said: list[Draft]) -> list[Draft]:
+    """Adds the line's condition, its name where that is needed, and its notes."""
+    if said and statement.guard:
+        lead = v.say("flow.if", clause=clauses.stated(v, statement.guard))
+        said = [drafts.under(lead, "if", said, statement.span)]
+    if said and (label := _label(v, statement)):
+        said = [drafts.group(said, statement.span, label)]
+    noted = asides(v, statement.notes)
+    if not said:
+        return [Draft("", asides=tuple(noted))] if noted else []
+    return [*said[:-1], drafts.noted(said[-1], noted)]
+
+
+def _label(v: Voice, statement: st.Line) -> str:
+    name = statement.name
+    if name is None or isinstance(statement, st.Repeat | st.Require):
+        return ""
+    is_heading = (
+        isinstance(statement, st.Step)
+        and isinstance(v.host, Routine)
+        and (statement in v.host.body and sum(isinstance(one, st.Step) for one in v.host.body) > 1)
+    )
+    is_needed = name in v.survey.ended or statement.waivers or is_heading
+    return grammar.capital(marks.clean(grammar.words(name))) if is_needed else ""
+
+
+def _bare(v: Voice, statement: st.Statement) -> list[Draft]:
+    match statement:
+        case st.Remark():
+            return [Draft("", asides=tuple(asides(v, statement.notes)))] if statement.notes else []
+        case st.Step():
+            return block(v, statement.body)
+        case st.Cases():
+            return _cases(v, statement)
+        case st.Finally():
+            body = block(v, statement.body)
+            return [drafts.under(v.say("flow.finally"), "finally", body, statement.span)][
+                : len(body)
+            ]
+        case st.Repeat() | st.ForEach() | st.TakeTurns() | st.Together():
+            return loops.loop(v, statement)
+        case st.Do():
+            return _do(v, statement)
+        case st.Decide():
+            return decisions.decide(v, statement)
+        case st.Offer():
+            return [decisions.offers(v, [statement])]
+        case st.Let():
+            return _let(v, attrs.evolve(statement, guard=None, notes=()), [])
+        case st.Change() | st.Roll() if v.survey.is_bookkeeping(statement.target.what):
+            return []
+    text = _order(v, statement)
+    return [Draft(text, statement.span, leads=("aside",) if ": " in text else ())]
+
+
+def _order(v: Voice, statement: st.Statement) -> str:
+    match statement:
+        case st.DoEffect():
+            effect = nouns.resolved(v, statement.effect)
+            card = effect.subject if isinstance(effect, ex.Read) and effect.subject else effect
+            order = v.say("flow.effect", card=nouns.phrase(v, card))
+            return calls.told(decisions.who(v, statement.player), order)
+        case st.End():
+            return _end(v, statement)
+        case st.Announce(event=event):
+            pairs = zip(event.parameters, statement.arguments, strict=False)
+            given = {name: nouns.argument(v, value, name) for name, value in pairs}
+            happening = clauses.stated_as(v, calls.happening(v, event, given, defining=False))
+            return v.say("event.announce", clause=happening)
+        case st.Choose():
+            text = decisions.choose(v, [statement])
+            return v.say("choose.if_possible", order=text) if statement.if_possible else text
+        case st.Require():
+            return decisions.require(v, statement)
+        case st.Move():
+            return effects.move(v, statement)
+        case st.Deal():
+            return effects.deal(v, statement)
+        case st.Swap():
+            return effects.swap(v, statement)
+        case st.Shuffle():
+            return v.say("move.shuffle", place=places.spot(v, statement.place))
+        case st.Reveal():
+            return effects.reveal(v, statement)
+        case st.Change():
+            return effects.change(v, statement)
+        case st.Roll():
+            return effects.roll(v, statement)
+        case st.Eliminate():
+            return effects.eliminate(v, statement)
+        case st.Arrange():
+            return effects.arrange(v, statement)
+    assert_never(statement)  # type: ignore[arg-type]
+
+
+def _end(v: Voice, end: st.End) -> str:
+    name, routine = marks.clean(grammar.words(end.block)), v.rules.routines.get(end.block)
+    if end.block == "turn":
+        return v.say("end.turn")
+    if routine is None:
+        is_loop = any(track.is_counter and track.name == end.block for track in v.rules.tracks)
+        return v.say(
+            "end.loop" if is_loop else "end.step",
+            name=grammar.capital(name) if not is_loop else name,
+        )
+    role = routine.role if routine.role in ("action", "phase", "play", "setup") else "rule"
+    if routine is v.host or role in ("play", "setup"):
+        return v.say(f"end.this_{role}")
+    name = v.link(routine, calls.title(v, routine).removesuffix(" phase"))
+    return v.say("end.phase" if role == "phase" else "end.routine", name=name)
+
+
+def _do(v: Voice, do: st.Do) -> list[Draft]:
+    if do.call is None:
+        return [Draft(v.say("flow.nothing"), do.span)]
+    routine = do.call.routine
+    if routine in v.survey.inlined:
+        with v.substituting(dict(zip(routine.parameters, do.call.arguments, strict=False))):
+            said = block(v, routine.body)
+            noted = asides(v, routine.notes)
+        return [*said[:-1], drafts.noted(said[-1], noted)] if said else []
+    player = decisions.who(v, do.player)
+    order = calls.command(v, do.call, player)
+    return [
+        Draft(order if player is YOU else v.say("decide.must", who=player, action=order), do.span)
+    ]
+
+
+def _cases(v: Voice, cases: st.Cases) -> list[Draft]:
+    is_pair = len(cases.cases) == 2 and cases.cases[1].guard is None
+    said = []
+    for case in cases.cases:
+        body = block(v, case.body) or [Draft(v.say("flow.nothing"), case.span)]
+        lead = v.say("flow.if", clause=clauses.stated(v, case.guard)) if case.guard else None
+        draft = drafts.under(lead or v.say("flow.otherwise"), "if", body, case.span)
+        is_named = case.name and (case.waivers or case.name in v.survey.ended or not is_pair)
+        if (case.name and is_named and len(cases.cases) > 1) or (case.name and case.waivers):
+            draft = attrs.evolve(
+                draft, label=grammar.capital(marks.clean(grammar.words(case.name)))
+            )
+        said.append(drafts.noted(draft, asides(v, case.notes)))
+    if len(said) == 1:
+        return said
+    if is_pair and all(draft.is_sentence for draft in said):
+        return [Draft("", cases.span, more=tuple(said))]
+    if is_pair:
+        return said
+    return [Draft(v.say("flow.cases"), cases.span, sub=tuple(said), numbered=False)]

@@ -1,0 +1,174 @@
+"""Collections with a quantifier: "a toy whose pile is not full", "each of your deeds"."""
+
+from __future__ import annotations
+
+import attrs
+
+from rulespec.english import clauses, grammar, marks, nouns, places, quantities
+from rulespec.english.parts import Phrase, short
+from rulespec.english.voice import Voice
+from rulespec_compiler.model import expressions as ex
+from rulespec_compiler.model import types
+
+_PLURAL = ("the", "bare", "all", "count")
+
+
+@attrs.frozen
+class Group:
+    """A noun with the words `after` it, or else a part of a `whole` that has a name of its own."""
+
+    noun: str
+    after: str = ""
+    whole: Phrase | None = None
+    order: str = ""
+    narrowed: tuple[ex.Binding, ...] = ()
+    is_others: bool = False
+
+
+def ids(type_: types.Type) -> frozenset[int]:
+    item = type_.item if isinstance(type_, types.Many) else type_
+    if isinstance(item, types.Amount):
+        return item.sorts
+    return item.ids if isinstance(item, types.Thing) else frozenset()
+
+
+def _unwrapped(v: Voice, source: ex.Expr) -> ex.Expr:
+    """The source without conversions that do not change what its items are."""
+    while True:
+        if isinstance(source, ex.Convert) and source.how in ("pieces", "fit", "list"):
+            source = source.operand
+        elif isinstance(source, ex.Local) and source.variable in v.stands_for:
+            source = v.stands_for[source.variable]
+        else:
+            return source
+
+
+def of(v: Voice, source: ex.Expr, noun: str | None = None) -> Group:
+    source = _unwrapped(v, source)
+    is_contents = isinstance(source, ex.Convert) and source.how == "contents"
+    place = source.operand if isinstance(source, ex.Convert) and is_contents else source
+    is_contents = is_contents or isinstance(source.type, types.Place)
+    own = places.noun(v, place) if is_contents else v.noun_for(source.type)
+    noun = noun or own
+    if is_contents:
+        if places.is_heap(v, place) and noun == own:
+            return Group(noun, whole=nouns.phrase(v, place))
+        return Group(noun, places.inside(v, place))
+    match source:
+        case ex.Word(word="everyone"):
+            return Group(noun)
+        case ex.Members(kind=kind):
+            return Group(noun if v.label(kind) in (own, noun) else v.label(kind))
+        case ex.Word(word="others"):
+            return Group(noun, is_others=True)
+        case ex.Cells() | ex.Convert(how="cells" | "cell"):
+            return Group(noun, places.inside(v, source))
+        case ex.Each(binding=binding):
+            inner = of(v, binding.source, v.noun_of(binding.variable))
+            return attrs.evolve(inner, narrowed=(*inner.narrowed, binding))
+        case ex.InOrder():
+            key = "group.clockwise" if source.clockwise else "group.counterclockwise"
+            order = v.say(key, start=nouns.phrase(v, source.start))
+            return attrs.evolve(of(v, source.items, noun), order=order)
+        case ex.Best():
+            noun, after = nouns.ranked_first(v, source.ranking, noun)
+            if source.among:
+                after += f" {v.say('place.among')} {nouns.phrase(v, source.among)}"
+            return Group(noun, after.strip())
+        case ex.Range():
+            return Group(noun, _between(v, source))
+        case ex.Arithmetic(operator="+") if isinstance(source.type, types.Many):
+            sides = [_where_from(v, side) for side in (source.left, source.right)]
+            return Group(noun, grammar.listed(sides, "or"))
+        case ex.Builtin(name="rows" | "columns"):
+            return Group(noun)
+    whole = nouns.phrase(v, source)
+    if noun == own and whole.plural:
+        return Group(noun, whole=whole)
+    return Group(noun, f"{v.say('place.among')} {whole}")
+
+
+def _where_from(v: Voice, source: ex.Expr) -> str:
+    group = of(v, source)
+    if group.after and not (group.narrowed or group.order):
+        return group.after
+    return f"{v.say('place.among')} {nouns.phrase(v, source)}"
+
+
+def _between(v: Voice, source: ex.Range) -> str:
+    unit = quantities.unit_of(v, source.low.type) or quantities.unit_of(v, source.high.type)
+    unit = unit or places.currency(v, source.high)
+    low, high = nouns.phrase(v, source.low, unit), nouns.phrase(v, source.high, unit)
+    ends = quantities.fixed(v, source.low), quantities.fixed(v, source.high)
+    is_pair = isinstance(ends[0], int) and ends[1] == ends[0] + 1
+    return v.say("group.either" if is_pair else "group.between", low=low, high=high)
+
+
+def of_binding(v: Voice, binding: ex.Binding, noun: str | None = None) -> Group:
+    variable = binding.variable
+    is_narrower = bool(ids(binding.source.type) - ids(variable.type))
+    own = v.noun_of(variable) if variable.kind or is_narrower else None
+    group = of(v, binding.source, noun or own)
+    return attrs.evolve(group, narrowed=(*group.narrowed, binding))
+
+
+def quantified(v: Voice, group: Group, how: str, count: object = "") -> Phrase:
+    """`how` is a key of [quantifier]. For "count", `count` is words such as "up to 2"."""
+    plural = how in _PLURAL
+    parts = {"noun": group.noun, "nouns": _plural(v, group.noun), "count": count}
+    if group.whole:
+        whole = group.whole.text.removeprefix("the ") if how == "bare" else group.whole
+        text = v.say(f"part.{how}", whole=whole, **parts)
+    else:
+        text = v.say(f"{'other' if group.is_others else 'quantifier'}.{how}", **parts)
+    narrowing = [
+        clauses.relative(v, binding, plural or (group.whole is not None and how != "a"))
+        for binding in group.narrowed
+        if binding.where
+    ]
+    rest = " ".join(filter(None, [group.after, " and ".join(narrowing)]))
+    if not (rest or group.order or group.whole):
+        return short(text, plural)
+    if group.whole and not (rest or group.order) and how == "the":
+        return group.whole
+    return Phrase(f"{text} {rest}".rstrip() + (f", {group.order}" if group.order else ""), plural)
+
+
+def _plural(v: Voice, noun: str) -> str:
+    if marks.plain(noun) == noun:
+        return v.names.plural(noun)
+    before, _, last = noun.rpartition(" ")
+    return f"{before} {v.names.plural(last)}"
+
+
+def some(v: Voice, source: ex.Expr, how: str) -> Phrase:
+    return quantified(v, of(v, source), how)
+
+
+def bound(v: Voice, binding: ex.Binding, how: str) -> Phrase:
+    return quantified(v, of_binding(v, binding), how)
+
+
+def all_of(v: Voice, source: ex.Expr) -> Phrase:
+    group = of(v, source)
+    is_everything = not (group.after or group.whole or any(b.where for b in group.narrowed))
+    return quantified(v, group, "all" if is_everything and not group.is_others else "the")
+
+
+def end_of(v: Voice, expr: ex.EndOf) -> Phrase:
+    items = _unwrapped(v, expr.items)
+    place = items.operand if isinstance(items, ex.Convert) and items.how == "contents" else items
+    if isinstance(place.type, types.Place):
+        key = "group.end" if expr.end in ("top", "bottom") else "group.end_in"
+        noun, where = places.noun(v, place), places.spot(v, place)
+        return Phrase(v.say(key, end=expr.end, noun=noun, place=where))
+    group = of(v, items)
+    end = "first" if expr.end in ("first", "bottom") else "last"
+    source = items.binding.source if isinstance(items, ex.Each) else items
+    if isinstance(source, ex.Convert) and source.how == "cells":
+        is_column = any(ids(source.operand.type) <= set(g.columns.ids) for g in v.world.grids)
+        end = v.say(f"group.{end}_in_{'column' if is_column else 'row'}")
+    said = quantified(v, group, "end", end)
+    if isinstance(items, ex.Best):
+        return Phrase(v.say(f"group.{end}_if_tied", one=quantified(v, group, "one")))
+    return said

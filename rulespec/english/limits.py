@@ -1,0 +1,95 @@
+"""What stands apart from a game's own rules: limits for programs, and how rules are to be read."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from rulespec.english import calls, drafts, flow, marks, nouns, quantities, terms
+from rulespec.english.drafts import Draft
+from rulespec.english.survey import is_for_programs
+from rulespec.english.text import Block
+from rulespec.english.voice import Voice
+from rulespec_compiler.model import rules as ru
+from rulespec_compiler.model import statements as st
+from rulespec_compiler.model.world import Kind, Named
+
+
+def _bullets(said: list[Draft]) -> tuple[Block, ...]:
+    unique = tuple({draft.text: draft for draft in said}.values())
+    return drafts.blocks([Draft("", sub=unique, numbered=False)]) if said else ()
+
+
+def for_programs(v: Voice) -> tuple[Block, ...]:
+    said: list[Draft] = []
+    defined: list[Block] = []
+    for named in v.survey.played:
+        with v.about(named):
+            said += [] if v.survey.is_bookkeeping(named) else _limits(v, named)
+            if isinstance(named, ru.Define) and named.in_a_program:
+                defined += terms.define(v, named)
+    return (*_bullets(said), *defined)
+
+
+def _limits(v: Voice, named: Named) -> Iterator[Draft]:
+    if isinstance(named, Kind) and named.in_a_program:
+        counts = v.names.amount({id_: v.world.things[id_].count for id_ in named.ids})
+        yield Draft(v.say("program.pieces", pieces=marks.clean(counts)), named.span)
+    if isinstance(named, ru.Setting) and named.in_a_program:
+        value = nouns.constant(v, named.value, named.type)
+        is_told = any(isinstance(host, ru.Routine) for host, _ in v.survey.uses.get(named, ()))
+        if named.notes or not is_told:
+            text = v.say("setting.value", name=v.label(named), value=value)
+            yield drafts.noted(Draft(text, named.span), flow.asides(v, named.notes))
+    for node in v.survey.nodes[named]:
+        if isinstance(node, st.Line) and (text := _limit(v, named, node)):
+            yield Draft(text, node.span)
+
+
+def _limit(v: Voice, host: Named, line: st.Line) -> str | None:
+    if isinstance(line, ru.Criterion) and line.in_a_program and isinstance(host, ru.Ranking):
+        step = terms.criterion(v, host, line).text
+        key = "program.winner" if host is v.rules.winner else "program.ranking"
+        return v.say(key, name=v.label(host), step=step)
+    if isinstance(line, st.Choose) and line.suggesting and isinstance(host, ru.Routine):
+        values = nouns.phrase(v, line.suggesting, quantities.unit_of(v, line.variable.type))
+        choice, action = v.that(line.variable), calls.title(v, host)
+        return v.say("program.suggesting", choice=choice, action=action, values=values)
+    limit = (
+        line.at_most if isinstance(line, st.Offer) else line.repetition and line.repetition.at_most
+    )
+    if not limit or not is_for_programs(limit) or quantities.is_none(v, limit):
+        return None
+    if isinstance(line, st.Offer | st.Decide):
+        action = calls.command(v, line.call, nouns.Phrase("they"))
+        return v.say("program.offers", action=action, times=flow.times(v, limit))
+    if isinstance(line, st.TakeTurns):
+        return v.say("program.passes", count=quantities.counted(v, limit, v.say("turns.turn")))
+    if isinstance(line, st.Repeat) and line.counter:
+        return v.say(
+            "program.passes", count=quantities.counted(v, limit, v.label(line.counter.what))
+        )
+    name = calls.title(v, host) if isinstance(host, ru.Routine) else v.label(host)
+    return v.say("program.loop", name=name, times=flow.times(v, limit))
+
+
+def conventions(v: Voice) -> tuple[Block, ...]:
+    """The general rules of the language, as far as this game leans on them."""
+    nodes = [node for named in v.survey.played for node in v.survey.nodes[named]]
+    lines = [node for node in nodes if isinstance(node, st.Line)]
+    applies = {
+        "requirements": any(isinstance(line, st.Require) for line in lines),
+        "paying": any(isinstance(line, st.Move) and line.pay for line in lines),
+        "you": any(isinstance(line, st.Do | st.Decide) and line.player for line in lines),
+        "until": any(line.repetition and line.repetition.until for line in lines),
+        "open": any(family.visibility != "public" for family in v.world.families),
+        "limited": any(v.world.things[id_].count < 100 for id_ in v.world.sorts)
+        and any(
+            isinstance(line, st.Choose)
+            and line.binding.variable.kind
+            and line.binding.variable.kind.family == "piece"
+            for line in lines
+        ),
+        "powers": bool(v.rules.powers),
+        "eliminated": any(isinstance(line, st.Eliminate) for line in lines),
+    }
+    return _bullets([Draft(v.say(f"convention.{key}")) for key, used in applies.items() if used])

@@ -1,0 +1,176 @@
+"""Repetition as instructions: rounds, turns, "for each" and "at the same time"."""
+
+from __future__ import annotations
+
+import re
+
+import attrs
+
+from rulespec.english import (
+    clauses,
+    drafts,
+    flow,
+    groups,
+    marks,
+    nouns,
+    quantities,
+)
+from rulespec.english.drafts import Draft
+from rulespec.english.parts import Phrase
+from rulespec.english.survey import inside, is_for_programs, mentions
+from rulespec.english.voice import Voice
+from rulespec_compiler.diagnostics import Span
+from rulespec_compiler.model import expressions as ex
+from rulespec_compiler.model import statements as st
+from rulespec_compiler.model.rules import Routine
+
+_MENTION = re.compile(f"[{marks.NAMED}{marks.OWNING}]")
+
+
+def loop(v: Voice, line: st.Repeat | st.ForEach | st.TakeTurns | st.Together) -> list[Draft]:
+    match line:
+        case st.Repeat():
+            return [_repeat(v, line)]
+        case st.ForEach():
+            return _for_each(v, line)
+        case st.TakeTurns():
+            return [_turns(v, line)]
+    among = nouns.phrase(v, line.among).text if line.among else None
+    lead = v.say("together.among", players=among) if among else v.say("together.everyone")
+    steps = (*flow.block(v, line.body), Draft(v.say("together.reveal"), line.span))
+    return [Draft(lead, line.span, leads=("each",), sub=steps)]
+
+
+def _limit(repetition: st.Repetition) -> ex.Expr | None:
+    return None if is_for_programs(repetition.at_most) else repetition.at_most
+
+
+def _with_limits(v: Voice, text: str, repetition: st.Repetition) -> str:
+    if repetition.exactly:
+        text = f"{text} {flow.times(v, repetition.exactly)}"
+    if repetition.until:
+        text = v.say("loop.until", order=text, clause=clauses.stated(v, repetition.until))
+    if limit := _limit(repetition):
+        text = v.say("loop.at_most", order=text, times=flow.times(v, limit))
+    return text
+
+
+def repeated(v: Voice, repetition: st.Repetition, body: list[Draft], span: Span) -> Draft:
+    once = drafts.in_one_sentence(body) if len(body) == 1 and not body[0].leads else None
+    if once and repetition.exactly and not repetition.until:
+        joiner = "," if len(marks.plain(once)) > 40 or " is now " in once else ""
+        text = _with_limits(v, once + joiner, repetition)
+        return Draft(text, span, leads=("loop",), asides=body[0].asides)
+    if once and repetition.until and not repetition.exactly:
+        text = _with_limits(v, v.say("loop.again", order=once), repetition)
+        return Draft(text, span, leads=("loop",), asides=body[0].asides)
+    is_endless = not (repetition.exactly or repetition.until or _limit(repetition))
+    start = (
+        "loop.endless" if is_endless else "loop.exactly" if repetition.exactly else "loop.repeat"
+    )
+    return Draft(_with_limits(v, v.say(start), repetition), span, leads=("loop",), sub=tuple(body))
+
+
+def _repeat(v: Voice, line: st.Repeat) -> Draft:
+    repetition, body = line.repetition or st.Repetition(), flow.block(v, line.body)
+    if line.counter is None:
+        return repeated(v, repetition, body, line.span)
+    noun = v.label(line.counter.what)
+    limit = _limit(repetition)
+    count = repetition.exactly or limit
+    passes = quantities.counted(v, count, noun) if count else v.names.plural(noun)
+    if limit and not repetition.exactly:
+        passes = v.say("move.up_to", things=passes)
+    text = v.say(
+        "loop.passes" if count or repetition.until else "loop.endless_passes", passes=passes
+    )
+    if limit and repetition.exactly:
+        text = v.say("loop.at_most", order=text, times=flow.times(v, limit))
+    if repetition.until:
+        text = v.say("loop.until", order=text, clause=clauses.stated(v, repetition.until))
+    each = v.say("loop.each_pass", noun=marks.strong(noun))
+    return _followed_by(Draft(text, line.span, leads=("loop",)), each, body, spell_out=True)
+
+
+def _followed_by(draft: Draft, lead: str, body: list[Draft], spell_out: bool = False) -> Draft:
+    """The draft, and then the body under a lead in a sentence of its own."""
+    if body and (len(body) == 1 or not spell_out) and drafts.runs_on(body) and body[0].text:
+        first = attrs.evolve(body[0], text=f"{lead} {body[0].text}")
+        return attrs.evolve(draft, more=(first, *body[1:]))
+    return attrs.evolve(draft, more=(Draft(lead.rstrip(",") + ":", draft.span),), sub=tuple(body))
+
+
+def _for_each(v: Voice, line: st.ForEach) -> list[Draft]:
+    variable = line.binding.variable
+    each = groups.bound(v, line.binding, "each")
+    if said := _in_place(v, line, each):
+        return [said]
+    own = v.own_name(variable)
+    each_text = v.say("choose.named", choice=each, name=own) if own else each.text
+    body = flow.block(v, line.body)
+    is_ordered = any(isinstance(node, st.Do | st.Decide | st.Choose) for node in inside(*line.body))
+    is_sequence = is_ordered and "clockwise" not in each.text
+    lead = v.say(
+        "loop.for_each_in_turn" if is_sequence and len(each) < 24 else "loop.for_each",
+        each=each_text,
+    )
+    return [drafts.under(lead, "each", body, line.span)] if body else []
+
+
+def _in_place(v: Voice, line: st.ForEach, each: Phrase) -> Draft | None:
+    """One plain effect for each, with the quantifier where the variable was: "each player's hand"."""
+    variable, only = line.binding.variable, line.body[0] if len(line.body) == 1 else None
+    if not isinstance(only, st.Move | st.Deal | st.Reveal | st.Shuffle | st.Change | st.Roll):
+        return None
+    if only.guard or only.repetition or any(isinstance(n, ex.Random) for n in inside(only)):
+        return None
+    if ", " in each.text or (each.owning is None and mentions(variable, only) > 1):
+        return None
+    with v.calling(
+        {variable: Phrase(marks.NAMED, owning=each.owning and marks.OWNING, is_pronoun=False)}
+    ):
+        said = flow.line(v, only)
+    if len(said) != 1 or not said[0].is_sentence or not _MENTION.search(said[0].text):
+        return None
+    that = v.that(variable)
+    later = {
+        marks.NAMED: that.text,
+        marks.OWNING: "their" if v.is_player(variable.type) else that.owning,
+    }
+    first = {marks.NAMED: each.text, marks.OWNING: each.owning}
+    text = _MENTION.sub(lambda found: first[found[0]] or "", said[0].text, count=1)
+    return attrs.evolve(said[0], text=_MENTION.sub(lambda found: later[found[0]] or "", text))
+
+
+def _is_within_a_turn(v: Voice, line: st.TakeTurns) -> bool:
+    """Whether these turns are taken while somebody's own turn is under way."""
+    if any(
+        nouns.is_word(v, node, "you") for node in inside(line.start) if isinstance(node, ex.Word)
+    ):
+        return True
+    return isinstance(v.host, Routine) and v.host in v.survey.within_turns
+
+
+def _turns(v: Voice, line: st.TakeTurns) -> Draft:
+    repetition = line.repetition or st.Repetition()
+    start = nouns.phrase(v, line.start).text if line.start else v.names.player(1)
+    is_nested = _is_within_a_turn(v, line)
+    key = ("goes" if is_nested else "turns") + ("_once" if line.once_each else "")
+    text = v.say(f"turns.{key}", start=start)
+    if line.among:
+        text = v.say("turns.among", order=text, players=nouns.phrase(v, line.among))
+    noun = v.say("turns.go" if is_nested else "turns.turn")
+    if repetition.exactly:
+        text = v.say(
+            "turns.exactly", order=text, count=quantities.counted(v, repetition.exactly, noun)
+        )
+    if limit := _limit(repetition):
+        text = v.say("turns.at_most", order=text, count=quantities.counted(v, limit, noun))
+    if repetition.until:
+        key = "turns.stopping" if line.once_each or repetition.exactly else "loop.until"
+        text = v.say(key, order=text, clause=clauses.stated(v, repetition.until))
+    draft = Draft(text, line.span, leads=("turns",))
+    body = flow.block(v, line.body)
+    lead = v.say("turns.on_your_go" if is_nested else "turns.on_your_turn")
+    is_addressed = body and marks.plain(body[0].text).startswith("you ")
+    return _followed_by(draft, lead if is_addressed and not is_nested else lead + ",", body)

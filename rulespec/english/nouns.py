@@ -1,0 +1,344 @@
+"""Expressions as noun phrases: "the top card of the deck", "that toy's pile"."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import assert_never
+
+import attrs
+
+from rulespec.english import clauses, grammar, groups, lexicon, marks, places, quantities
+from rulespec.english.names import bare, fixed_words, written, written_for
+from rulespec.english.parts import YOU, Phrase, short
+from rulespec.english.voice import Voice
+from rulespec_compiler.model import expressions as ex
+from rulespec_compiler.model import rules as ru
+from rulespec_compiler.model import types
+from rulespec_compiler.model.notes import Prose, Written
+from rulespec_compiler.model.world import Kind, Named, PlaceFamily
+
+Marker = Callable[[Named, str], str]
+
+_SUPERLATIVES = ("best", "worst", "most", "fewest", "least", "highest", "lowest")
+
+
+def resolved(v: Voice, expr: ex.Expr) -> ex.Expr:
+    """The expression as written, or the argument that it stands for in an inlined rule."""
+    expr = bare(expr)
+    while isinstance(expr, ex.Local) and expr.variable in v.stands_for:
+        expr = bare(v.stands_for[expr.variable])
+    return expr
+
+
+def is_word(v: Voice, expr: ex.Expr | None, word: str) -> bool:
+    found = expr and resolved(v, expr)
+    return isinstance(found, ex.Word) and found.word == word
+
+
+def phrase(v: Voice, expr: ex.Expr, unit: str | None = None) -> Phrase:
+    """`unit` is the kind of number that a bare figure is taken to be, such as Money."""
+    match expr:
+        case ex.Constant():
+            return constant(v, expr.value, expr.type, unit)
+        case ex.Local(variable=variable):
+            if variable in v.stands_for:
+                return phrase(v, v.stands_for[variable], unit)
+            return v.called(variable)
+        case ex.Word(word="you"):
+            return YOU
+        case ex.Word(word=word):
+            return Phrase(v.say(f"word.{word}"), word in ("everyone", "others", "winner"))
+        case ex.Read():
+            return read(v, expr, unit)
+        case ex.OneOf():
+            return read(v, attrs.evolve(expr.reads[0], subject=expr.subject), unit)
+        case ex.Raised():
+            return phrase(v, expr.base, unit)
+        case ex.Convert():
+            return _converted(v, expr, unit)
+        case ex.Cells(grid=grid):
+            return short(v.say("mention.the", noun=v.link(grid, v.label(grid))))
+        case ex.Members() | ex.Each() | ex.InOrder() | ex.Best():
+            return groups.all_of(v, expr)
+        case ex.Collect():
+            return quantities.collected(v, expr, unit)
+        case ex.Percent() | ex.Arithmetic() | ex.Negative() | ex.Total() | ex.AmountOf():
+            return quantities.phrase(v, expr, unit)
+        case ex.Uses():
+            return Phrase(v.say("number.uses", action=clauses.action_taken(v, expr)))
+        case ex.ListOf(items=items):
+            words = [phrase(v, item, unit).text for item in items]
+            return Phrase(grammar.listed(words) or v.say("noun.nothing"), len(items) > 1)
+        case ex.Range():
+            low, high = phrase(v, expr.low, unit), phrase(v, expr.high, unit)
+            return Phrase(v.say("group.range", low=low, high=high), plural=True)
+        case ex.EndOf():
+            return groups.end_of(v, expr)
+        case ex.Random():
+            return Phrase(v.say("group.random", one=groups.some(v, expr.items, "a")))
+        case ex.Builtin():
+            return _builtin(v, expr)
+        case ex.Combination():
+            return _combination(v, expr)
+        case ex.Compare() | ex.Logic() | ex.Not() | ex.IsIn() | ex.IsA() | ex.Fullness() | ex.Can():
+            return Phrase(v.say("clause.whether", clause=clauses.stated(v, expr)))
+        case _:
+            assert_never(expr)
+
+
+def constant(v: Voice, value: types.Value, type_: types.Type, unit: str | None = None) -> Phrase:
+    if isinstance(value, Mapping):
+        return quantities.fixed_amount(v, value)
+    if isinstance(value, tuple):
+        item = type_.item if isinstance(type_, types.Many) else types.NONE
+        words = [constant(v, one, item, unit).text for one in value]
+        return Phrase(grammar.listed(words) or v.say("noun.nothing"), len(value) > 1)
+    if value is not None and isinstance(type_, types.Number):
+        return Phrase(marks.clean(v.names.number(value, type_.kind or unit)))
+    if value and isinstance(type_, types.Thing | types.Place):
+        return short(marks.clean(v.names.the(value)))
+    return Phrase(v.names.value(value, type_))
+
+
+def belonging(v: Voice, owner: Phrase, name: str) -> Phrase:
+    """ "your hand", "that toy's pile", or "the attraction of that lure's suit"."""
+    plural = grammar.is_plural(marks.plain(name))
+    held = (owner, name) if plural else None
+    if owner.owning is None:
+        return Phrase(v.say("mention.of", name=name, owner=owner), plural, held=held)
+    text = f"{owner.owning} {name}"
+    can_own = owner.is_pronoun and not plural and " " not in marks.plain(name)
+    tail = f"{owner.tail}'s {name}" if owner.tail else name
+    return Phrase(
+        text, plural, text + "'s" if can_own else None, False, owner.root, tail, None, held
+    )
+
+
+def variables_of(what: ru.Readable) -> list[ex.Variable]:
+    subject = None if isinstance(what, ru.Setting) else what.subject
+    parameters = what.parameters if isinstance(what, ru.Table | ru.Define) else ()
+    return [variable for variable in (subject, *parameters) if variable]
+
+
+def given_to(v: Voice, expr: ex.Read) -> dict[ex.Variable, Phrase]:
+    """Words for the subject and the arguments of a read."""
+    given = [part for part in (expr.subject, *expr.arguments) if part]
+    pairs = zip(variables_of(expr.what), given, strict=False)
+    return {name: argument(v, part, name) for name, part in pairs}
+
+
+def argument(v: Voice, expr: ex.Expr, parameter: ex.Variable) -> Phrase:
+    if isinstance(parameter.type, types.Place):
+        return places.party(v, expr)
+    return phrase(v, expr, quantities.unit_of(v, parameter.type))
+
+
+def filled(v: Voice, note: Written | Prose, given: Mapping[ex.Variable, Phrase]) -> str:
+    """The author's words, with their holes filled."""
+    text = ""
+    owning = None
+    with v.calling(given), v.substituting({}):
+        v.stands_for = {name: e for name, e in v.stands_for.items() if name not in given}
+        for part in note.parts:
+            if isinstance(part, str):
+                if owning and part.startswith("'s"):
+                    text, part = owning, part[2:]
+                text, owning = text + marks.clean(part), None
+                continue
+            said = Phrase(v.label(part)) if isinstance(part, Kind) else phrase(v, part)
+            owning = said.owning and text + said.owning
+            text = _after_an_article(text, said.text)
+    return text
+
+
+def _after_an_article(before: str, words: str) -> str:
+    """Fills a hole so that "a {shop}" is neither "a that shop" nor "a owl"."""
+    start, _, last = before.rstrip(" ").rpartition(" ")
+    if last not in ("a", "an", "the") or not before.endswith(" "):
+        return before + words
+    start += " " * bool(start)
+    if marks.plain(words).split(" ")[0] in lexicon.DETERMINERS:
+        return start + words
+    return f"{start}{last if last == 'the' else grammar.article(marks.plain(words))} {words}"
+
+
+def read(v: Voice, expr: ex.Read, unit: str | None = None) -> Phrase:
+    what = expr.what
+    if isinstance(what, PlaceFamily):
+        return places.named(v, expr)
+    if isinstance(what.type, types.Truth):
+        return Phrase(v.say("clause.whether", clause=clauses.stated(v, expr)))
+    if isinstance(what, ru.Setting):
+        value = constant(v, what.value, what.type, unit)
+        if what in v.survey.raised:
+            return Phrase(v.say("number.raised", name=v.link(what, v.label(what)), value=value))
+        return value
+    if isinstance(what, ru.Track) and what.is_counter:
+        return Phrase(v.say("number.counter", name=v.label(what)))
+    if by_players := quantities.by_player_count(v, expr, lambda value: value):
+        return Phrase(by_players)
+    if is_own_piece(v, expr):
+        return own_piece(v, expr)
+    given = given_to(v, expr)
+    own = written(what)
+    if own and not (fixed_words(own) and expr.subject):
+        text = filled(v, own, given)
+        if fixed_words(own) and text.split(" ")[0] not in lexicon.DETERMINERS:
+            text = v.say("mention.the", noun=text)
+        plural = grammar.is_plural(marks.plain(text)) and isinstance(what.type, types.Many)
+        return Phrase(v.link(what, text), plural)
+    return named_value(v, what, given, v.link(what, value_name(v, what)))
+
+
+def value_name(v: Voice, what: ru.Table | ru.Track | ru.Define) -> str:
+    """Its name as a noun. A table such as `sign.beats` is named by a verb."""
+    name = v.label(what)
+    is_relation = isinstance(what.type, types.Thing) and what.subject and grammar.is_finite(name)
+    return f"{v.noun_for(what.type)} that it {name}" if is_relation else name
+
+
+def named_value(
+    v: Voice, what: ru.Table | ru.Track | ru.Define, given: Mapping[ex.Variable, Phrase], name: str
+) -> Phrase:
+    plural = grammar.is_plural(marks.plain(name))
+    if what.subject in given and what.subject:
+        said = belonging(v, given[what.subject], name)
+    else:
+        said = short(v.say("mention.the", noun=name), plural)
+        said = attrs.evolve(said, held=(None, name) if plural else None)
+    arguments = [
+        _for_parameter(v, parameter, words)
+        for parameter, words in given.items()
+        if parameter is not what.subject and parameter.name != "players"
+    ]
+    if not arguments:
+        return said
+    if marks.plain(name).split(" ")[-1] in lexicon.PREPOSITIONS:
+        return Phrase(f"{said} {grammar.listed(arguments)}", plural)
+    return Phrase(v.say("mention.for", value=said, arguments=grammar.listed(arguments)), plural)
+
+
+def _for_parameter(v: Voice, parameter: ex.Variable, words: Phrase) -> str:
+    name = grammar.words(parameter.name)
+    if words.text.isdigit() and not parameter.kind:
+        plural = grammar.is_plural(name)
+        return grammar.counted(int(words.text), name) if plural else f"{name} {words}"
+    return words.text
+
+
+def is_own_piece(v: Voice, expr: ex.Expr) -> bool:
+    """Whether it is `your.house`: the sort of piece in a player's colour."""
+    if not (isinstance(expr, ex.Read) and expr.subject and isinstance(expr.type, types.Thing)):
+        return False
+    sorts = [v.world.things[id_] for id_ in expr.type.ids if id_ in v.world.sorts]
+    is_built_in = expr.what not in v.survey.nodes and isinstance(expr.what, ru.Table)
+    return is_built_in and bool(sorts) and all(sort.owner for sort in sorts)
+
+
+def own_piece(v: Voice, expr: ex.Read) -> Phrase:
+    assert expr.subject and isinstance(expr.type, types.Thing)
+    owner, noun = phrase(v, expr.subject), v.noun_for(expr.type)
+    if all(v.world.things[id_].count == 1 for id_ in expr.type.ids):
+        return belonging(v, owner, noun)
+    return Phrase(in_colour(v, grammar.a(noun), expr.subject))
+
+
+def in_colour(v: Voice, pieces: str, owner: ex.Expr) -> str:
+    colour = belonging(v, phrase(v, owner), v.say("noun.colour"))
+    return v.say("mention.in_colour", pieces=pieces, colour=colour)
+
+
+def _converted(v: Voice, expr: ex.Convert, unit: str | None) -> Phrase:
+    match expr.how:
+        case "contents":
+            return places.contents(v, expr.operand)
+        case "number":
+            return places.number(v, expr.operand)
+        case "only":
+            return places.only(v, expr.operand)
+        case "amount":
+            return quantities.as_amount(v, expr)
+        case "place" | "cell" | "cells" | "pieces" | "list" | "fit":
+            return phrase(v, expr.operand, unit)
+        case _:
+            assert_never(expr.how)
+
+
+def _combination(v: Voice, expr: ex.Combination) -> Phrase:
+    fixed = [quantities.fixed(v, part) for part in expr.parts]
+    for id_ in expr.kind.ids:
+        if list(v.world.things[id_].parts) == fixed:
+            return short(marks.clean(v.names.the(id_)))
+    grid = v.names.grid_of(expr.kind)
+    names = [v.label(field) for field in expr.kind.fields]
+    if grid:
+        names = [v.label(grid.columns), v.label(grid.rows), v.say("noun.side")]
+    pairs = [
+        v.say("mention.whose", name=name, value=phrase(v, part))
+        for name, part in zip(names, expr.parts, strict=False)
+    ]
+    return Phrase(v.say("mention.the", noun=f"{v.label(expr.kind)} {grammar.listed(pairs)}"))
+
+
+def _builtin(v: Voice, expr: ex.Builtin) -> Phrase:
+    if isinstance(expr.type, types.Truth):
+        return Phrase(v.say("clause.whether", clause=clauses.stated(v, expr)))
+    name, first = expr.name, expr.arguments[0] if expr.arguments else None
+    if name in ("next", "previous") and first and v.is_player(first.type):
+        side = belonging(v, phrase(v, first), v.say(f"noun.{name}_side"))
+        return Phrase(v.say("builtin.beside", side=side))
+    if name in ("row", "column", "owner") and first:
+        noun = v.say(f"noun.{name}") if name == "owner" else _grid_word(v, name)
+        is_number = isinstance(expr.type, types.Number)
+        return belonging(
+            v, phrase(v, first), v.say("noun.numbered", noun=noun) if is_number else noun
+        )
+    if name == "holder" and first:
+        name = "holder" if _may_be_player(v, expr.type) else "location"
+        name = "holder_of_place" if isinstance(first.type, types.Place) else name
+    if name == "path":
+        crossing = quantities.fixed(v, expr.arguments[3])
+        name = f"path_{v.world.things[crossing].name}" if isinstance(crossing, int) else name
+    return Phrase(
+        v.say(f"builtin.{name}", **builtin_parts(v, expr)), isinstance(expr.type, types.Many)
+    )
+
+
+def _may_be_player(v: Voice, type_: types.Type) -> bool:
+    return isinstance(type_, types.Thing) and bool(type_.ids & v.world.player_type.ids)
+
+
+def _grid_word(v: Voice, word: str) -> str:
+    own = (fixed_words(written_for(grid, word)) for grid in v.world.grids)
+    return marks.clean(next(filter(None, own), word))
+
+
+def builtin_parts(v: Voice, expr: ex.Builtin) -> dict[str, object]:
+    """The arguments as `a`, `b`..., and the words that a built-in's phrase may need."""
+    said = [phrase(v, argument) for argument in expr.arguments]
+    noun = v.noun_for(expr.type)
+    parts: dict[str, object] = dict(zip("abcd", said, strict=False))
+    parts |= {"noun": noun, "nouns": v.names.plural(noun), "row": _grid_word(v, "row")}
+    if expr.name in ("toward", "toward_each", "ray", "path"):
+        heading = resolved(v, expr.arguments[1])
+        is_plain = isinstance(heading, ex.Constant) or (
+            isinstance(heading, ex.Builtin) and heading.name in ("forward", "forwards")
+        )
+        key = "builtin.heading" if not isinstance(heading.type, types.Many) else "builtin.headings"
+        parts["heading"] = said[1] if is_plain else v.say(key, direction=said[1])
+        if isinstance(heading, ex.Builtin) and is_plain and is_word(v, heading.arguments[0], "you"):
+            parts["heading"] = v.say(f"builtin.your_{heading.name}")
+    if expr.name == "path":
+        parts["length"] = quantities.counted(v, expr.arguments[2], noun)
+    return parts
+
+
+def ranked_first(v: Voice, ranking: ru.Ranking, noun: str) -> tuple[str, str]:
+    """The noun and the words after it: "player", "with the best interest"."""
+    name = v.label(ranking)
+    first, *rest = name.split(" ")
+    if first in _SUPERLATIVES and rest:
+        return noun, v.say("group.with_the", name=v.link(ranking, name))
+    if not rest and first.endswith("est"):
+        return f"{v.link(ranking, name)} {noun}", ""
+    return noun, v.say("group.ranked", name=v.link(ranking, name))

@@ -1,0 +1,111 @@
+"""The templates that sentences are made from: `phrases.toml`, and a user's file of that name.
+
+A key and its parts go in and a string comes out. Parts are only ever data, and a user's templates
+run in Jinja's sandbox. A template is compiled when it is first used, since a game needs few.
+"""
+
+from __future__ import annotations
+
+import functools
+import re
+import tomllib
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from rulespec.english import grammar, marks
+from rulespec_compiler.diagnostics import RulesError, Source, Span, error, suggest
+from rulespec_compiler.syntax.decoding import decode
+
+FILE = "phrases.toml"
+_HOLE = re.compile(r"\{\{ *(\w+) *\}\}")
+_Render = Callable[[Mapping[str, object]], str]
+
+
+@functools.cache
+def built_in() -> dict[str, str]:
+    groups = tomllib.loads(Path(__file__).with_name(FILE).read_text(encoding="utf-8"))
+    return {f"{group}.{key}": text for group in groups for key, text in groups[group].items()}
+
+
+@functools.cache
+def _compiled(template: str) -> _Render:
+    from jinja2 import StrictUndefined
+    from jinja2.sandbox import ImmutableSandboxedEnvironment
+
+    environment = ImmutableSandboxedEnvironment(undefined=StrictUndefined)
+    for change in (grammar.a, grammar.plural, grammar.possessive, marks.capital, marks.strong):
+        environment.filters[change.__name__] = lambda part, change=change: change(str(part))
+    return environment.from_string(template).render
+
+
+@functools.cache
+def _built_in(key: str) -> _Render:
+    template = built_in()[key]
+    pieces = _HOLE.split(template)
+    if any("{" in literal for literal in pieces[::2]):
+        return _compiled(template)
+    # Most templates only fill holes. Compiling hundreds of those would double the start-up time.
+    return lambda parts: "".join(
+        str(parts[piece]) if at % 2 else piece for at, piece in enumerate(pieces)
+    )
+
+
+class Phrasebook:
+    def __init__(self, folder: Path | None = None) -> None:
+        self.plurals: dict[str, str] = {}
+        self._own: dict[str, str] = {}
+        self._source = Source("", "")
+        if folder and (folder / FILE).is_file():
+            self._read(folder / FILE)
+
+    def has(self, key: str) -> bool:
+        return key in built_in()
+
+    def say(self, key: str, /, **parts: object) -> str:
+        if key not in self._own:
+            return _built_in(key)(parts)
+        try:
+            return _compiled(self._own[key])(parts)
+        except Exception as trouble:  # A template is a small program, and can fail in any way.
+            known = grammar.listed(f"`{part}`" for part in parts) or "no parts"
+            fix = f"It can use {known}. The built-in phrase is: {built_in()[key]}"
+            raise self._mistake(key, f"The phrase `{key}` fails: {trouble}.", fix) from trouble
+
+    def _read(self, path: Path) -> None:
+        self._source = Source(str(path), decode(path.read_bytes()))
+        try:
+            groups = tomllib.loads(self._source.text)
+        except tomllib.TOMLDecodeError as trouble:
+            found = re.search(r"line (\d+)", str(trouble))
+            span = self._line(int(found[1]) if found else 1)
+            fix = 'Write each phrase as `name = "words"` under the [heading] of its group.'
+            raise error("bad-phrase", span, f"This cannot be read: {trouble}.", fix) from trouble
+        for group, phrases in groups.items():
+            if not isinstance(phrases, dict):
+                message = f"The phrase `{group}` is in no group."
+                raise self._mistake(group, message, "Put it under a heading such as [move].")
+            for name, text in phrases.items():
+                self._add(group, name, text)
+
+    def _add(self, group: str, name: str, text: object) -> None:
+        key = f"{group}.{name}"
+        if not isinstance(text, str):
+            raise self._mistake(key, f"The phrase `{key}` is not text.", "Put it in quotes.")
+        if group == "plurals":
+            self.plurals[name] = text
+        elif key in built_in():
+            self._own[key] = text
+        else:
+            fix = suggest(key, built_in(), "Take the name from the built-in phrases.toml.")
+            raise self._mistake(key, f"There is no phrase called `{key}`.", fix)
+
+    def _mistake(self, key: str, message: str, fix: str) -> RulesError:
+        group, _, name = key.rpartition(".")
+        text = self._source.text
+        start = max(text.find(f"[{group}]"), 0)
+        found = re.compile(rf'^[ \t]*"?{re.escape(name)}"? *=', re.MULTILINE).search(text, start)
+        line = text.count("\n", 0, found.start() if found else start) + 1
+        return error("bad-phrase", self._line(line), message, fix)
+
+    def _line(self, number: int) -> Span:
+        return Span(self._source, number, 1, number, len(self._source.line(number)) + 1)

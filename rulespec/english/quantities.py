@@ -1,0 +1,312 @@
+"""Numbers and amounts as words: sums, products, totals and counts.
+
+Arithmetic is read from left to right. Where that could mislead, a part is named ("the sum of") or,
+as a last resort, put in parentheses.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+
+from rulespec.english import clauses, grammar, groups, marks, nouns, places
+from rulespec.english.names import written
+from rulespec.english.parts import Phrase
+from rulespec.english.survey import mentions
+from rulespec.english.voice import Voice
+from rulespec_compiler.model import expressions as ex
+from rulespec_compiler.model import rules as ru
+from rulespec_compiler.model import types
+
+_Quantity = ex.Percent | ex.Arithmetic | ex.Negative | ex.Total | ex.AmountOf
+_SHORT = 32
+
+
+def fixed(v: Voice, expr: ex.Expr) -> types.Value:
+    """The value of a figure or a setting, or of an amount made of those. Otherwise None."""
+    match nouns.resolved(v, expr):
+        case ex.Constant(value=value):
+            return value
+        case ex.Read(what=ru.Setting() as setting) if setting not in v.survey.raised:
+            return setting.value
+        case ex.Negative(operand=operand) if isinstance(number := fixed(v, operand), int):
+            return -number
+        case ex.AmountOf(count=count, sort=sort):
+            number, id_ = fixed(v, count), fixed(v, sort)
+            return {id_: number} if isinstance(number, int) and isinstance(id_, int) else None
+        case ex.ListOf(items=items, type=types.Amount()):
+            total: dict[int, int] = {}
+            for item in (fixed(v, item) for item in items):
+                if not isinstance(item, Mapping):
+                    return None
+                total |= {sort: total.get(sort, 0) + count for sort, count in item.items()}
+            return total
+    return None
+
+
+def is_none(v: Voice, expr: ex.Expr) -> bool:
+    found = nouns.resolved(v, expr)
+    source = found.what if isinstance(found, ex.Read) else found
+    return isinstance(source, ru.Setting | ex.Constant) and source.value is None
+
+
+def unit_of(v: Voice, type_: types.Type) -> str | None:
+    if isinstance(type_, types.Many):
+        return unit_of(v, type_.item)
+    if isinstance(type_, types.Amount) and len(type_.sorts) == 1:
+        return v.survey.currencies.get(min(type_.sorts))
+    return type_.kind if isinstance(type_, types.Number) else None
+
+
+def unit_in(v: Voice, *exprs: ex.Expr) -> str | None:
+    units = (unit_of(v, expr.type) or places.currency(v, expr) for expr in exprs)
+    return next(filter(None, units), None)
+
+
+def fixed_amount(v: Voice, pieces: Mapping[int, int]) -> Phrase:
+    if len(pieces) == 1 and (money := v.survey.currencies.get(min(pieces))):
+        return Phrase(marks.clean(v.names.number(sum(pieces.values()), money)))
+    return Phrase(marks.clean(v.names.amount(pieces)))
+
+
+def by_player_count(v: Voice, expr: ex.Expr, worded: Callable[[str], str]) -> str | None:
+    """A number that depends on nothing but the players: "6 houses (5 with 4 players)"."""
+    read = nouns.resolved(v, expr)
+    if not (isinstance(read, ex.Read) and isinstance(read.what, ru.Table) and not read.subject):
+        return None
+    if len(read.arguments) != 1 or not nouns.is_word(v, read.arguments[0], "players"):
+        return None
+    if not isinstance(read.type, types.Number) or read.what in v.survey.raised:
+        return None
+    counts: dict[str, list[int]] = {}
+    for players in v.rules.player_counts:
+        if row := read.what.find((players,)):
+            counts.setdefault(v.names.value(row.value, read.what.type), []).append(players)
+    if not 0 < len(counts) <= 3:
+        return None
+    usual, *others = counts
+    exceptions = [
+        v.say("number.with_players", value=value, players=grammar.listed(map(str, players), "or"))
+        for value, players in counts.items()
+        if value in others
+    ]
+    said = worded(usual)
+    return v.say("number.except", usual=said, others=", ".join(exceptions)) if others else said
+
+
+def in_figures(v: Voice, count: ex.Expr, noun: str) -> str | None:
+    """ "3 lures", if the number is one that can stand before its noun."""
+    number = fixed(v, count)
+    if isinstance(number, int):
+        return v.names.counted(number, noun)
+    return by_player_count(v, count, lambda n: f"{n} {noun if n == '1' else v.names.plural(noun)}")
+
+
+def counted(v: Voice, count: ex.Expr, noun: str) -> str:
+    key = "number.as_much" if grammar.is_mass(noun) else "number.as_many"
+    return in_figures(v, count, noun) or v.say(
+        key, nouns=v.names.plural(noun), count=number(v, count)
+    )
+
+
+def number(v: Voice, expr: ex.Expr, unit: str | None = None) -> Phrase:
+    """A number as a singular: "the number of strikes" and not "the strikes"."""
+    said = nouns.phrase(v, expr, unit)
+    if not (said.held and isinstance(expr.type, types.Number)) or unit_in(v, expr):
+        return said
+    holder, name = said.held
+    if grammar.head(marks.plain(name)) in ("points", "means"):
+        return said
+    name = v.say("number.of", things=name)
+    return nouns.belonging(v, holder, name) if holder else Phrase(v.say("mention.the", noun=name))
+
+
+def as_amount(v: Voice, expr: ex.Convert) -> Phrase:
+    if money := unit_of(v, expr.type):
+        return nouns.phrase(v, expr.operand, money)
+    if isinstance(expr.operand.type, types.Number):
+        return Phrase(counted(v, expr.operand, v.noun_for(expr.type)))
+    return nouns.phrase(v, expr.operand)
+
+
+def phrase(v: Voice, expr: _Quantity, unit: str | None) -> Phrase:
+    unit = unit_of(v, expr.type) or unit
+    match expr:
+        case ex.Percent(whole=None):
+            return Phrase(f"{expr.percent}%")
+        case ex.Percent(whole=whole) if whole:
+            text = v.say("number.percent", percent=expr.percent, whole=_operand(v, whole, unit))
+            return Phrase(_rounded(v, text, expr.rounding))
+        case ex.Negative():
+            value = fixed(v, expr)
+            if isinstance(value, int):
+                return nouns.constant(v, value, expr.type, unit)
+            return Phrase(v.say("number.negative", value=_operand(v, expr.operand, unit)))
+        case ex.AmountOf():
+            return _amount_of(v, expr)
+        case ex.Total():
+            return _total(v, expr, unit)
+    assert isinstance(expr, ex.Arithmetic)
+    if expr.operator in ("+", "-"):
+        return _sum(v, expr, unit or unit_in(v, expr.left, expr.right))
+    if expr.operator == "*":
+        return Phrase(_product(v, expr, unit))
+    left, right = _operand(v, expr.left, unit, last=False), _operand(v, expr.right, None)
+    if expr.operator == "mod":
+        return Phrase(v.say("number.remainder", left=left, right=right))
+    key = "number.half" if fixed(v, expr.right) == 2 else "number.divided"
+    return Phrase(_rounded(v, v.say(key, left=left, right=right), expr.rounding))
+
+
+def _rounded(v: Voice, text: str, rounding: str | None) -> str:
+    return v.say("number.rounded", value=text, way=rounding) if rounding else text
+
+
+def _amount_of(v: Voice, expr: ex.AmountOf) -> Phrase:
+    pieces, sort = fixed(v, expr), nouns.resolved(v, expr.sort)
+    if isinstance(pieces, Mapping):
+        return fixed_amount(v, pieces)
+    if money := unit_of(v, expr.type):
+        return nouns.phrase(v, expr.count, money)
+    said = counted(v, expr.count, v.noun_for(sort.type))
+    if isinstance(sort, ex.Constant):
+        return Phrase(said)
+    if isinstance(sort, ex.Read) and sort.subject and nouns.is_own_piece(v, sort):
+        return Phrase(nouns.in_colour(v, said, sort.subject))
+    return Phrase(v.say("number.of_sort", pieces=said, sort=nouns.phrase(v, sort)))
+
+
+def _operand(v: Voice, expr: ex.Expr, unit: str | None, last: bool = True) -> str:
+    """A part of a larger calculation, worded so that it is plain where it starts and ends."""
+    inner = nouns.resolved(v, expr)
+    if not isinstance(inner, ex.Arithmetic) or not isinstance(inner.type, types.Number):
+        said = number(v, expr, unit).text
+        is_open = isinstance(inner, ex.Arithmetic) or ", " in said
+        return f"({said})" if is_open else said
+    sides = [nouns.resolved(v, side) for side in (inner.left, inner.right)]
+    if last and inner.operator == "+" and not any(isinstance(s, ex.Arithmetic) for s in sides):
+        left, right = number(v, inner.left, unit), number(v, inner.right, unit)
+        return v.say("number.sum", left=left, right=right)
+    return f"({number(v, expr, unit)})"
+
+
+def _sum(v: Voice, expr: ex.Arithmetic, unit: str | None) -> Phrase:
+    terms: list[tuple[str, ex.Expr]] = []
+    first: ex.Expr = expr
+    while isinstance(inner := nouns.resolved(v, first), ex.Arithmetic) and inner.operator in "+-":
+        terms.insert(0, (inner.operator, inner.right))
+        first = inner.left
+    figures = [fixed(v, term) for term in (first, *(term for _, term in terms))]
+    numbers = [figure for figure in figures if isinstance(figure, int)]
+    if isinstance(expr.type, types.Number) and len(numbers) == len(figures):
+        signs = [1, *(1 if operator == "+" else -1 for operator, _ in terms)]
+        total = sum(sign * figure for sign, figure in zip(signs, numbers, strict=True))
+        return nouns.constant(v, total, expr.type, unit)
+    family = "number" if isinstance(expr.type, types.Number) else "amount"
+    family = "collection" if isinstance(expr.type, types.Many) else family
+    said = [number(v, first, unit).text]
+    for operator, term in terms:
+        inner = nouns.resolved(v, term)
+        is_nested = isinstance(inner, ex.Arithmetic) and inner.operator in "+-"
+        words = _operand(v, term, unit) if is_nested else number(v, term, unit).text
+        said.append(v.say(f"{family}.{'plus' if operator == '+' else 'minus'}", value=words))
+    is_long = any(len(marks.plain(words)) > 2 * _SHORT for words in said) or any(
+        isinstance(nouns.resolved(v, term), ex.Arithmetic)
+        for term in (first, *dict(terms).values())
+    )
+    return Phrase((", " if is_long else " ").join(said), family == "collection")
+
+
+def _factors(v: Voice, expr: ex.Expr) -> list[ex.Expr]:
+    inner = nouns.resolved(v, expr)
+    if isinstance(inner, ex.Arithmetic) and inner.operator == "*":
+        return [*_factors(v, inner.left), *_factors(v, inner.right)]
+    return [expr]
+
+
+def _one_for_each(v: Voice, factor: ex.Expr) -> str | None:
+    """A factor that counts something, as "each cat in the office"."""
+    if isinstance(factor, ex.Convert) and factor.how == "number" and not places.currency(v, factor):
+        return groups.some(v, factor.operand, "each").text
+    match nouns.resolved(v, factor):
+        case ex.Total(function="count", items=items):
+            return groups.some(v, items, "each").text
+        case ex.Word(word="players"):
+            return v.say("quantifier.each", noun=v.noun_for(v.world.player_type))
+        case ex.Arithmetic(operator="-", left=left, right=right) if fixed(v, right) == 1:
+            counter = nouns.resolved(v, left)
+            if isinstance(counter, ex.Read) and getattr(counter.what, "is_counter", False):
+                return v.say("number.each_later", noun=v.label(counter.what))
+            if nouns.is_word(v, left, "players"):
+                return v.say("number.each_later", noun=v.noun_for(v.world.player_type))
+    return None
+
+
+def _product(v: Voice, expr: ex.Arithmetic, unit: str | None) -> str:
+    factors = _factors(v, expr)
+    figures = [value for factor in factors if isinstance(value := fixed(v, factor), int)]
+    scale = 1
+    for figure in figures:
+        scale *= figure
+    rest = [factor for factor in factors if not isinstance(fixed(v, factor), int)]
+    counts = {factor: words for factor in rest if (words := _one_for_each(v, factor))}
+    others = [factor for factor in rest if factor not in counts]
+    pieces = fixed(v, others[0]) if len(others) == 1 else None
+    if isinstance(pieces, Mapping) and scale > 0:
+        base = fixed_amount(v, {sort: scale * count for sort, count in pieces.items()}).text
+    elif not others:
+        base = marks.clean(v.names.number(scale, unit))
+    elif len(others) == 1 and not figures and counts:
+        base = _operand(v, others[0], unit, last=False)
+    else:
+        said = [_operand(v, factor, None, last=factor is rest[-1]) for factor in rest]
+        text = v.say("number.times").join(said)
+        if figures:
+            key = "number.twice" if scale == 2 else "number.scaled"
+            text = v.say(key, scale=grammar.digits(scale), value=text)
+        return text
+    for at, each in enumerate(counts.values()):
+        base = v.say("number.and_for_each" if at else "number.for_each", value=base, each=each)
+    return base
+
+
+def _total(v: Voice, expr: ex.Total, unit: str | None) -> Phrase:
+    if expr.function in ("any", "all"):
+        return Phrase(v.say("clause.whether", clause=clauses.stated(v, expr)))
+    items = nouns.resolved(v, expr.items)
+    if expr.function == "count":
+        if places.is_place(items.type) and not isinstance(items.type, types.Many):
+            return places.number(v, items)
+        things = groups.some(v, expr.items, "bare")
+        return Phrase(v.say("mention.the", noun=v.say("number.of", things=things)))
+    if isinstance(items, ex.Collect):
+        return _over(v, items, expr.function, unit)
+    if isinstance(items, ex.ListOf) and len(items.items) == 2 and expr.function in ("min", "max"):
+        left, right = (_operand(v, item, unit) for item in items.items)
+        return Phrase(v.say(f"total.{expr.function}_of_two", left=left, right=right))
+    return Phrase(v.say(f"total.{expr.function}", values=nouns.phrase(v, expr.items, unit)))
+
+
+def collected(v: Voice, expr: ex.Collect, unit: str | None) -> Phrase:
+    said = _over(v, expr, "sum" if isinstance(expr.type, types.Amount) else "list", unit)
+    return Phrase(said.text, isinstance(expr.type, types.Many))
+
+
+def _over(v: Voice, expr: ex.Collect, function: str, unit: str | None) -> Phrase:
+    value, binding = nouns.resolved(v, expr.value), expr.bindings[-1]
+    variable = binding.variable
+    if len(expr.bindings) == 1 and isinstance(value, ex.Read) and value.subject:
+        subject = nouns.resolved(v, value.subject)
+        is_own = isinstance(subject, ex.Local) and subject.variable is variable
+        if is_own and not (value.arguments or written(value.what) or places.is_place(value.type)):
+            name = v.link(value.what, v.label(value.what))
+            things, each = groups.bound(v, binding, "the"), groups.bound(v, binding, "each")
+            return Phrase(v.say(f"total.{function}_of_field", name=name, things=things, each=each))
+    if len(expr.bindings) == 1 and mentions(variable, value) == 1:
+        each = groups.bound(v, binding, "each")
+        if not isinstance(value, ex.Arithmetic) or len(each) < _SHORT:
+            with v.calling({variable: each}):
+                return Phrase(
+                    v.say(f"total.{function}_in_place", value=number(v, expr.value, unit))
+                )
+    loops = v.say("total.and_for").join(groups.bound(v, b, "each").text for b in expr.bindings)
+    return Phrase(v.say(f"total.{function}_over", each=loops, value=number(v, expr.value, unit)))

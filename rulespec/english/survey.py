@@ -1,0 +1,286 @@
+"""Decides where each declaration is told: in a passage of its own, in line, or not at all.
+
+Nothing that a game's own file says about play is left out. What is not told is a check, an unused
+part of a library mechanic, or the bookkeeping behind one of the library's own phrases.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from rulespec.english.names import bare, written
+from rulespec_compiler.model import expressions as ex
+from rulespec_compiler.model import rules as ru
+from rulespec_compiler.model import statements as st
+from rulespec_compiler.model import types
+from rulespec_compiler.model.walk import walk
+from rulespec_compiler.model.world import Grid, Kind, Named, PlaceFamily
+
+_MOST_LINES_IN_LINE = 5
+
+
+def contents(named: Named) -> Iterator[object]:
+    """Every line and expression that stands in the declaration."""
+    roots: list[object] = []
+    match named:
+        case ru.Routine():
+            roots = [named.guard, *named.body]
+        case ru.Define():
+            roots = [named.value, *named.parts]
+        case ru.Ranking():
+            roots = [*named.criteria, named.score]
+        case ru.Ending() | ru.Claim():
+            roots = [named.condition]
+        case ru.Track():
+            roots = [named.start, *(named.limits or ())]
+        case ru.Example():
+            roots = [*(named.lines or ())]
+        case ru.Power():
+            roots = [effect.amount for effect in named.effects if isinstance(effect, ru.Raise)]
+        case PlaceFamily():
+            roots = [named.holds, *(named.when_empty.body if named.when_empty else ())]
+        case Grid():
+            roots = [*named.size]
+        case Kind():
+            roots = [named.count]
+    return inside(*roots)
+
+
+def inside(*roots: object) -> Iterator[object]:
+    for root in roots:
+        if root is not None:
+            yield from walk(root)
+
+
+def mentions(variable: ex.Variable, *roots: object) -> int:
+    return sum(isinstance(node, ex.Local) and node.variable is variable for node in inside(*roots))
+
+
+def is_for_programs(expr: ex.Expr | None) -> bool:
+    """Whether the value is made from a limit that only a program needs."""
+    return any(isinstance(node, ex.Read) and node.what.in_a_program for node in inside(expr))
+
+
+def _from_the_library(node: object) -> bool:
+    return not isinstance(node, st.Line | Named) or "library" in re.split(
+        r"[\\/]", node.span.source.path
+    )
+
+
+def _is_ordering(node: ex.Compare | ru.Criterion) -> bool:
+    return (
+        node.operator != "is" if isinstance(node, ex.Compare) else node.how in ("highest", "lowest")
+    )
+
+
+class Survey:
+    def __init__(self, rules: ru.Rules) -> None:
+        self.rules = rules
+        found = [*rules.declarations, *rules.routines.values(), *rules.endings, *rules.powers]
+        found += [*rules.tracks, *rules.examples, *([rules.winner] if rules.winner else [])]
+        self.declarations = list(dict.fromkeys(found))
+        self.nodes = {named: list(contents(named)) for named in self.declarations}
+        self.played = [n for n in self.declarations if not isinstance(n, ru.Claim | ru.Example)]
+        self.uses: dict[Named, list[tuple[Named, object]]] = defaultdict(list)
+        self.ended: set[str] = set()
+        self.currencies: dict[int, str] = {}
+        self.choices: dict[ex.Variable, st.Choose] = {}
+        self.chosen_from: dict[ex.Variable, ex.Expr] = {}
+        self.ranked: set[Kind] = set()
+        for host in self.played:
+            for node in self.nodes[host]:
+                self._note(host, node)
+        effects = [effect for power in rules.powers for effect in power.effects]
+        self.raised = {effect.target for effect in effects if isinstance(effect, ru.Raise)}
+        self._named_elsewhere = {call.routine for call in rules.effects.values()}
+        self._waived = {effect.routine for effect in effects if isinstance(effect, ru.Waive)}
+        self.hidden = {named for named in self.played if self._is_inner_working(named)}
+        self._reached = self._reach()
+        self.inlined = {named for named in self.played if self._is_inlined(named)}
+        self.tables = self._tables_side_by_side()
+        self._keys = self._make_keys()
+        turns = [n for host in self.played for n in self.nodes[host] if isinstance(n, st.TakeTurns)]
+        self.within_turns = self._called_from(node for turn in turns for node in inside(*turn.body))
+
+    def _called_from(self, nodes: Iterable[object]) -> set[ru.Routine]:
+        found: set[ru.Routine] = set()
+        waiting = list(nodes)
+        while waiting:
+            node = waiting.pop()
+            called = [node.routine] if isinstance(node, st.Call) else []
+            for routine in node.event.triggers if isinstance(node, st.Announce) else called:
+                if routine not in found:
+                    found.add(routine)
+                    waiting += self.nodes.get(routine, ())
+        return found
+
+    def is_for_you(self, routine: ru.Routine) -> bool:
+        """Whether one player carries it out, and not the whole table."""
+        return routine in self.within_turns
+
+    def _note(self, host: Named, node: object) -> None:
+        used: Named | None = None
+        match node:
+            case ex.Read():
+                used = node.what
+            case ex.Best():
+                used = node.ranking
+            case ex.Uses():
+                used = node.routine
+            case st.Announce():
+                used = node.event
+            case st.Do() | st.Decide() | st.Offer() | ex.Can() if node.call:
+                used = node.call.routine
+            case st.Choose():
+                self.choices[node.variable] = node
+                if isinstance(bare(node.binding.source).type, types.Place):
+                    self.chosen_from[node.variable] = bare(node.binding.source)
+            case ex.Compare(left=value) | ru.Criterion(value=value) if _is_ordering(node):
+                self.ranked.update(self.rules.world.kinds_of(getattr(value.type, "ids", ())))
+            case st.End():
+                self.ended.add(node.block)
+            case ex.Convert(how="amount", type=types.Amount(sorts=sorts), operand=operand):
+                kind = operand.type.kind if isinstance(operand.type, types.Number) else None
+                if kind and len(sorts) == 1:
+                    self.currencies[min(sorts)] = kind
+        if used:
+            self.uses[used].append((host, node))
+
+    def _is_inner_working(self, named: Named) -> bool:
+        """Whether a library phrase says all that players need, and the rest is bookkeeping."""
+        nodes = self.nodes[named]
+        if not (named.mechanic and written(named) and all(map(_from_the_library, [named, *nodes]))):
+            return False
+        return not any(isinstance(node, st.Decide | st.Choose) for node in nodes) and any(
+            isinstance(read, ru.Track) and read.mechanic for read in self._reads(named)
+        )
+
+    def _reads(self, named: Named) -> Iterator[Named]:
+        for node in self.nodes.get(named, ()):
+            if isinstance(node, ex.Read):
+                yield node.what
+                if isinstance(node.what, ru.Define):
+                    yield from self._reads(node.what)
+
+    def _reach(self) -> set[Named]:
+        """What the game's own rules lead a reader to. Changing a track does not make it matter."""
+        changed = {
+            node.target
+            for host in self.played
+            for node in self.nodes[host]
+            if isinstance(node, st.Change) and _from_the_library(node)
+        }
+        leads_to = defaultdict(list)
+        for used, uses in self.uses.items():
+            for host, node in uses:
+                if node not in changed and host not in self.hidden:
+                    leads_to[host].append(used)
+        waiting = [
+            named
+            for named in self.played
+            if not (named.mechanic and _from_the_library(named))
+            or not isinstance(named, ru.Routine | ru.Define | ru.Table | ru.Track | ru.Ranking)
+            or named is self.rules.winner
+            or named in self._named_elsewhere
+            or (isinstance(named, ru.Routine) and (named.event or named.role in ("setup", "play")))
+        ]
+        reached = set(waiting)
+        while waiting:
+            fresh = [used for used in leads_to[waiting.pop()] if used not in reached]
+            reached.update(fresh)
+            waiting += fresh
+        return reached
+
+    def is_bookkeeping(self, named: Named) -> bool:
+        return named in self.hidden or (named in self.nodes and named not in self._reached)
+
+    def _is_inlined(self, named: Named) -> bool:
+        uses = self.uses.get(named, [])
+        if len(uses) != 1 or written(named) or named in self.raised or named in self._waived:
+            return False
+        host, use = uses[0]
+        if host is named or self.is_bookkeeping(host) or host.in_a_program:
+            return False
+        if isinstance(named, ru.Define):
+            is_plain = named.value is not None and not named.notes
+            return is_plain and isinstance(named.type, types.Truth) and not is_for_programs(use)  # type: ignore[arg-type]
+        if not isinstance(named, ru.Routine) or named.role == "phase" or named.depth > 1:
+            return False
+        if named in self._named_elsewhere or named.name in self.ended or named.event:
+            return False
+        if not isinstance(use, st.Do | st.Decide) or use.player or not use.call:
+            return False
+        lines = sum(isinstance(node, st.Line) for node in self.nodes[named])
+        steady = all(isinstance(bare(a), ex.Local | ex.Constant) for a in use.call.arguments)
+        if not steady or use.call.choices or lines > _MOST_LINES_IN_LINE:
+            return False
+        if isinstance(use, st.Do):
+            return True
+        # An action with a chapter to itself is looked up there, unless it is all that a turn is.
+        is_only_move = (
+            sum(routine.role == "action" for routine in self.rules.routines.values()) == 1
+        )
+        alone = not (use.repetition or use.otherwise or use.if_possible or use.guard)
+        return alone and named.role == "action" and (is_only_move or named.section == host.section)
+
+    def _tables_side_by_side(self) -> dict[ru.Table, ru.Table]:
+        """For each lookup, the first one with the same keys, in whose passage it is printed."""
+        firsts: dict[object, ru.Table] = {}
+        found = {}
+        for table in self.played:
+            if isinstance(table, ru.Table) and not self.is_bookkeeping(table):
+                keys = [key.name for key in (table.subject, *table.parameters) if key]
+                shared = len(keys) == 1 and not (table.is_field or table.in_a_program)
+                found[table] = firsts.setdefault(
+                    (keys[0], table.section) if shared else table, table
+                )
+        return found
+
+    def is_explained(self, named: Named) -> bool:
+        """Whether some passage defines it."""
+        if isinstance(named, ru.Table) and named in self.tables:
+            named = self.tables[named]
+        return self.is_printed(named)
+
+    def is_printed(self, named: Named) -> bool:
+        if isinstance(named, ru.Example | ru.Section):
+            return True
+        if named not in self.nodes or isinstance(named, ru.Claim) or named in self.inlined:
+            return False
+        if self.is_bookkeeping(named) or (named.in_a_program and not isinstance(named, Kind)):
+            return False
+        match named:
+            case ru.Setting():
+                is_option = isinstance(named.type, types.Truth)
+                return is_option or named in self.raised or bool(named.notes)
+            case ru.Table():
+                return not named.is_field and self.tables[named] is named
+            case ru.Track():
+                return not named.is_counter
+            case PlaceFamily():
+                return all(grid.family is not named for grid in self.rules.world.grids)
+        return True
+
+    def _make_keys(self) -> dict[Named, str]:
+        keys: dict[Named, str] = {}
+        taken: set[str] = set()
+        for named in self.declarations:
+            subject = getattr(named, "subject", None)
+            parts = [subject.name if subject else "", named.name]
+            if isinstance(named, Kind | ru.Example | ru.Section | ru.Claim | ru.Power):
+                parts.insert(0, type(named).__name__)
+            stem = key = "-".join(re.findall(r"[^\W_]+", " ".join(parts).lower()))
+            copies = 1
+            while key in taken:
+                copies += 1
+                key = f"{stem}-{copies}"
+            taken.add(key)
+            keys[named] = key
+        return keys
+
+    def key(self, named: Named) -> str:
+        if isinstance(named, ru.Table):
+            named = self.tables.get(named, named)
+        return self._keys.get(named) or named.name

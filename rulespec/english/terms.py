@@ -1,0 +1,254 @@
+"""Definitions in words: derived values, rankings, who wins and when the game ends."""
+
+from __future__ import annotations
+
+import attrs
+
+from rulespec.english import calls, clauses, drafts, flow, grammar, marks, nouns, quantities
+from rulespec.english.drafts import Draft, cell, heading, sentence
+from rulespec.english.names import fixed_words, written
+from rulespec.english.parts import Phrase
+from rulespec.english.survey import mentions
+from rulespec.english.text import Block, Paragraph, Table
+from rulespec.english.voice import Voice
+from rulespec_compiler.model import expressions as ex
+from rulespec_compiler.model import rules as ru
+from rulespec_compiler.model import types
+
+
+def defined(v: Voice, define: ru.Define) -> Phrase:
+    """What is being defined, with first mentions: "a toy's **attraction**"."""
+    given = {variable: calls.introduced(v, variable) for variable in ru.inputs(define)}
+    if isinstance(define.type, types.Truth):
+        found = clauses.truth(v, define, given, holds=True, defining=True)
+        return Phrase(clauses.stated_as(v, found))
+    own = written(define)
+    if own and not (fixed_words(own) and define.subject):
+        text = marks.plain(nouns.filled(v, own, given))
+        plural = grammar.is_plural(text) and isinstance(define.type, types.Many)
+        return Phrase(v.term(define, text), plural)
+    return nouns.named_value(v, define, given, v.term(define, v.label(define)))
+
+
+def define(v: Voice, define: ru.Define) -> tuple[Block, ...]:
+    term = defined(v, define)
+    unit = quantities.unit_of(v, define.type)
+    with v.calling({define.subject: v.topic(define.subject)} if define.subject else {}):
+        noted = flow.asides(v, [*define.notes, *(n for part in define.parts for n in part.notes)])
+        if define.value is None:
+            return (*_parts(v, define, term), *drafts.aside_blocks(noted))
+        if isinstance(define.type, types.Truth):
+            text = v.say("define.truth", term=term, clause=clauses.stated(v, define.value))
+        else:
+            text = term.does(v.say("is.same", value=quantities.number(v, define.value, unit)))
+    return drafts.blocks([drafts.noted(Draft(text, define.span), noted)])
+
+
+def part(v: Voice, part: ru.Part, unit: str | None = None) -> str:
+    value = quantities.number(v, part.value, unit).text
+    if part.role != "case":
+        value = v.say(f"define.{part.role}", value=value)
+    if part.guard:
+        return v.say("define.if", value=value, clause=clauses.stated(v, part.guard))
+    return v.say("define.otherwise", value=value) if part.role == "case" else value
+
+
+def _parts(v: Voice, define: ru.Define, term: Phrase) -> tuple[Block, ...]:
+    unit, parts = quantities.unit_of(v, define.type), define.parts
+    if isinstance(define.type, types.Truth):
+        term = Phrase(v.say("clause.whether", clause=term))
+    is_named = any(one.waivers for one in parts)
+    if parts[0].role == "case" and len(parts) == 2 and not parts[1].guard and not is_named:
+        text = term.does(v.say("is.same", value=part(v, parts[0], unit)))
+        value = quantities.number(v, parts[1].value, unit)
+        other = v.say("define.else_many" if term.plural else "define.else", value=value)
+        return (Paragraph((sentence(text, parts[0].span), sentence(other, parts[1].span))),)
+    rows = []
+    for one in parts:
+        name = grammar.capital(marks.clean(grammar.words(one.name or "")))
+        value = quantities.number(v, one.value, unit).text
+        guard = clauses.stated(v, one.guard) if one.guard else None
+        if one.role == "case":
+            when = marks.capital(guard or v.say("flow.otherwise"))
+            row = [f"{when} ({name})" if one.waivers else when, value]
+        else:
+            row = [name, marks.capital(part(v, one, unit))]
+        rows.append(tuple(cell(words, one.span) for words in row))
+    if parts[0].role == "case":
+        lead, head = term.does(v.say("define.by_cases")), [v.say("define.case"), v.label(define)]
+    else:
+        lead, head = (
+            term.does(v.say("define.by_terms")),
+            [v.say("define.term"), v.say("define.value")],
+        )
+    table = Table(tuple(map(heading, head)), tuple(rows), span=define.span)
+    return Paragraph((sentence(lead + ":", define.span),)), table
+
+
+def _having(v: Voice, ranking: ru.Ranking, criterion: ru.Criterion) -> str:
+    """The criterion as it follows a noun: "with the most wins", "whose hand is not empty"."""
+    variable, value = ranking.variable, nouns.resolved(v, criterion.value)
+    if isinstance(value, ex.Best):
+        noun, after = nouns.ranked_first(v, value.ranking, "")
+        return after or v.say("rank.who_is", name=noun.strip())
+    if criterion.how in ("require", "prefer"):
+        return clauses.relative(v, ex.Binding(variable, value, criterion.value), plural=False)
+    with v.calling({variable: v.pronoun(variable)}):
+        is_count = isinstance(value, ex.Total) and value.function == "count"
+        counted = value.items if isinstance(value, ex.Total) and is_count else None
+        said = nouns.phrase(v, counted or criterion.value)
+        if isinstance(criterion.value, ex.Convert) and criterion.value.how == "number":
+            said = nouns.phrase(v, criterion.value.operand)
+        if said.root is variable and said.tail and (said.plural or not is_count):
+            plain = marks.plain(said.tail)
+            shape = "count" if said.plural else "mass" if grammar.is_mass(plain) else "value"
+            return v.say(f"rank.{criterion.how}_{shape}", name=said.tail)
+        key = f"rank.{criterion.how}_for_{'whom' if v.is_player(variable.type) else 'which'}"
+        return v.say(key, value=quantities.number(v, criterion.value))
+
+
+def criterion(v: Voice, ranking: ru.Ranking, criterion: ru.Criterion) -> Draft:
+    """One step of narrowing down those who are compared."""
+    noun = v.noun_of(ranking.variable)
+    is_test = criterion.how == "prefer" and not isinstance(
+        nouns.resolved(v, criterion.value), ex.Best
+    )
+    key = "require" if criterion.how == "require" else "prefer" if is_test else "best"
+    text = v.say(f"rank.{key}", noun=noun, having=_having(v, ranking, criterion))
+    if criterion.guard:
+        text = f"{v.say('flow.if', clause=clauses.stated(v, criterion.guard))}, {text}"
+    return drafts.noted(Draft(text, criterion.span), flow.asides(v, criterion.notes))
+
+
+def ranking(v: Voice, ranking: ru.Ranking) -> tuple[Block, ...]:
+    with v.about(None):
+        noun, after = nouns.ranked_first(v, ranking, v.noun_of(ranking.variable))
+    name = v.label(ranking)
+    best = marks.plain(f"{noun} {after}".strip()).replace(name, v.term(ranking, name), 1)
+    criteria = [one for one in ranking.criteria if not one.in_a_program]
+    if len(criteria) == 1 and criteria[0].how in ("highest", "lowest") and not criteria[0].guard:
+        text = v.say("rank.single", best=best, having=_having(v, ranking, criteria[0]))
+        said = [Draft(text, ranking.span, asides=tuple(flow.asides(v, criteria[0].notes)))]
+        ties = Draft(v.say("rank.tied"), ranking.span, asides=tuple(flow.asides(v, ranking.notes)))
+        return drafts.blocks([*said, ties])
+    steps = [criterion(v, ranking, one) for one in criteria]
+    steps.append(Draft(v.say("rank.left"), ranking.span))
+    lead = Draft(v.say("rank.steps", best=best), ranking.span, sub=tuple(steps))
+    return drafts.blocks([drafts.noted(lead, flow.asides(v, ranking.notes))])
+
+
+def winner(v: Voice, ranking: ru.Ranking) -> tuple[Block, ...]:
+    criteria = [one for one in ranking.criteria if not one.in_a_program]
+    said: list[Draft] = []
+    conditions = []
+    while criteria and criteria[0].how == "require" and not criteria[0].guard:
+        conditions.append(criteria.pop(0))
+    is_shared = not any(
+        mentions(ranking.variable, one) for one in ranking.criteria if one in conditions
+    )
+    if conditions:
+        said += _to_win(v, ranking, conditions, is_shared, alone=not criteria)
+    if criteria and not any(one.guard or one.how == "require" for one in criteria):
+        said += _most_wins(v, ranking, criteria, among_some=bool(conditions))
+    elif criteria:
+        steps = [*(criterion(v, ranking, one) for one in criteria), Draft(v.say("win.left"))]
+        said.append(Draft(v.say("win.steps"), ranking.span, sub=tuple(steps)))
+    elif not conditions:
+        said.append(Draft(v.say("win.survivors"), ranking.span))
+    score = ranking.score
+    if score and all(
+        nouns.resolved(v, one.value) is not nouns.resolved(v, score) for one in criteria
+    ):
+        if not any(one.value.span == score.span for one in ranking.criteria):
+            with v.calling({ranking.variable: v.topic(ranking.variable)}):
+                said.append(
+                    Draft(v.say("win.score", value=quantities.number(v, score)), score.span)
+                )
+    found = [block for run in _paragraphs(said) for block in drafts.blocks([run])]
+    return (*found, *drafts.aside_blocks(flow.asides(v, ranking.notes)))
+
+
+def _paragraphs(said: list[Draft]) -> list[Draft]:
+    runs: list[Draft] = []
+    for draft in said:
+        if runs and not runs[-1].sub:
+            before = runs.pop()
+            lead = attrs.evolve(draft, text=draft.text + ":" * bool(draft.sub), sub=())
+            runs.append(Draft("", more=(before, lead), sub=draft.sub))
+        else:
+            runs.append(draft)
+    return runs
+
+
+def _to_win(
+    v: Voice, ranking: ru.Ranking, conditions: list[ru.Criterion], is_shared: bool, alone: bool
+) -> list[Draft]:
+    values = tuple(one.value for one in conditions)
+    test = (
+        ex.Logic("and", values, type=types.TRUTH, span=ranking.span)
+        if len(values) > 1
+        else values[0]
+    )
+    noted = tuple(flow.asides(v, [note for one in conditions for note in one.notes]))
+    span = conditions[0].span
+    if is_shared:
+        text = v.say("win.together" if alone else "win.only_if", clause=clauses.stated(v, test))
+        return [Draft(text, span), Draft(v.say("win.all_lose"), span, asides=noted)]
+    having = clauses.relative(v, ex.Binding(ranking.variable, test, test), plural=False)
+    text = v.say("win.whoever" if alone else "win.only", having=having)
+    return [Draft(text, span), Draft(v.say("win.nobody"), span, asides=noted)]
+
+
+def _most_wins(
+    v: Voice, ranking: ru.Ranking, criteria: list[ru.Criterion], among_some: bool
+) -> list[Draft]:
+    first, *rest = criteria
+
+    def noted(text: str, one: ru.Criterion) -> Draft:
+        return Draft(text, one.span, asides=tuple(flow.asides(v, one.notes)))
+
+    is_test = first.how == "prefer" and not isinstance(nouns.resolved(v, first.value), ex.Best)
+    text = v.say("win.a_player" if is_test else "win.the_player", having=_having(v, ranking, first))
+    said = [noted(v.say("win.of_those", order=text) if among_some else text, first)]
+    lead = "test" if is_test else "tie"
+    if len(rest) == 1:
+        said.append(noted(v.say(f"win.after_{lead}", having=_having(v, ranking, rest[0])), rest[0]))
+    elif rest:
+        steps = (noted(v.say("win.tiebreak", having=_having(v, ranking, one)), one) for one in rest)
+        said.append(Draft(v.say(f"win.several_after_{lead}"), rest[0].span, sub=tuple(steps)))
+    return [*said, Draft(v.say("win.still_tied" if rest else "win.tied"), ranking.span)]
+
+
+def ending(v: Voice, ending: ru.Ending) -> tuple[Block, ...]:
+    if ending.condition is None:
+        name = marks.clean(grammar.words(ending.name))
+        key = "ending.after_last" if name.startswith("last ") else "ending.played_out"
+        is_alone = len(v.rules.endings) == 1
+        text = (
+            v.say(key, name=name)
+            if is_alone
+            else v.say("ending.at_latest", order=v.say(key, name=name))
+        )
+    elif ending.moment:
+        when = moment(v, ending.moment)
+        text = v.say("ending.at_moment", moment=when, clause=clauses.stated(v, ending.condition))
+    else:
+        text = v.say("ending.at_once", clause=clauses.stated(v, ending.condition))
+    return drafts.blocks([drafts.noted(Draft(text, ending.span), flow.asides(v, ending.notes))])
+
+
+def moment(v: Voice, moment: ru.Moment) -> str:
+    routine = v.rules.routines.get(moment.block)
+    name = marks.clean(grammar.words(moment.block))
+    if routine and routine.role == "phase" and not name.endswith((" phase", "turn")):
+        name = v.say("ending.phase", name=v.link(routine, name))
+    elif routine and routine.role != "phase":
+        name = v.say("ending.rule", name=v.link(routine, calls.title(v, routine)))
+    return v.say(f"ending.{moment.when}", name=name)
+
+
+def claim(v: Voice, claim: ru.Claim) -> tuple[Block, ...]:
+    text = v.say(f"claim.{claim.strength}", clause=clauses.stated(v, claim.condition))
+    if claim.moment:
+        text = f"{moment(v, claim.moment)}, {text}"
+    return drafts.blocks([drafts.noted(Draft(text, claim.span), flow.asides(v, claim.notes))])

@@ -1,0 +1,156 @@
+"""What the wording of one game shares: names, templates, and what each variable is called now."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterator, Mapping
+
+import attrs
+
+from rulespec.english import grammar, marks
+from rulespec.english.names import Names
+from rulespec.english.parts import Phrase, is_adjective, short
+from rulespec.english.phrasebook import Phrasebook
+from rulespec.english.survey import Survey
+from rulespec_compiler.model import types
+from rulespec_compiler.model.expressions import Expr, Variable
+from rulespec_compiler.model.rules import Rules
+from rulespec_compiler.model.world import Named
+
+
+class Voice:
+    """`host` is the declaration being worded. `stands_for` holds the arguments of inlined rules."""
+
+    def __init__(self, rules: Rules, phrasebook: Phrasebook) -> None:
+        self.rules = rules
+        self.world = rules.world
+        self.names = Names(rules, phrasebook.plurals)
+        self.survey = Survey(rules)
+        self.say = phrasebook.say
+        self.has_phrase = phrasebook.has
+        self.host: Named | None = None
+        self.in_example = False
+        self.stands_for: dict[Variable, Expr] = {}
+        self._called: dict[Variable, Phrase] = {}
+
+    @contextlib.contextmanager
+    def about(self, host: Named | None, in_example: bool = False) -> Iterator[None]:
+        before = self.host, self.in_example
+        self.host, self.in_example = host, in_example
+        try:
+            yield
+        finally:
+            self.host, self.in_example = before
+
+    @contextlib.contextmanager
+    def calling(self, called: Mapping[Variable, Phrase]) -> Iterator[None]:
+        """Uses these phrases for a while. A pronoun is taken from whatever had it before."""
+        before = self._called
+        pronouns = {phrase.owning for phrase in called.values() if phrase.is_pronoun}
+        self._called = {
+            variable: self._without_pronoun(phrase) if phrase.owning in pronouns else phrase
+            for variable, phrase in before.items()
+        } | dict(called)
+        try:
+            yield
+        finally:
+            self._called = before
+
+    def _without_pronoun(self, phrase: Phrase) -> Phrase:
+        if phrase.root is None or phrase.tail:
+            return phrase
+        named = self.that(phrase.root)
+        return named if phrase.as_subject else attrs.evolve(short(phrase.text), root=phrase.root)
+
+    @contextlib.contextmanager
+    def substituting(self, arguments: Mapping[Variable, Expr]) -> Iterator[None]:
+        before = self.stands_for
+        self.stands_for = before | dict(arguments)
+        try:
+            yield
+        finally:
+            self.stands_for = before
+
+    def called(self, variable: Variable) -> Phrase:
+        return self._called.get(variable) or self.that(variable)
+
+    def is_player(self, type_: types.Type) -> bool:
+        item = type_.item if isinstance(type_, types.Many) else type_
+        players = self.world.player_type.ids
+        return isinstance(item, types.Thing) and bool(item.ids) and item.ids <= players
+
+    def noun_for(self, type_: types.Type) -> str:
+        """The word for one value of the type, or for one item of it."""
+        match type_:
+            case types.Many(item=item):
+                return self.noun_for(item)
+            case types.Thing(ids=ids) | types.Amount(sorts=ids):
+                alone = len(ids) == 1 and min(ids) in self.world.sorts
+                return self.names.sort(min(ids)) if alone else self.names.noun(ids)
+            case types.Place():
+                return self.say("noun.place")
+            case types.Number(kind=str(kind)) if not grammar.is_mass(grammar.kind_words(kind)):
+                return grammar.kind_words(kind)
+            case types.Number(kind=kind):
+                return self.say("noun.amount" if kind else "noun.number")
+        return self.say("noun.answer")
+
+    def noun_of(self, variable: Variable) -> str:
+        if variable.kind and not variable.kind.range:
+            return self.names.kind(variable.kind)
+        return self.noun_for(variable.type)
+
+    def own_name(self, variable: Variable) -> str | None:
+        """What the author calls it, unless that is just the word for its kind."""
+        name, noun = grammar.words(variable.name), self.noun_of(variable)
+        if variable.kind or name in (noun, self.names.plural(noun), "card", "cards"):
+            return None
+        if isinstance(variable.type, types.Number):
+            if name.startswith("per "):
+                return f"{noun} {name}"
+            if grammar.is_plural(name):
+                return self.say("number.of", things=name)
+        if not is_adjective(name):
+            return name
+        if isinstance(variable.type, types.Amount):
+            return f"{name} {self.say('noun.amount')}"
+        return (
+            f"{name} {self.names.plural(noun) if isinstance(variable.type, types.Many) else noun}"
+        )
+
+    def that(self, variable: Variable) -> Phrase:
+        """A later mention: "that lure", "those tiles", "the rival"."""
+        noun, own = self.noun_of(variable), self.own_name(variable)
+        if own:
+            phrase = short(self.say("mention.the", noun=own), grammar.is_plural(own))
+            return attrs.evolve(phrase, held=(None, own)) if phrase.plural else phrase
+        if isinstance(variable.type, types.Many | types.Amount):
+            return Phrase(self.say("mention.those", nouns=self.names.plural(noun)), plural=True)
+        return short(self.say("mention.that", noun=noun))
+
+    def pronoun(self, variable: Variable, plural: bool = False) -> Phrase:
+        """For use inside the clause that narrows the variable down."""
+        if self.is_player(variable.type) and not plural:
+            return Phrase(
+                self.that(variable).text, False, "their", True, variable, "", "that player"
+            )
+        text, owning, subject = ("them", "their", "they") if plural else ("it", "its", "it")
+        return Phrase(text, plural, owning, True, variable, "", subject)
+
+    def topic(self, variable: Variable) -> Phrase:
+        """For the thing that a definition is about."""
+        owning = "their" if self.is_player(variable.type) else "its"
+        text = self.say("mention.this", noun=self.noun_of(variable))
+        return Phrase(text, False, owning, True, variable)
+
+    def link(self, named: Named, text: str) -> str:
+        """The words, as a reference to the declaration if that has a passage of its own."""
+        if named is self.host or not self.survey.is_explained(named):
+            return text
+        return marks.reference(text, self.survey.key(named))
+
+    def term(self, named: Named, text: str) -> str:
+        return marks.term(text, self.survey.key(named))
+
+    def label(self, named: Named) -> str:
+        return marks.clean(self.names.label(named))

@@ -1,0 +1,219 @@
+"""The English of a whole game: checked rules in, passages and sentences out.
+
+Printing every passage for which `is_printed` holds, with each `catalogue`, the `conventions` and
+the `program_limits`, leaves out no rule. The same rules always give the same words, and they are
+right for every player count.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import attrs
+
+from rulespec.english import (
+    board,
+    calls,
+    clauses,
+    components,
+    decisions,
+    drafts,
+    effects,
+    examples,
+    flow,
+    grammar,
+    limits,
+    marks,
+    powers,
+    routines,
+    tables,
+    terms,
+    text,
+)
+from rulespec.english.drafts import Draft
+from rulespec.english.names import written
+from rulespec.english.phrasebook import Phrasebook
+from rulespec.english.text import Block, Passage, Sentence, Table
+from rulespec.english.voice import Voice
+from rulespec_compiler.core.expressions import Reason
+from rulespec_compiler.diagnostics import Span
+from rulespec_compiler.model import rules as ru
+from rulespec_compiler.model import statements as st
+from rulespec_compiler.model import types
+from rulespec_compiler.model.notes import Note
+from rulespec_compiler.model.world import Grid, Kind, Named, PlaceFamily
+
+
+class English:
+    """`folder` may hold a `phrases.toml` that replaces any of the built-in phrases."""
+
+    def __init__(self, rules: ru.Rules, folder: Path | None = None) -> None:
+        self.rules = rules
+        self._voice = Voice(rules, Phrasebook(folder))
+        self._survey = self._voice.survey
+        self.names = self._voice.names
+        self._passages: dict[Named, Passage] = {}
+        self._by_key = {self.key(named): named for named in reversed(self._survey.declarations)}
+
+    def key(self, named: Named) -> str:
+        """The key of the passage that defines it."""
+        return self._survey.key(named)
+
+    def declaration(self, key: str) -> Named:
+        return self._by_key[key]
+
+    def is_printed(self, named: Named) -> bool:
+        """False for what other passages already tell, and for what is no rule of play."""
+        return self._survey.is_printed(named)
+
+    def passage(self, named: Named) -> Passage:
+        if named not in self._passages:
+            v = self._voice
+            with v.about(named, in_example=isinstance(named, ru.Example)):
+                blocks, title = self._blocks(named), self._title(named)
+            runs = (run for sentence in text.sentences(blocks) for run in sentence.runs)
+            keys = (run.key for run in runs if run.style == "reference" and run.key)
+            mentions = tuple(key for key in dict.fromkeys(keys) if key != self.key(named))
+            needs_title = isinstance(named, ru.Routine | ru.Example | ru.Section | ru.Claim)
+            passage = Passage(self.key(named), title, blocks, needs_title, mentions, named.span)
+            self._passages[named] = passage
+        return self._passages[named]
+
+    def _title(self, named: Named) -> str:
+        v = self._voice
+        match named:
+            case ru.Example() | ru.Section() | ru.Claim():
+                return named.name
+            case ru.Routine() | ru.Event():
+                title = calls.title(v, named)
+            case ru.Power():
+                title = self.names.thing(named.card)
+            case ru.Define() if written(named) or isinstance(named.type, types.Truth):
+                title = marks.plain(terms.defined(v, named).text)
+            case _:
+                title = v.label(named)
+        return grammar.capital(title)
+
+    def _blocks(self, named: Named) -> tuple[Block, ...]:
+        v = self._voice
+        match named:
+            case Kind():
+                return components.kind(v, named)
+            case PlaceFamily():
+                return components.place(v, named)
+            case Grid():
+                return board.grid(v, named)
+            case ru.Setting():
+                return components.setting(v, named)
+            case ru.Track():
+                return components.track(v, named)
+            case ru.Table():
+                return tables.lookup(v, named)
+            case ru.Define():
+                return terms.define(v, named)
+            case ru.Ranking():
+                return (terms.winner if named is self.rules.winner else terms.ranking)(v, named)
+            case ru.Ending():
+                return terms.ending(v, named)
+            case ru.Claim():
+                return terms.claim(v, named)
+            case ru.Routine():
+                return routines.routine(v, named)
+            case ru.Event():
+                return routines.event(v, named)
+            case ru.Power():
+                name = drafts.sentence(v.term(named, marks.clean(self.names.thing(named.card))))
+                return (
+                    text.Paragraph((name, *powers.sentences(v, named))),
+                    *self.notes(named.notes),
+                )
+            case ru.Example():
+                return examples.example(v, named)
+        return self.notes(named.notes)
+
+    def notes(self, notes: Iterable[Note]) -> tuple[Block, ...]:
+        """The author's prose and rulings."""
+        return drafts.aside_blocks(flow.asides(self._voice, notes))
+
+    def component(self, kind: Kind) -> Sentence | None:
+        """Its line in the list of what the box holds."""
+        return components.in_the_box(self._voice, kind)
+
+    def catalogue(self, kind: Kind) -> Table | None:
+        return tables.catalogue(self._voice, kind)
+
+    def card_text(self, thing: int) -> tuple[Sentence, ...]:
+        return tuple(powers.card_text(self._voice, thing))
+
+    def summary(self, routine: ru.Routine) -> Sentence:
+        with self._voice.about(routine):
+            return routines.summary(self._voice, routine)
+
+    def program_limits(self) -> tuple[Block, ...]:
+        return limits.for_programs(self._voice)
+
+    def conventions(self) -> tuple[Block, ...]:
+        """How the rules are to be read: when "until" is tested, who "you" is, and so on."""
+        return limits.conventions(self._voice)
+
+    def line(self, line: st.Line) -> str:
+        """A statement, a case, a line of a ranking or a part of a define, by itself."""
+        v = self._voice
+        host = next((n for n, nodes in self._survey.nodes.items() if line in nodes), None)
+        with v.about(host, in_example=isinstance(host, ru.Example)):
+            match line:
+                case ru.Criterion() if isinstance(host, ru.Ranking):
+                    said = [terms.criterion(v, host, line)]
+                case ru.Part():
+                    said = [Draft(terms.part(v, line))]
+                case st.Case():
+                    said = flow.line(v, st.Cases((line,), span=line.span))
+                case st.Given() | st.Start() | st.Answer() | st.Expect():
+                    alone = ru.Example("", self.rules.players, {}, (line,))
+                    return text.plain(examples.example(v, alone))
+                case _:
+                    assert isinstance(line, st.Statement)
+                    said = flow.line(v, line)
+            return drafts.as_text(said)
+
+    def describe(self, span: Span) -> str | None:
+        """The English of the declaration or line that starts on the span's line."""
+
+        def starts_there(found: Span) -> bool:
+            return (found.source.path, found.line) == (span.source.path, span.line)
+
+        for named in self._survey.declarations:
+            if starts_there(named.span):
+                box = self.component(named) if isinstance(named, Kind) else None
+                said = [f"{box}." if box else "", str(self.passage(named))]
+                return "\n".join(filter(None, said))
+        for nodes in self._survey.nodes.values():
+            for node in nodes:
+                if isinstance(node, st.Line) and not isinstance(node, st.Cases):
+                    if starts_there(node.span):
+                        return self.line(node)
+        return None
+
+    def refusal(self, reason: Reason) -> str:
+        """Why a move is not allowed, as a sentence for whoever tried it."""
+        v, line = self._voice, reason.line
+        match line:
+            case st.Require():
+                said = decisions.require(v, attrs.evolve(line, if_possible=False))
+                if line.guard:
+                    said = f"{v.say('flow.if', clause=clauses.stated(v, line.guard))}, {said}"
+            case st.Choose():
+                said = v.say("refusal.choice", choice=decisions.choice(v, line))
+            case st.Move():
+                said = v.say("refusal.cost", order=effects.move(v, line))
+            case st.Offer(at_most=limit, guard=guard) if limit or guard:
+                tests = [clauses.stated(v, guard)] if guard else []
+                tests += [v.say("refusal.fewer", times=flow.times(v, limit))] if limit else []
+                action = calls.command(v, line.call)
+                said = v.say("refusal.offer", action=action, clause=grammar.listed(tests))
+            case st.Line(guard=guard) if guard:
+                said = v.say("require.only_if", clause=clauses.stated(v, guard))
+            case _:
+                said = v.say("refusal.named", name=marks.clean(grammar.words(reason.name)))
+        return str(drafts.sentence(said))
