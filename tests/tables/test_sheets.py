@@ -57,16 +57,12 @@ def refusal(call, *arguments):
     ],
 )
 def test_every_way_of_saving_gives_the_same_rows(read, data):
-    rows = [
-        (row["name"].text, whole_number(row["paw_number"])) for row in read(data).rows
-    ]
+    rows = [(row["name"].text, whole_number(row["paw_number"])) for row in read(data).rows]
     assert rows == [("Café", 2), ("Tom", 3)]
 
 
 def test_a_cell_knows_its_row_and_its_line(read):
-    sheet = read(
-        'Cats\r\nname,paw_number\r\n"Old\r\n""Tom""",2\r\nKit,  many\r\nShort\r\n'
-    )
+    sheet = read('Cats\r\nname,paw_number\r\n"Old\r\n""Tom""",2\r\nKit,  many\r\nShort\r\n')
     assert sheet.header.line == 2
     assert sheet.rows[0]["name"].text == 'Old\n"Tom"'
     cell = sheet.rows[1]["paw_number"]

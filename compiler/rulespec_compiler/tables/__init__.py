@@ -1,16 +1,16 @@
 """Spreadsheets as people save them: a file goes in, cells that know their place come out."""
 
 from rulespec_compiler.tables.cells import Cell, name_of, split_items, whole_number, yes_or_no
-from rulespec_compiler.tables.rows import naming_cells, row_name
+from rulespec_compiler.tables.rows import name_rows, naming_cells
 from rulespec_compiler.tables.sheets import Sheet, read_sheet
 
 __all__ = [
     "Cell",
     "Sheet",
     "name_of",
+    "name_rows",
     "naming_cells",
     "read_sheet",
-    "row_name",
     "split_items",
     "whole_number",
     "yes_or_no",

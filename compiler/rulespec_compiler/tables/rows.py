@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
+import re
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
 
 from rulespec_compiler.tables.cells import Cell, name_of
 
@@ -16,9 +18,27 @@ def naming_cells(
     return next((filled[one] for one in columns if one in filled), None), filled.get("name")
 
 
-def row_name(id_: Cell | None, title: Cell | None, variable: str, number: int) -> str:
+def name_rows(
+    rows: Sequence[Mapping[str, Cell]], variable: str, used: Collection[str]
+) -> list[str]:
     """An id that is already a name stays as it is spelt. With no name, the 3rd lure is `lure_3`."""
-    words = [name_of(cell.text) for cell in (id_, title) if cell]
+    cells = [naming_cells(row, variable, used) for row in rows]
+    names = [_name(id_, title, variable, at) for at, (id_, title) in enumerate(cells, 1)]
+    uses = Counter(names)
+    # Numbered rows may share a title, as the spaces of a board do.
+    return [
+        _name(id_, None, variable, 0) if id_ and _number(id_) and uses[name] > 1 else name
+        for name, (id_, _) in zip(names, cells, strict=True)
+    ]
+
+
+def _number(cell: Cell) -> str | None:
+    match = re.fullmatch(r"(\d+)(?:[.,]0+)?", cell.text)
+    return match[1] if match else None
+
+
+def _name(id_: Cell | None, title: Cell | None, variable: str, position: int) -> str:
+    words = [_number(cell) or name_of(cell.text) for cell in (id_, title) if cell]
     spellings = [id_.text] if id_ else []
-    spellings += [*words, *(f"{variable}_{word}" for word in words)]
-    return next((word for word in spellings if word.isidentifier()), f"{variable}_{number}")
+    spellings += [*words, *(f"{variable}_{word}" for word in words if word)]
+    return next((word for word in spellings if word.isidentifier()), f"{variable}_{position}")

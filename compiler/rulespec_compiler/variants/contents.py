@@ -14,7 +14,7 @@ import attrs
 from rulespec_compiler.diagnostics import RulesError, Span, error, suggest
 from rulespec_compiler.model.world import variable_name
 from rulespec_compiler.syntax import nodes as n
-from rulespec_compiler.tables import Cell, name_of, naming_cells, read_sheet, row_name
+from rulespec_compiler.tables import Cell, name_of, name_rows, naming_cells, read_sheet
 from rulespec_compiler.variants.conflicts import admit
 from rulespec_compiler.variants.originals import fill, reads_original
 from rulespec_compiler.variants.tree import Branch, Edit, Layer, grow
@@ -53,10 +53,9 @@ def row_names(branch: Branch) -> dict[str, Span] | None:
         except RulesError:
             return None
     names = {}
-    for number, row in enumerate(rows, 1):
+    for name, row in zip(name_rows(rows, variable, used), rows, strict=True):
         id_, title = naming_cells(row, variable, used)
-        span = (id_ or title or next(iter(row.values()))).span
-        names[row_name(id_, title, variable, number)] = span
+        names[name] = (id_ or title or next(iter(row.values()))).span
     return names
 
 

@@ -10,6 +10,7 @@ import attrs
 from rulespec_compiler.diagnostics import Diagnostic, Related, Severity, Source, Span
 from rulespec_compiler.syntax import nodes as n
 from rulespec_compiler.syntax.walk import walk
+from rulespec_compiler.variants.contents import member_name
 from rulespec_compiler.variants.naming import name_of_line
 from rulespec_compiler.variants.tree import Branch, Layer
 
@@ -138,9 +139,10 @@ def _names(change: Change) -> set[str]:
 
 
 def _declared(lines: tuple[n.Line, ...]) -> set[str]:
-    return {
-        name_of_line(node).split(".")[-1]
-        for line in lines
-        for node in walk(line)
-        if isinstance(node, n.Line) and not isinstance(node, n.Invoke | n.Criterion | n.ForEach)
-    }
+    names: set[str | None] = set()
+    for node in (node for line in lines for node in walk(line)):
+        if isinstance(node, n.Kind):
+            names.update(map(member_name, node.members))
+        if isinstance(node, n.Line) and not isinstance(node, n.Invoke | n.Criterion | n.ForEach):
+            names.add(name_of_line(node).split(".")[-1])
+    return {name for name in names if name}
