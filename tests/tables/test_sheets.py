@@ -6,6 +6,7 @@ from rulespec_compiler.diagnostics import NOWHERE, RulesError
 from rulespec_compiler.tables import (
     Cell,
     name_of,
+    name_rows,
     read_sheet,
     split_items,
     whole_number,
@@ -179,6 +180,11 @@ def test_names():
     ]
     names = ["paw_number", "green_0", "water_just_prowling", "cats_eye", "बिल्ली_1"]
     assert [name_of(text) for text in texts] == names
+
+
+def test_row_names(read):
+    rows = read("id,name,paw_number\nR1,Hall\n2,Old Tom\n3.0,Chance\n4,Chance\n5,\n,,1\n").rows
+    assert name_rows(rows, "cat", []) == ["R1", "old_tom", "cat_3", "cat_4", "cat_5", "cat_6"]
 
 
 def test_lists():
