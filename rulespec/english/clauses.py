@@ -10,7 +10,7 @@ import attrs
 
 from rulespec.english import calls, comparisons, grammar, groups, lexicon, marks, nouns, places
 from rulespec.english.names import written, written_for
-from rulespec.english.parts import THERE, THERE_ARE, Clause, Joined, Phrase, Simple, Whole
+from rulespec.english.parts import THERE, THERE_ARE, YOU, Clause, Joined, Phrase, Simple, Whole
 from rulespec.english.survey import mentions
 from rulespec.english.voice import Voice
 from rulespec_compiler.model import expressions as ex
@@ -38,7 +38,7 @@ def clause(v: Voice, expr: ex.Expr, holds: bool = True) -> Clause:
         case ex.Fullness():
             return comparisons.fullness(v, expr, holds)
         case ex.IsA():
-            return is_a(v, nouns.phrase(v, expr.subject), v.label(expr.kind), holds)
+            return comparisons.is_a(v, expr, holds)
         case ex.Can():
             who = nouns.phrase(v, expr.player)
             action = calls.command(v, expr.call, who)
@@ -73,10 +73,10 @@ def simple(v: Voice, subject: Phrase, predicate: str, holds: bool = True) -> Cla
     return Whole(v.say("clause.untrue", clause=subject.does(predicate)))
 
 
-def is_a(v: Voice, subject: Phrase, noun: str, holds: bool) -> Clause:
+def is_a(v: Voice, subject: Phrase, noun: str, holds: bool, adjective: str | None = None) -> Clause:
     key = "is.same" if holds else "is.different"
     many = marks.first_word(v.say(key, value=v.names.plural(noun)), grammar.for_many)
-    return Simple(subject, v.say(key, value=grammar.a(noun)), many)
+    return Simple(subject, v.say(key, value=grammar.a(noun)), many, adjective if holds else None)
 
 
 def truth(
@@ -107,7 +107,8 @@ def truth(
     verb, _, rest = found.predicate.partition(" ")
     is_helper = rest and (verb in lexicon.AUXILIARIES or verb in lexicon.MODALS)
     marked = f"{verb} {mark(what, rest)}" if is_helper else mark(what, found.predicate)
-    return Simple(found.subject, marked)
+    is_adjective = verb == "is" and " " not in rest
+    return Simple(found.subject, marked, adjective=mark(what, rest) if is_adjective else None)
 
 
 def _split(v: Voice, own: Written, given: dict[ex.Variable, Phrase]) -> tuple[Phrase | None, str]:
@@ -181,7 +182,10 @@ def _quantified(v: Voice, expr: ex.Total, holds: bool) -> Clause:
     said_holds = holds or is_all
     with v.calling({variable: v.pronoun(variable)}):
         found = clause(v, body, said_holds)
-    each = groups.bound(v, binding, how)
+    is_anyone = (
+        how == "some" and binding.implied and v.is_player(variable.type) and not binding.where
+    )
+    each = groups.bound(v, binding, "a" if is_anyone else how)
     if isinstance(found, Simple) and found.subject.root is variable:
         if not found.subject.tail:
             return Simple(each, found.predicate)
@@ -219,6 +223,9 @@ def stated_as(v: Voice, found: Clause, nested: bool = False) -> str:
     if isinstance(first, Simple) and _share_a_subject(found, first.subject):
         plural = first.subject.plural
         rest = [part.agreed(plural) for part in found.clauses[1:] if isinstance(part, Simple)]
+        start = first.agreed(plural).split(" ")[:2]
+        if start[1:] == ["no"] and all(words.split(" ")[:2] == start for words in rest):
+            rest = [words.partition(" ")[2] for words in rest]
         return _joined(v, found, [stated_as(v, first), *rest], nested)
     return _joined(v, found, [stated_as(v, part, nested=True) for part in found.clauses], nested)
 
@@ -252,6 +259,26 @@ def relative(v: Voice, binding: ex.Binding, plural: bool) -> str:
         return _hung(v, clause(v, binding.where), binding.variable, plural)
 
 
+def _about(v: Voice, binding: ex.Binding) -> Clause:
+    assert binding.where
+    with v.calling({binding.variable: v.pronoun(binding.variable)}):
+        return clause(v, binding.where)
+
+
+def hangs_on(v: Voice, binding: ex.Binding) -> bool:
+    """Whether the binding's condition can start with "that" or "whose"."""
+    return _starts_with(_about(v, binding), binding.variable)
+
+
+def adjective(v: Voice, binding: ex.Binding) -> str | None:
+    """The binding's condition as a word before the noun, if it comes to that."""
+    found = _about(v, binding)
+    is_own = isinstance(found, Simple) and found.subject.root is binding.variable
+    return (
+        found.adjective if isinstance(found, Simple) and is_own and not found.subject.tail else None
+    )
+
+
 def _starts_with(found: Clause, variable: ex.Variable) -> bool:
     if isinstance(found, Joined):
         return all(_starts_with(part, variable) for part in found.clauses)
@@ -265,7 +292,8 @@ def _hung(
         said = [_hung(v, part, variable, plural, nested=True) for part in found.clauses]
         return _joined(v, found, said, nested)
     if not (isinstance(found, Simple) and found.subject.root is variable):
-        return v.say("clause.where", clause=stated_as(v, found))
+        key = "clause.for_whom" if v.is_player(variable.type) else "clause.where"
+        return v.say(key, clause=stated_as(v, found))
     if found.subject.tail:
         predicate = found.agreed(found.subject.plural)
         return v.say("clause.whose", name=found.subject.tail, predicate=predicate)
@@ -276,6 +304,8 @@ def _hung(
 def demanded(v: Voice, expr: ex.Expr) -> str:
     """The condition as a requirement: "that room must be next to that cat's room"."""
     found = clause(v, expr)
+    if found == Simple(YOU, v.say("is.untaken", action=v.say("call.this"))):
+        return v.say("require.once")
     parts = found.clauses if isinstance(found, Joined) and found.word == "and" else (found,)
     said = [_must(v, part) for part in parts]
     if all(said):

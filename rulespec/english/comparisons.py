@@ -86,20 +86,13 @@ def _held(v: Voice, held: tuple[Phrase | None, str, str], how: str, count: int) 
 
 def _holder_of(v: Voice, items: ex.Expr) -> tuple[Phrase | None, str, str]:
     found = nouns.resolved(v, items)
-    if places.is_place(found.type) and not isinstance(found.type, types.Many):
+    if isinstance(found.type, types.Place):
         return places.holding(v, found)
     if nouns.is_word(v, found, "everyone"):
         return None, "has", v.say("tally.still_in")
-    said = nouns.phrase(v, items)
-    if said.held:
-        return said.held[0], "has", said.held[1]
-    group = groups.of(v, items)
-    if group.whole and not group.whole.text.startswith("the ") and not group.narrowed:
-        plain = marks.plain(group.whole.text)
-        if plain.startswith("the "):
-            return None, "has", group.whole.text.replace("the ", "", 1)
-        return None, "has", f"{v.names.plural(group.noun)} {v.say('place.among')} {group.whole}"
-    return None, "has", groups.quantified(v, group, "bare").text
+    if held := nouns.phrase(v, items).held:
+        return held[0], "has", held[1]
+    return None, "has", groups.counted(v, items)
 
 
 def _counting(v: Voice, left: ex.Expr, how: str, right: ex.Expr) -> Clause | None:
@@ -123,9 +116,14 @@ def _counting(v: Voice, left: ex.Expr, how: str, right: ex.Expr) -> Clause | Non
             name = v.say("number.nth", nth=grammar.ordinal(count), noun=v.label(found.what))
             return Simple(Phrase(v.say("noun.this")), v.say(f"is.{how}", value=name))
         case ex.Builtin(name="longest_line") if how in ("at_least", "less"):
-            cells = groups.some(v, found.arguments[0], "bare")
+            cells = groups.counted(v, found.arguments[0])
             key = "is.line" if how == "at_least" else "is.no_line"
             return clauses.there_is(v, v.say(key, count=count, cells=cells), False)
+        case ex.Builtin(name="row_from") if how == "same" or (how == "at_most" and count > 1):
+            cell, player = (nouns.phrase(v, argument) for argument in found.arguments)
+            side = nouns.belonging(v, player, v.say("noun.side"))
+            key, row = "is.in_row" if how == "same" else "is.in_rows", nouns.grid_word(v, "row")
+            return Simple(cell, v.say(key, row=row, count=count, side=side))
         case ex.Read() if places.is_place(found.type):
             return _held(v, places.holding(v, found), how, count)
         case ex.Read() if held := nouns.phrase(v, left).held:
@@ -151,58 +149,59 @@ def _collections(v: Voice, left: ex.Expr, how: str, right: ex.Expr) -> Clause:
     if places.is_place(found.type) and not places.is_heap(v, found):
         key = "is.holding" if v.in_example else "is.holding_just"
         return clauses.simple(v, places.spot(v, found), v.say(key, things=things), how == "same")
-    said = nouns.phrase(v, left)
-    return Simple(said, v.say(f"is.{how}", value=things))
+    items = nouns.resolved(v, right)
+    if isinstance(found, ex.Best) and isinstance(items, ex.ListOf) and len(items.items) == 1:
+        only = groups.some(v, found, "one").text.removeprefix("the ")
+        return clauses.simple(v, things, v.say("is.only", noun=only), how == "same")
+    return Simple(nouns.phrase(v, left), v.say(f"is.{how}", value=things))
 
 
 def _things(v: Voice, left: ex.Expr, how: str, right: ex.Expr) -> Clause:
     found, other, same = nouns.resolved(v, left), nouns.resolved(v, right), how == "same"
-    value = quantities.fixed(v, right)
     if isinstance(found, ex.Builtin) and found.name == "occupant":
-        cell = nouns.phrase(v, found.arguments[0])
-        grid = next(
-            g
-            for g in v.world.grids
-            if g.cells.ids[0] in groups.ids(found.arguments[0].type) or g is v.world.grids[-1]
-        )
+        cell = found.arguments[0]
+        grid = v.world.grid_of(min(groups.ids(cell.type)))
         piece = nouns.in_colour(v, grammar.a(places.family_noun(v, grid.family)), right)
-        return clauses.simple(v, cell, v.say("tally.holds", things=piece), same)
-    if (
-        isinstance(found, ex.Read)
-        and found.subject
-        and not (found.arguments or written(found.what))
-    ):
-        name, owner = v.label(found.what), nouns.phrase(v, found.subject)
-        if grammar.is_finite(name) and not places.is_place(found.type):
-            predicate = f"{name} {nouns.phrase(v, right)}"
-            return clauses.simple(v, owner, predicate, same)
-        if isinstance(value, int) and name in _CLASSIFIERS:
-            sort, noun = marks.clean(v.names.thing(value)), v.noun_for(found.subject.type)
-            return clauses.is_a(v, owner, sort if sort.endswith(noun) else f"{sort} {noun}", same)
-        if name in _PICTURES:
-            is_named = isinstance(value, int)
-            shown = (
-                grammar.a(v.names.thing(value))
-                if isinstance(value, int) and is_named
-                else nouns.phrase(v, right)
-            )
-            return clauses.simple(v, owner, v.say("is.showing", value=shown), same)
+        return clauses.simple(v, nouns.phrase(v, cell), v.say("tally.holds", things=piece), same)
+    if isinstance(found, ex.Read) and (idiom := _by_its_name(v, found, right, same)):
+        return idiom
     one, two = nouns.phrase(v, left), nouns.phrase(v, right)
-    if (two.root and not one.root) or (
-        one is YOU and not v.in_example and isinstance(other, ex.Local)
-    ):
-        one, two, found, other = two, one, other, found
-    is_plain = (ex.Local, ex.Constant, ex.Word, ex.Combination)
-    if (
-        (
-            (isinstance(found, is_plain) and isinstance(other, is_plain))
-            or not (isinstance(found, is_plain) or isinstance(other, is_plain))
-        )
-        and value is None
-        and not v.is_player(left.type)
-    ):
+    if two.root and not one.root:
+        one, two = two, one
+    is_plain = [isinstance(side, ex.Local | ex.Word) for side in (found, other)]
+    if is_plain[0] == is_plain[1] and not _is_figure(v, right) and not v.is_player(left.type):
         how = "alike" if same else "unlike"
     return Simple(one, v.say(f"is.{how}", value=two))
+
+
+def _by_its_name(v: Voice, read: ex.Read, right: ex.Expr, same: bool) -> Clause | None:
+    """A value whose name says how it is read: "beats", "is a therapy room", "shows a dog"."""
+    if not read.subject or read.arguments or written(read.what) or places.is_place(read.type):
+        return None
+    name, owner, value = (
+        v.label(read.what),
+        nouns.phrase(v, read.subject),
+        quantities.fixed(v, right),
+    )
+    label = marks.clean(v.names.thing(value)) if isinstance(value, int) else None
+    if grammar.is_finite(name):
+        return clauses.simple(v, owner, f"{name} {nouns.phrase(v, right)}", same)
+    if label and name in _CLASSIFIERS:
+        noun = v.noun_for(read.subject.type)
+        sort = label.removesuffix(f" {noun}")
+        return clauses.is_a(v, owner, f"{sort} {noun}", same, adjective=sort)
+    if name in _PICTURES:
+        shown = grammar.a(label) if label else nouns.phrase(v, right)
+        return clauses.simple(v, owner, v.say("is.showing", value=shown), same)
+    return None
+
+
+def is_a(v: Voice, expr: ex.IsA, holds: bool) -> Clause:
+    found, kind = nouns.resolved(v, expr.subject), v.label(expr.kind)
+    if isinstance(found, ex.Read) and found.subject and v.label(found.what) in _PICTURES:
+        shows = v.say("is.showing", value=grammar.a(kind))
+        return clauses.simple(v, nouns.phrase(v, found.subject), shows, holds)
+    return clauses.is_a(v, nouns.phrase(v, expr.subject), kind, holds)
 
 
 def membership(v: Voice, expr: ex.IsIn, holds: bool) -> Clause:
@@ -221,7 +220,7 @@ def membership(v: Voice, expr: ex.IsIn, holds: bool) -> Clause:
         low, high = nouns.phrase(v, found.low, unit), nouns.phrase(v, found.high, unit)
         where = v.say("group.between", low=low, high=high)
     else:
-        where = f"{v.say('place.among')} {nouns.phrase(v, expr.collection, unit)}"
+        where = v.say("clause.one_of", things=nouns.phrase(v, expr.collection, unit))
     return Simple(item, v.say("is.same" if holds else "is.different", value=where))
 
 
@@ -240,4 +239,7 @@ def fullness(v: Voice, expr: ex.Fullness, holds: bool) -> Clause:
         holder = places.holding(v, found)[0] or Phrase("there")
         key = "is.without_space" if holds else "is.with_space"
         return Simple(holder, v.say(key, noun=places.noun(v, found)))
-    return clauses.simple(v, places.spot(v, expr.subject), v.say(f"is.{expr.state}"), holds)
+    place, predicate = places.spot(v, expr.subject), v.say(f"is.{expr.state}")
+    if not holds:
+        return clauses.simple(v, place, predicate, holds)
+    return Simple(place, predicate, adjective=predicate.partition(" ")[2])

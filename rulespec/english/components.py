@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from rulespec.english import (
     calls,
     clauses,
     drafts,
     flow,
     grammar,
+    lexicon,
     marks,
     nouns,
     places,
@@ -15,12 +18,13 @@ from rulespec.english import (
 )
 from rulespec.english.drafts import Draft, sentence
 from rulespec.english.names import written_for
+from rulespec.english.parts import Phrase
 from rulespec.english.text import Block, Sentence
 from rulespec.english.voice import Voice
 from rulespec_compiler.model import expressions as ex
 from rulespec_compiler.model import rules as ru
 from rulespec_compiler.model import types
-from rulespec_compiler.model.notes import Written
+from rulespec_compiler.model.notes import Note, Written
 from rulespec_compiler.model.world import Kind, PlaceFamily
 
 _MOST_LISTED = 16
@@ -55,17 +59,14 @@ def kind(v: Voice, kind: Kind) -> tuple[Block, ...]:
     elif kind.family != "piece" and not v.names.grid_of(kind):
         said += _members(v, kind, many)
     fields = [field for field in kind.fields if field.name not in ("copies", "name")]
-    if fields and not kind.parts:
+    if fields and not _is_made_of_fields(v, kind):
         shown = grammar.listed(_field(v, field) for field in fields)
         term = noun if said else v.term(kind, noun)
         said.append(v.say("kind.fields", noun=term, fields=shown))
     if kind.in_a_loop:
         said.append(v.say("kind.loop", nouns=many))
     notes = [*kind.notes, *(note for field in kind.fields for note in field.notes)]
-    return (
-        *(drafts.blocks([Draft("", more=tuple(Draft(text, kind.span) for text in said))])),
-        *drafts.aside_blocks(flow.asides(v, notes)),
-    )
+    return _passage(v, [Draft("")] + [Draft(text, kind.span) for text in said], notes)
 
 
 def _numbers(v: Voice, kind: Kind, range_: types.Number) -> list[str]:
@@ -90,14 +91,28 @@ def _numbers(v: Voice, kind: Kind, range_: types.Number) -> list[str]:
 
 
 def _members(v: Voice, kind: Kind, many: str) -> list[str]:
-    if kind.parts:
-        parts = grammar.listed(v.label(part) for part in kind.parts)
+    if _is_made_of_fields(v, kind):
+        parts = grammar.listed(v.label(field) for field in kind.fields)
         return [v.say("kind.combinations", noun=v.term(kind, v.label(kind)), parts=parts)]
     if kind.sheets:
         return []
+    if kind.parts:
+        inner = {id_ for part in kind.parts for id_ in part.ids}
+        own = (marks.clean(v.names.thing(id_)) for id_ in kind.ids if id_ not in inner)
+        members = grammar.listed(map(grammar.a, [*map(v.label, kind.parts), *own]), "or")
+        return [v.say("kind.one_of", noun=_a(v.term(kind, v.label(kind))), members=members)]
     members = marks.clean(grammar.listed(v.names.thing(id_) for id_ in kind.ids))
     key = "kind.ranked" if kind in v.survey.ranked else "kind.members"
     return [v.say(key, nouns=v.term(kind, many), members=members)]
+
+
+def _is_made_of_fields(v: Voice, kind: Kind) -> bool:
+    return bool(kind.ids and kind.fields and v.world.things[kind.ids[0]].parts)
+
+
+def _a(marked: str) -> str:
+    plain = marks.plain(marked)
+    return grammar.a(plain).removesuffix(plain) + marked
 
 
 def _field(v: Voice, field: ru.Table) -> str:
@@ -106,66 +121,70 @@ def _field(v: Voice, field: ru.Table) -> str:
         assert field.subject
         found = clauses.truth(v, field, {field.subject: v.pronoun(field.subject)}, holds=True)
         return v.say("clause.whether", clause=clauses.stated_as(v, found))
-    name = grammar.a(name).removesuffix(name) + marks.strong(name)
+    name = _a(marks.strong(name))
+    if field.parameters:
+        keys = grammar.listed(v.own_name(key) or v.noun_of(key) for key in field.parameters)
+        name = v.say("number.for_each", value=name, each=v.say("quantifier.each", noun=keys))
     return v.say("kind.if_any", field=name) if types.is_optional(field.type) else name
 
 
 def place(v: Voice, family: PlaceFamily) -> tuple[Block, ...]:
-    name = v.term(family, places.label(v, family).removeprefix("the "))
-    plural = grammar.is_plural(marks.plain(name))
-    kinds = family.kinds or v.world.kinds_of(family.cards | family.sorts)
-    nouns_held = (
-        [v.names.plural(v.names.sort(id_)) for id_ in sorted(family.sorts) if len(family.sorts) < 3]
-        if not family.cards and not any(kind.per for kind in kinds)
-        else []
-    )
-    holds = grammar.listed(nouns_held or [v.names.kinds(kind) for kind in kinds])
-    if len(family.sorts) == 1 and (money := v.survey.currencies.get(min(family.sorts))):
-        holds = grammar.kind_words(money)
-    topic = {family.subject: v.topic(family.subject)} if family.subject else {}
-    with v.calling(topic):
-        if family.holds:
-            one = grammar.listed((v.label(kind) for kind in kinds), "or")
-            count = quantities.in_figures(
-                v, family.holds, one if len(kinds) == 1 else places.family_noun(v, family)
-            )
-            count = f"1 {one}" if quantities.fixed(v, family.holds) == 1 else count
-            holds = v.say("place.at_most", things=count or quantities.counted(v, family.holds, one))
-        said = [_holding(v, family, name, holds, plural)]
+    with v.calling({family.subject: v.topic(family.subject)} if family.subject else {}):
+        said = [_what_it_is(v, family)]
         if family.visibility != "public":
             said.append(v.say(f"place.{family.visibility.replace(' ', '_')}"))
-        elif family.ordered:
-            said.append(v.say("place.ordered"))
         if family.in_force:
-            said.append(v.say("place.in_force_for_owner" if family.subject else "place.in_force"))
+            owner = family.subject and v.noun_of(family.subject)
+            said.append(v.say("place.in_force_for" if owner else "place.in_force", owner=owner))
         steps = [Draft(text, family.span) for text in said]
-        if family.when_empty:
-            body = flow.block(v, family.when_empty.body)
-            steps.append(
-                drafts.under(v.say("place.when_empty"), "if", body, family.when_empty.span)
-            )
+        if empty := family.when_empty:
+            body = flow.block(v, empty.body)
+            steps.append(drafts.under(v.say("place.when_empty"), "if", body, empty.span))
         return _passage(v, steps, family.notes)
 
 
-def _holding(v: Voice, family: PlaceFamily, name: str, holds: str, plural: bool) -> str:
-    if family.subject is None:
-        key = "place.shared_heap" if plural and name_is_heap(name) else "place.shared"
-        verb = "hold" if plural else "holds"
-        return v.say(key, name=name, holds=holds, verb=verb)
-    owner = v.noun_of(family.subject)
+def _held(v: Voice, family: PlaceFamily) -> str:
+    """ "lures", "up to 2 lures", "one house or statue" """
+    kinds = family.kinds or v.world.kinds_of(family.cards | family.sorts)
+    names = [v.label(kind) for kind in kinds]
+    if len(family.sorts) == 1 and (money := v.survey.currencies.get(min(family.sorts))):
+        names = [grammar.kind_words(money)]
+    elif not family.cards and len(family.sorts) < 3 and not any(kind.per for kind in kinds):
+        names = [marks.clean(v.names.sort(id_)) for id_ in sorted(family.sorts)]
+    if family.holds is None:
+        return grammar.listed(map(v.names.plural, names))
+    if quantities.fixed(v, family.holds) == 1:
+        return v.say("place.one", noun=grammar.listed(names, "or"))
+    one = names[0] if len(names) == 1 else places.family_noun(v, family)
+    count = quantities.in_figures(v, family.holds, one)
+    return (
+        v.say("place.at_most", things=count) if count else quantities.counted(v, family.holds, one)
+    )
+
+
+def _what_it_is(v: Voice, family: PlaceFamily) -> str:
+    label = places.label(v, family).removeprefix("the ")
+    name, holds = v.term(family, label), _held(v, family)
+    owner = family.subject and v.noun_of(family.subject)
+    if family.ordered and family.visibility != "face down":
+        holds = v.say("place.ordered", things=holds)
     if places.is_named_for_contents(v, family):
         return v.say("place.by_contents", owner=owner, holds=v.term(family, holds))
-    if plural:
-        return v.say("place.owned_heap", owner=owner, name=name, holds=holds)
-    article = "" if grammar.is_mass(marks.plain(name)) else grammar.article(marks.plain(name)) + " "
-    return v.say("place.owned", owner=owner, name=article + name, holds=holds)
+    is_heap = (grammar.is_plural(label) and label not in lexicon.PLURAL_PLACES) or (
+        grammar.is_mass(label) and bool(owner)
+    )
+    if is_heap:
+        is_plain = f" {holds}".endswith(f" {grammar.head(label)}") and not family.holds
+        name = name if is_plain or grammar.is_mass(holds) else f"{name} ({holds})"
+        is_player = family.subject and v.is_player(family.subject.type)
+        key = "players_heap" if is_player else "owned_heap" if owner else "shared_heap"
+        return v.say(f"place.{key}", owner=owner, name=name)
+    if owner:
+        return v.say("place.owned", owner=owner, name=_a(name), holds=holds)
+    return Phrase(v.the(name), grammar.is_plural(label)).does(v.say("tally.holds", things=holds))
 
 
-def name_is_heap(name: str) -> bool:
-    return marks.plain(name) not in places.lexicon.PLURAL_PLACES
-
-
-def _passage(v: Voice, steps: list[Draft], notes: tuple[flow.notes.Note, ...]) -> tuple[Block, ...]:
+def _passage(v: Voice, steps: list[Draft], notes: Iterable[Note]) -> tuple[Block, ...]:
     """The sentences as one paragraph, with the author's prose running on."""
     *first, last = steps
     last = drafts.noted(last, flow.asides(v, notes))
@@ -201,29 +220,39 @@ def values(v: Voice, type_: types.Type, limits: tuple[ex.Expr, ex.Expr] | None =
 
 
 def track(v: Voice, track: ru.Track) -> tuple[Block, ...]:
-    topic = {track.subject: calls.introduced(v, track.subject)} if track.subject else {}
     start = track.start and nouns.resolved(v, track.start)
-    if isinstance(track.type, types.Truth):
-        found = clauses.truth(v, track, topic, holds=True, defining=True)
-        said = [v.say("track.truth", clause=clauses.stated_as(v, found))]
-        if isinstance(start, ex.Constant):
-            said.append(v.say("track.starts_true" if start.value else "track.starts_false"))
-            start = None
-    else:
-        name = v.term(track, v.label(track).removeprefix("the "))
-        can_be = values(v, track.type, track.limits)
-        if track.subject:
-            said = [v.say("track.owned", owner=v.noun_of(track.subject), name=name, values=can_be)]
-        else:
-            said = [v.say("track.shared", name=name, values=can_be)]
-    if track.start and start:
-        own = written_for(track, start.value) if isinstance(start, ex.Constant) else None
+    said = [_kept(v, track)]
+    if isinstance(start, ex.Constant) and isinstance(track.type, types.Truth):
+        said.append(v.say("track.starts_true" if start.value else "track.starts_false"))
+    elif isinstance(start, ex.Constant) and (own := written_for(track, start.value)):
+        said.append(v.say("track.starts_as", value=nouns.filled(v, own, {})))
+    elif isinstance(start, ex.Constant) and start.value is None:
+        said.append(v.say("track.starts_none"))
+    elif track.start:
         with v.calling({track.subject: v.topic(track.subject)} if track.subject else {}):
-            unit = quantities.unit_of(v, track.type)
-            value = nouns.filled(v, own, {}) if own else nouns.phrase(v, track.start, unit).text
+            value = nouns.phrase(v, track.start, quantities.unit_of(v, track.type))
         key = "track.starts_at" if isinstance(track.type, types.Number) else "track.starts_as"
-        said[-1] = v.say(key, description=said[-1], value=value)
+        said.append(v.say(key, value=value))
     return _passage(v, [Draft(text, track.span) for text in said], track.notes)
+
+
+def _kept(v: Voice, track: ru.Track) -> str:
+    if isinstance(track.type, types.Truth):
+        topic = {track.subject: calls.introduced(v, track.subject)} if track.subject else {}
+        found = clauses.truth(v, track, topic, holds=True, defining=True)
+        return v.say("track.truth", clause=clauses.stated_as(v, found))
+    label = v.label(track).removeprefix("the ")
+    name, can_be = v.term(track, label), values(v, track.type, track.limits)
+    if isinstance(track.type, types.Thing) and v.is_player(track.type) and not track.subject:
+        return v.say("track.may_be_role" if track.type.optional else "track.role", name=name)
+    whose = (
+        v.say("track.of_each", owner=v.noun_of(track.subject), name=name)
+        if track.subject
+        else v.the(name)
+    )
+    is_plain = isinstance(track.type, types.Thing) and v.noun_for(track.type) == label
+    is_plain = is_plain or bool(isinstance(track.type, types.Number) and track.type.kind)
+    return v.say("track.kept" if is_plain else "track.kept_as", name=whose, values=can_be)
 
 
 def setting(v: Voice, setting: ru.Setting) -> tuple[Block, ...]:

@@ -102,16 +102,31 @@ def _with_its_steps(v: Voice, line: st.Decide, draft: Draft) -> Draft:
     routine = line.call.routine
     with v.substituting(dict(zip(routine.parameters, line.call.arguments, strict=False))):
         steps = flow.block(v, routine.body)
-    draft = drafts.noted(draft, flow.asides(v, routine.notes))
+    noted = flow.asides(v, routine.notes)
     if not steps:
-        return draft
-    if not drafts.runs_on(steps) or not steps[0].is_sentence:
-        return attrs.evolve(draft, sub=tuple(steps))
+        return drafts.noted(draft, noted)
+    is_conditional = line.may or line.guard
+    if not drafts.runs_on(steps) or not steps[0].is_sentence or (is_conditional and len(steps) > 1):
+        joined = drafts.in_one_sentence(steps)
+        if joined is None:
+            return drafts.noted(attrs.evolve(draft, sub=tuple(steps)), noted)
+        steps = [Draft(joined, asides=tuple(aside for step in steps for aside in step.asides))]
     first = attrs.evolve(steps[0], text=f"{draft.text}: {steps[0].text}", span=draft.span)
     rest = tuple(steps[1:])
-    if first.asides:
-        rest = (Draft("", asides=first.asides), *rest)
-    return attrs.evolve(first, more=rest, asides=draft.asides, leads=("steps",))
+    if first.asides and rest:
+        first, rest = attrs.evolve(first, asides=()), (Draft("", asides=first.asides), *rest)
+    return drafts.noted(attrs.evolve(first, more=rest, leads=("steps",)), noted)
+
+
+def choose_for_track(v: Voice, line: st.Choose, change: st.Change) -> str:
+    """A choice that only serves to set a track: "choose your sign"."""
+    chosen, track = choice(v, line), nouns.phrase(v, change.target)
+    noun = grammar.a(v.noun_of(line.variable))
+    if v.label(change.target.what) == v.noun_of(line.variable) and chosen.startswith(noun):
+        order = v.say("choose.choose", choice=track.text + chosen.removeprefix(noun))
+    else:
+        order = v.say("choose.to_be", choice=chosen, track=track)
+    return calls.told(who(v, line.player), order)
 
 
 def _again(v: Voice, line: st.Decide, loop: st.Repetition, player: Phrase, action: str) -> str:

@@ -68,7 +68,10 @@ def in_one_sentence(drafts: Sequence[Draft], room: int = _LONGEST_SENTENCE) -> s
     if any(draft.leads for draft in drafts) or sum(draft.length for draft in drafts) > room:
         return None
     *first, last = (draft.text for draft in drafts)
-    if any(mark in text for text in first for mark in (", ", ": ")):
+    is_mixed = len({grammar.is_command(marks.plain(draft.text)) for draft in drafts}) > 1
+    if is_mixed and len(drafts) > 2:
+        return None
+    if is_mixed or any(mark in text for text in first for mark in (", ", ": ")):
         return f"{'; '.join(first)}; then {last}"
     return f"{', '.join(first)}, then {last}"
 
@@ -77,7 +80,17 @@ def under(lead: str, kind: str, body: Sequence[Draft], span: Span) -> Draft:
     """The body under a lead such as "if it is full". `kind` is "if" for a condition."""
     joined = in_one_sentence(body, _LONGEST_SENTENCE - len(marks.plain(lead)))
     inner = body[0].leads if body else ()
-    if joined is None or len(inner) > 1 or (kind == "if" and "if" in inner):
+    is_tangled = len(inner) > 1 or (kind == "if" and "if" in inner)
+    if (
+        len(body) == 1
+        and body[0].sub
+        and body[0].text
+        and not (body[0].label or body[0].more or is_tangled)
+    ):
+        return attrs.evolve(
+            body[0], text=f"{lead}, {body[0].text}", span=span, leads=(kind, *inner)
+        )
+    if joined is None or is_tangled:
         return Draft(lead, span, leads=(kind,), sub=tuple(body))
     asides = tuple(aside for draft in body for aside in draft.asides)
     return Draft(f"{lead}, {joined}", span, leads=(kind, *inner), asides=asides)

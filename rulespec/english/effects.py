@@ -5,10 +5,12 @@ from __future__ import annotations
 from rulespec.english import calls, clauses, grammar, groups, marks, nouns, places, quantities
 from rulespec.english.names import written
 from rulespec.english.parts import YOU, Phrase, Simple, is_adjective
+from rulespec.english.survey import inside
 from rulespec.english.voice import Voice
 from rulespec_compiler.model import expressions as ex
 from rulespec_compiler.model import statements as st
 from rulespec_compiler.model import types
+from rulespec_compiler.model.world import PlaceFamily
 
 _LONG = 60
 
@@ -31,9 +33,12 @@ def _destination(v: Voice, place: ex.Expr, underneath: bool) -> tuple[str, str]:
         return "add", places.spot(v, place).text
     if found and places.holds_one(v, place):
         name = v.label(found[0])
-        if name == places.noun(v, place) or is_adjective(name):
+        is_role = name == places.noun(v, place) and not places.is_named_for_contents(v, found[0])
+        if is_role or is_adjective(name):
             return "make", places.only(v, place).text
-    if families and all(family.ordered for family in families):
+    if families and all(
+        family.ordered and family not in _shuffled(v, place) for family in families
+    ):
         is_row = not any(family.visibility == "face down" for family in families) and (
             grammar.head(v.label(families[0])) not in ("stack", "pile", "deck")
         )
@@ -56,7 +61,9 @@ def _comes_into_view(v: Voice, line: st.Move) -> bool:
 def move(v: Voice, line: st.Move) -> str:
     text = _moved(v, line)
     if line.as_far_as_possible:
-        text = v.say("move.as_far_as_possible", order=text)
+        what = nouns.resolved(v, line.what)
+        is_one = isinstance(what, ex.AmountOf) and quantities.fixed(v, what.count) == 1
+        text = v.say("move.if_left" if is_one else "move.as_far_as_possible", order=text)
     if line.ordered_by:
         variable, key, highest = line.ordered_by
         with v.calling({variable: v.pronoun(variable, plural=True)}):
@@ -64,53 +71,6 @@ def move(v: Voice, line: st.Move) -> str:
         name = value.tail if value.root is variable and value.tail else value.text
         text = v.say("move.highest_first" if highest else "move.lowest_first", order=text, key=name)
     return text
-
-
-def _moved(v: Voice, line: st.Move) -> str:
-    what, source, goal = nouns.resolved(v, line.what), line.source, line.destination
-    things = _things(v, line.what)
-    chosen_from = v.survey.chosen_from.get(what.variable) if isinstance(what, ex.Local) else None
-    if (
-        source
-        and not line.pay
-        and (
-            source is chosen_from
-            or source.span == what.span
-            or (chosen_from and source.span == chosen_from.span)
-        )
-    ):
-        source = None
-    if goal is None:
-        where = (
-            v.say("move.out_of", things=things, place=places.spot(v, source)) if source else things
-        )
-        return v.say("move.remove", things=where)
-    is_amount = isinstance(line.what.type, types.Amount) and not places.is_place(what.type)
-    if source is None:
-        key, where = _destination(v, goal, line.underneath)
-        if places.currency(v, goal) and places.sole_keeper(v, goal):
-            receiver = places.party(v, goal)
-            return v.say(
-                "move.take_all" if receiver is YOU else "move.give_all", things=things, to=receiver
-            )
-        if _comes_into_view(v, line):
-            things = Phrase(v.say("move.face_up", things=things))
-        return v.say(f"move.{key}", things=things, where=where)
-    giver, receiver = places.party(v, source), places.party(v, goal)
-    if line.underneath:
-        receiver = Phrase(v.say("move.bottom", place=receiver))
-    if giver is YOU:
-        key = "pay_yours" if line.pay else "give"
-    elif receiver is YOU and not line.pay:
-        key = "take"
-    else:
-        key = "pay" if line.pay else "between"
-    is_long = is_amount and (len(things) > _LONG or ", " in things.text)
-    is_long = is_long or (is_amount and things.text.startswith(("as many", "as much")))
-    said = v.say(
-        f"move.{key}", things=v.say("move.this") if is_long else things, source=giver, to=receiver
-    )
-    return v.say("move.namely", order=said, things=things) if is_long else said
 
 
 def deal(v: Voice, line: st.Deal) -> str:
@@ -182,6 +142,15 @@ def _set(v: Voice, line: st.Change) -> str:
     target = nouns.phrase(v, track)
     if isinstance(value, ex.Random):
         return v.say("track.random", one=groups.some(v, value.items, "a"), track=target)
+    is_from_old = any(isinstance(n, ex.Read) and n.what is track.what for n in inside(value))
+    if is_from_old and not track.subject and not isinstance(track.type, types.Number | types.Truth):
+        v.being_set = track.what
+        said, v.being_set = nouns.phrase(v, line.value), None
+        return (
+            v.say("track.new", name=target.text.removeprefix("the "), value=said)
+            if not target.plural
+            else target.does(v.say("track.is_now", value=said))
+        )
     said = quantities.number(v, line.value, quantities.unit_in(v, track))
     if isinstance(track.type, types.Number | types.Truth):
         return v.say("track.set", track=target, value=said)
@@ -193,6 +162,8 @@ def _set(v: Voice, line: st.Change) -> str:
 def _now(v: Voice, found: clauses.Clause) -> str:
     if isinstance(found, Simple):
         verb, _, rest = found.predicate.partition(" ")
+        if verb == "has" and rest.startswith("no ") and found.subject.text != "there":
+            return found.subject.does(v.say("track.is_left_with", value=rest))
         if verb == "is":
             is_over = marks.plain(rest).startswith("not ")
             key = "track.is_no_longer" if is_over else "track.is_now"
@@ -219,3 +190,78 @@ def arrange(v: Voice, line: st.Arrange) -> str:
     return things.does(
         v.say("is.same", value=on_top if line.how == "top" else places.inside(v, place))
     )
+
+
+def _stated_source(line: st.Move) -> ex.Expr | None:
+    """The source, unless it is only where the things were said to be or were chosen from."""
+    if line.source is None or line.pay:
+        return line.source
+    at, what = line.source.span, line.what.span
+    is_after = (at.line, at.column) >= (what.end_line, what.end_column)
+    return (
+        line.source
+        if is_after and at.source is what.source and at.line <= line.span.end_line
+        else None
+    )
+
+
+def _moved(v: Voice, line: st.Move) -> str:
+    source, goal, things = _stated_source(line), line.destination, _things(v, line.what)
+    if goal is None:
+        return v.say("move.remove_long" if len(things) > 30 else "move.remove", things=things)
+    if source:
+        return _handed_over(v, line, source, goal)
+    key, where = _destination(v, goal, line.underneath)
+    if places.sole_keeper(v, goal) and not isinstance(nouns.resolved(v, line.what), ex.Local):
+        receiver = places.party(v, goal)
+        return v.say(
+            "move.take_all" if receiver is YOU else "move.give_all", things=things, to=receiver
+        )
+    if _comes_into_view(v, line):
+        things = Phrase(v.say("move.face_up", things=things))
+    return v.say(f"move.{key}", things=things, where=where)
+
+
+def _own_pieces(v: Voice, line: st.Move, source: ex.Expr) -> Phrase | None:
+    """ "1 of your houses", where a player parts with pieces of their own colour."""
+    what, found = nouns.resolved(v, line.what), places.read_of(v, source)
+    if not (isinstance(what, ex.AmountOf) and found and found[1] and places.is_heap(v, source)):
+        return None
+    sort, count = nouns.resolved(v, what.sort), quantities.fixed(v, what.count)
+    if not (isinstance(sort, ex.Read) and sort.subject and nouns.is_own_piece(v, sort)):
+        return None
+    if not isinstance(count, int) or nouns.phrase(v, sort.subject) != nouns.phrase(v, found[1]):
+        return None
+    return Phrase(v.say("part.count", count=count, whole=places.spot(v, source)), count != 1)
+
+
+def _handed_over(v: Voice, line: st.Move, source: ex.Expr, goal: ex.Expr) -> str:
+    if own := _own_pieces(v, line, source):
+        key, where = _destination(v, goal, line.underneath)
+        key = ("spend_add" if key == "add" else "spend") if line.pay else key
+        return v.say(f"move.{key}", things=own, where=where, them="them" if own.plural else "it")
+    things, giver, receiver = _things(v, line.what), places.party(v, source), places.party(v, goal)
+    if line.underneath:
+        receiver = Phrase(v.say("move.bottom", place=receiver))
+    if giver is YOU:
+        key = "pay_yours" if line.pay else "give"
+    elif receiver is YOU and not line.pay:
+        key = "take"
+    else:
+        key = "pay" if line.pay else "between"
+    is_long = len(things) > _LONG or ", " in things.text or things.text.startswith("as m")
+    if not (is_long and isinstance(line.what.type, types.Amount)):
+        return v.say(f"move.{key}", things=things, source=giver, to=receiver)
+    order = v.say(f"move.{key}", things=v.say("move.this"), source=giver, to=receiver)
+    return v.say("move.namely", order=order, things=things)
+
+
+def _shuffled(v: Voice, place: ex.Expr) -> list[PlaceFamily]:
+    """The places that are shuffled further down the same rule, so that their order is no matter."""
+    lines = (
+        node
+        for node in (v.survey.nodes.get(v.host, ()) if v.host else ())
+        if isinstance(node, st.Shuffle)
+    )
+    later = (line for line in lines if line.span.line > place.span.line and not line.guard)
+    return [family for line in later for family in places.families(v, line.place)]

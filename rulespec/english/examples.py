@@ -40,7 +40,7 @@ def example(v: Voice, example: ru.Example) -> tuple[Block, ...]:
         elif isinstance(line, st.Remark | st.Let):
             said += flow.line(v, line)
         else:
-            draft = Draft(_line(v, line, acting), line.span)
+            draft = Draft(_line(v, line, acting, lines[at - 1] if at else None), line.span)
             said.append(drafts.noted(draft, flow.asides(v, line.notes)))
     found: list[Block] = [*drafts.aside_blocks(flow.asides(v, example.notes))]
     run: list[Draft] = []
@@ -108,14 +108,16 @@ def _supposed(v: Voice, facts: list[str], line: st.Given, again: bool) -> Draft:
     return Draft(v.say(key), line.span, sub=items, numbered=False)
 
 
-def _line(v: Voice, line: st.Start | st.Answer | st.Expect, acting: Phrase) -> str:
+def _line(v: Voice, line: st.Start | st.Answer | st.Expect, acting: Phrase, before: object) -> str:
     match line:
         case st.Start():
             return _start(v, line, acting)
         case st.Answer():
             return _answer(v, line)
         case st.Expect():
-            text = v.say("example.then", facts=grammar.listed(_facts(v, line.condition)))
+            key = "then" if isinstance(before, st.Start | st.Answer) else "so"
+            key = "also" if isinstance(before, st.Expect) else key
+            text = v.say(f"example.{key}", facts=grammar.listed(_facts(v, line.condition)))
             return (
                 v.say("example.because", fact=text, reason=reason)
                 if (reason := _reason(v, line))
@@ -155,7 +157,7 @@ def _start(v: Voice, start: st.Start, acting: Phrase) -> str:
 def _answer(v: Voice, line: st.Answer) -> str:
     values = [options[0] for options in line.arguments if options]
     routine = v.rules.routines.get(line.action or "")
-    is_known = line.by is not None
+
     who = nouns.phrase(v, line.by) if line.by else Phrase(v.say("example.player"))
     if line.by_chance:
         text = v.say(

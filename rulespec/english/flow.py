@@ -57,8 +57,14 @@ def times(v: Voice, count: ex.Expr) -> str:
 
 
 def block(v: Voice, lines: Sequence[st.Statement]) -> list[Draft]:
-    last = [line for line in lines if isinstance(line, st.Finally)]
-    return _lines(v, [*(line for line in lines if not isinstance(line, st.Finally)), *last])
+    """A requirement about the action chosen follows the menu, and `finally` comes last."""
+
+    def rank(line: st.Statement) -> int:
+        nodes = inside(line) if isinstance(line, st.Require) else ()
+        is_late = any(isinstance(node, ex.Uses) and node.routine is None for node in nodes)
+        return 2 if isinstance(line, st.Finally) else int(is_late)
+
+    return _lines(v, sorted(lines, key=rank))
 
 
 def _is_plain(line: st.Line) -> bool:
@@ -71,14 +77,14 @@ def _lines(v: Voice, lines: list[st.Statement]) -> list[Draft]:
         first, *rest = lines
         if isinstance(first, st.Let):
             return [*said, *_let(v, first, rest)]
-        if isinstance(first, st.Choose) and first.if_possible:
-            chosen = line(v, first)
-            following = _lines(v, rest)
-            return [
-                *said,
-                *chosen,
-                drafts.under(v.say("choose.if_so"), "if", following, first.span),
-            ][: len(said) + len(chosen) + bool(following)]
+        if isinstance(first, st.Choose) and first.if_possible and rest:
+            following = drafts.under(v.say("choose.if_so"), "if", _lines(v, rest), first.span)
+            return [*said, *line(v, first), following]
+        if isinstance(first, st.Choose) and (change := _only_sets(v, first, rest)):
+            draft = Draft(decisions.choose_for_track(v, first, change), first.span)
+            said.append(drafts.noted(draft, asides(v, [*first.notes, *change.notes])))
+            lines = rest[1:]
+            continue
         alike = _run_of(v, lines)
         if isinstance(first, st.Remark) and said:
             said[-1] = drafts.noted(said[-1], asides(v, first.notes))
@@ -86,6 +92,20 @@ def _lines(v: Voice, lines: list[st.Statement]) -> list[Draft]:
             said += _together(v, alike) if len(alike) > 1 else line(v, first)
         lines = lines[len(alike) :]
     return said
+
+
+def _only_sets(v: Voice, choice: st.Choose, rest: list[st.Statement]) -> st.Change | None:
+    """The next line, if all that the choice is for is to be a track's value there."""
+    change = rest[0] if rest else None
+    if not (isinstance(change, st.Change) and change.verb == "set" and not choice.player):
+        return None
+    is_value = isinstance(nouns.resolved(v, change.value), ex.Local) and mentions(
+        choice.variable, change.value
+    )
+    is_plain = (
+        _is_plain(choice) and _is_plain(change) and not v.survey.is_bookkeeping(change.target.what)
+    )
+    return change if is_value and is_plain and mentions(choice.variable, *rest) == 1 else None
 
 
 def _run_of(v: Voice, lines: list[st.Statement]) -> list[st.Statement]:
@@ -152,7 +172,7 @@ def _let(v: Voice, let: st.Let, rest: list[st.Statement]) -> list[Draft]:
             return [*first, *_lines(v, rest[1:])]
     said = quantities.number(v, let.value)
     if own is None:
-        text = v.say("let.consider", value=said)
+        text = v.say("let.check" if isinstance(value, ex.EndOf) else "let.consider", value=said)
     else:
         is_sum = isinstance(variable.type, types.Number | types.Amount)
         text = v.say("let.work_out" if is_sum else "let.name", name=marks.strong(own), value=said)

@@ -190,7 +190,16 @@ def gerund(verb: str) -> str:
 def is_command(text: str) -> bool:
     """Whether the words can be said as an order: "play a lure", but not "free action"."""
     first, *rest = text.split(" ")
-    return first in lexicon.VERBS and not (len(rest) == 1 and rest[0] in lexicon.KINDS_OF_MOVE)
+    is_noun = rest[:1] == ["of"] or (len(rest) == 1 and rest[0] in lexicon.KINDS_OF_MOVE)
+    return first in lexicon.VERBS and not is_noun
+
+
+def the(noun: str, plain: str | None = None) -> str:
+    """ "the target", but "today" and "the amount at stake". `plain` is the noun without styles."""
+    first = (plain or noun).split(" ")[0]
+    if first == "the" or (plain or noun) in lexicon.NO_ARTICLE:
+        return noun
+    return f"the amount {noun}" if first in lexicon.PREPOSITIONS else f"the {noun}"
 
 
 def is_finite(word: str) -> bool:

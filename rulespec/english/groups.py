@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import attrs
 
-from rulespec.english import clauses, grammar, marks, nouns, places, quantities
+from rulespec.english import clauses, grammar, lexicon, marks, nouns, places, quantities
 from rulespec.english.parts import Phrase, short
 from rulespec.english.voice import Voice
 from rulespec_compiler.model import expressions as ex
@@ -83,9 +83,26 @@ def of(v: Voice, source: ex.Expr, noun: str | None = None) -> Group:
         case ex.Builtin(name="rows" | "columns"):
             return Group(noun)
     whole = nouns.phrase(v, source)
+    if isinstance(source, ex.ListOf) and len(source.items) > 1:
+        items = grammar.listed((nouns.phrase(v, item).text for item in source.items), "or")
+        return Group(noun, v.say("choose.options", options=items))
+    if after := _whereabouts(whole, v.names.plural(own)):
+        return Group(noun, after)
     if noun == own and whole.plural:
         return Group(noun, whole=whole)
-    return Group(noun, f"{v.say('place.among')} {whole}")
+    is_line = grammar.head(marks.plain(whole.text)) in lexicon.SURFACES
+    return Group(
+        noun,
+        f"{v.say('place.among' if whole.plural else 'place.on' if is_line else 'place.in')} {whole}",
+    )
+
+
+def _whereabouts(whole: Phrase, many: str) -> str | None:
+    """ "next to your cat", out of "the faces next to your cat"."""
+    start, plain = f"the {many} ", marks.plain(whole.text)
+    if plain.startswith(start) and plain[len(start) :].split(" ")[0] in lexicon.WHEREABOUTS:
+        return whole.text.replace(start, "", 1) if start in whole.text else None
+    return None
 
 
 def _where_from(v: Voice, source: ex.Expr) -> str:
@@ -114,18 +131,24 @@ def of_binding(v: Voice, binding: ex.Binding, noun: str | None = None) -> Group:
 
 def quantified(v: Voice, group: Group, how: str, count: object = "") -> Phrase:
     """`how` is a key of [quantifier]. For "count", `count` is words such as "up to 2"."""
-    plural = how in _PLURAL
-    parts = {"noun": group.noun, "nouns": _plural(v, group.noun), "count": count}
+    plural, noun = how in _PLURAL, group.noun
+    narrowing = []
+    for binding in (binding for binding in group.narrowed if binding.where):
+        adjective = None if group.whole else clauses.adjective(v, binding)
+        if adjective:
+            noun = f"{adjective} {noun}"
+        elif how in ("the", "all") and not clauses.hangs_on(v, binding):
+            # "The spaces for which a face touches them" would be said of them all together.
+            return quantified(v, group, "every")
+        else:
+            many = plural or (group.whole is not None and how != "a")
+            narrowing.append(clauses.relative(v, binding, many))
+    parts = {"noun": noun, "nouns": _plural(v, noun), "count": count}
     if group.whole:
-        whole = group.whole.text.removeprefix("the ") if how == "bare" else group.whole
+        whole = group.whole.text.replace("the ", "", 1) if how == "bare" else group.whole
         text = v.say(f"part.{how}", whole=whole, **parts)
     else:
         text = v.say(f"{'other' if group.is_others else 'quantifier'}.{how}", **parts)
-    narrowing = [
-        clauses.relative(v, binding, plural or (group.whole is not None and how != "a"))
-        for binding in group.narrowed
-        if binding.where
-    ]
     rest = " ".join(filter(None, [group.after, " and ".join(narrowing)]))
     if not (rest or group.order or group.whole):
         return short(text, plural)
@@ -151,6 +174,10 @@ def bound(v: Voice, binding: ex.Binding, how: str) -> Phrase:
 
 def all_of(v: Voice, source: ex.Expr) -> Phrase:
     group = of(v, source)
+    if isinstance(source, ex.Each) and places.holds_one(
+        v, nouns.resolved(v, source.binding.source)
+    ):
+        return quantified(v, group, "any")
     is_everything = not (group.after or group.whole or any(b.where for b in group.narrowed))
     return quantified(v, group, "all" if is_everything and not group.is_others else "the")
 
@@ -172,3 +199,13 @@ def end_of(v: Voice, expr: ex.EndOf) -> Phrase:
     if isinstance(items, ex.Best):
         return Phrase(v.say(f"group.{end}_if_tied", one=quantified(v, group, "one")))
     return said
+
+
+def counted(v: Voice, source: ex.Expr) -> str:
+    """The words that follow a number: "cats in the office", "tiles among the goods given"."""
+    group = of(v, source)
+    if group.whole and not marks.plain(group.whole.text).startswith(
+        f"the {_plural(v, group.noun)}"
+    ):
+        group = attrs.evolve(group, whole=None, after=f"{v.say('place.among')} {group.whole}")
+    return quantified(v, group, "bare").text

@@ -36,7 +36,8 @@ SINGULAR_IN_S = _set("bonus bus gas lens atlas canvas status virus octopus circu
 SINGULAR_IN_IE = _set("cookie zombie movie pixie brownie prairie genie goalie rookie")
 PROPER = _set("monday tuesday wednesday thursday friday saturday sunday")
 AFTER_A_NOUN = _set(
-    "of in on at to for from with per by that placed owned given asked taken left today each"
+    """of in on at to for from with per by that who which where whose next beside among between
+    under behind placed owned given asked taken left today each"""
 )
 ADJECTIVES = _set(
     """red orange yellow green blue purple pink brown black white grey gray violet navy teal
@@ -83,11 +84,15 @@ VERBS = _set(
     teach tell throw touch trade train transfer travel treat try turn unload unlock upgrade use
     visit vote wait walk want win withdraw work write yield"""
 )
-SURFACES = _set("board table mat track site lock space grid tile cell square map")
+SURFACES = _set("board table mat track site lock space grid tile cell square map route path")
 """Places that things lie on. They lie in any other."""
 PLURAL_PLACES = _set("stores woods stables barracks docks mines ruins")
 """Plurals that name a place and not the things in it."""
 PREPOSITIONS = _set("of in on at to for from with by against")
 DETERMINERS = _set(
-    "a an the this that these those each every any no your their its one some all another half what"
+    """a an the this that these those each every any no your their its one some all another half
+    what it them you"""
 )
+WHEREABOUTS = _set("in on at next beside among between under behind from with")
+"""Words after a noun that say where it is, and stay the same for one or many."""
+NO_ARTICLE = _set("today tomorrow yesterday trump trumps")

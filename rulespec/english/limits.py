@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from rulespec.english import calls, drafts, flow, marks, nouns, quantities, terms
 from rulespec.english.drafts import Draft
-from rulespec.english.survey import is_for_programs
+from rulespec.english.survey import inside, is_for_programs
 from rulespec.english.text import Block
 from rulespec.english.voice import Voice
 from rulespec_compiler.model import rules as ru
@@ -37,12 +37,14 @@ def _limits(v: Voice, named: Named) -> Iterator[Draft]:
     if isinstance(named, ru.Setting) and named.in_a_program:
         value = nouns.constant(v, named.value, named.type)
         is_told = any(isinstance(host, ru.Routine) for host, _ in v.survey.uses.get(named, ()))
-        if named.notes or not is_told:
+        if not is_told:
             text = v.say("setting.value", name=v.label(named), value=value)
             yield drafts.noted(Draft(text, named.span), flow.asides(v, named.notes))
     for node in v.survey.nodes[named]:
         if isinstance(node, st.Line) and (text := _limit(v, named, node)):
-            yield Draft(text, node.span)
+            settings = (n.what for n in inside(node.repetition) if isinstance(n, ex.Read))
+            notes = [note for one in settings if one.in_a_program for note in one.notes]
+            yield drafts.noted(Draft(text, node.span), flow.asides(v, notes))
 
 
 def _limit(v: Voice, host: Named, line: st.Line) -> str | None:

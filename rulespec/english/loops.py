@@ -37,8 +37,7 @@ def loop(v: Voice, line: st.Repeat | st.ForEach | st.TakeTurns | st.Together) ->
             return [_turns(v, line)]
     among = nouns.phrase(v, line.among).text if line.among else None
     lead = v.say("together.among", players=among) if among else v.say("together.everyone")
-    steps = (*flow.block(v, line.body), Draft(v.say("together.reveal"), line.span))
-    return [Draft(lead, line.span, leads=("each",), sub=steps)]
+    return [Draft(lead, line.span, leads=("each",), sub=tuple(flow.block(v, line.body)))]
 
 
 def _limit(repetition: st.Repetition) -> ex.Expr | None:
@@ -94,9 +93,18 @@ def _repeat(v: Voice, line: st.Repeat) -> Draft:
 
 def _followed_by(draft: Draft, lead: str, body: list[Draft], spell_out: bool = False) -> Draft:
     """The draft, and then the body under a lead in a sentence of its own."""
-    if body and (len(body) == 1 or not spell_out) and drafts.runs_on(body) and body[0].text:
-        first = attrs.evolve(body[0], text=f"{lead} {body[0].text}")
-        return attrs.evolve(draft, more=(first, *body[1:]))
+    joined = None if spell_out or len(body) > 2 else drafts.in_one_sentence(body)
+    if joined:
+        asides = tuple(aside for step in body for aside in step.asides)
+        return attrs.evolve(draft, more=(Draft(f"{lead} {joined}", body[0].span, asides=asides),))
+    if len(body) == 1 and body[0].text and not body[0].label:
+        only = body[0]
+        text = f"{lead} {only.text}" + ":" * bool(only.sub and not only.more)
+        first = attrs.evolve(only, text=text, sub=(), asides=() if only.sub else only.asides)
+        asides = only.asides if only.sub else ()
+        return attrs.evolve(
+            draft, more=(first,), sub=only.sub, numbered=only.numbered, asides=asides
+        )
     return attrs.evolve(draft, more=(Draft(lead.rstrip(",") + ":", draft.span),), sub=tuple(body))
 
 
@@ -107,7 +115,11 @@ def _for_each(v: Voice, line: st.ForEach) -> list[Draft]:
         return [said]
     own = v.own_name(variable)
     each_text = v.say("choose.named", choice=each, name=own) if own else each.text
-    body = flow.block(v, line.body)
+    players = [n for n in inside(*line.body) if isinstance(n, ex.Node) and v.is_player(n.type)]
+    is_alone = v.is_player(variable.type) and len(players) == mentions(variable, *line.body)
+    is_alone = is_alone and not any(isinstance(n, st.Do | st.Decide) for n in inside(*line.body))
+    with v.calling({variable: attrs.evolve(v.that(variable), owning="their")} if is_alone else {}):
+        body = flow.block(v, line.body)
     is_ordered = any(isinstance(node, st.Do | st.Decide | st.Choose) for node in inside(*line.body))
     is_sequence = is_ordered and "clockwise" not in each.text
     lead = v.say(
@@ -118,7 +130,7 @@ def _for_each(v: Voice, line: st.ForEach) -> list[Draft]:
 
 
 def _in_place(v: Voice, line: st.ForEach, each: Phrase) -> Draft | None:
-    """One plain effect for each, with the quantifier where the variable was: "each player's hand"."""
+    """One plain effect, with the quantifier where the variable was: "each player's hand"."""
     variable, only = line.binding.variable, line.body[0] if len(line.body) == 1 else None
     if not isinstance(only, st.Move | st.Deal | st.Reveal | st.Shuffle | st.Change | st.Roll):
         return None

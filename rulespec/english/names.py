@@ -132,8 +132,8 @@ class Names:
             return self._effect(id_)
         if thing.title:
             return thing.title
-        if thing.parts and len(thing.parts) == len(thing.kind.parts):
-            return self._combination(thing.parts, thing.kind.parts)
+        if thing.parts:
+            return self._combination(thing.parts, thing.kind)
         name = grammar.words(thing.name)
         return name.replace(" ", "-") if thing.kind.name == "Direction" else name
 
@@ -164,6 +164,11 @@ class Names:
             return noun
         return f"{name} {noun}" if name in lexicon.ADJECTIVES else name
 
+    def colour(self, id_: int) -> str:
+        """A sort without the noun that its kind adds: "pink" for a pink cube."""
+        name = grammar.words(self.world.things[id_].name)
+        return name if self.sort(id_).startswith(f"{name} ") else self.thing(id_)
+
     def _on_a_grid(self, thing: Thing, grid: Grid) -> str:
         assert thing.kind
         if thing.kind is grid.rows:
@@ -177,11 +182,9 @@ class Names:
             return cell
         return f"{self.kind(thing.kind)} {self.thing(thing.parts[2])} of {cell}"
 
-    def _combination(self, parts: tuple[int, ...], kinds: tuple[Kind, ...]) -> str:
-        labels = [
-            self.number(part, kind.name) if kind.range else self.thing(part)
-            for part, kind in zip(parts, kinds, strict=True)
-        ]
+    def _combination(self, parts: tuple[int, ...], kind: Kind) -> str:
+        pairs = zip(parts, kind.fields, strict=False)
+        labels = [self.value(part, field.type) for part, field in pairs]
         suits = [label for label in labels if grammar.is_plural(label)]
         if len(labels) == 2 and len(suits) == 1:
             labels.remove(suits[0])
@@ -218,7 +221,7 @@ class Names:
     def _owned(self, named: Named, owner: int, seat: int | None) -> str:
         name = self.label(named)
         if not owner:
-            return name if name.startswith("the ") else f"the {name}"
+            return grammar.the(name)
         label = self.thing(owner, seat)
         if label in lexicon.ADJECTIVES:
             return f"the {label} {name}"

@@ -134,26 +134,32 @@ def argument(v: Voice, expr: ex.Expr, parameter: ex.Variable) -> Phrase:
 
 
 def filled(v: Voice, note: Written | Prose, given: Mapping[ex.Variable, Phrase]) -> str:
-    """The author's words, with their holes filled."""
+    """The author's words, with their holes filled and the words around them made to agree."""
     text = ""
-    owning = None
     with v.calling(given), v.substituting({}):
         v.stands_for = {name: e for name, e in v.stands_for.items() if name not in given}
-        for part in note.parts:
+        parts = [marks.clean(part) if isinstance(part, str) else part for part in note.parts]
+        while parts:
+            part = parts.pop(0)
             if isinstance(part, str):
-                if owning and part.startswith("'s"):
-                    text, part = owning, part[2:]
-                text, owning = text + marks.clean(part), None
+                text += part
                 continue
             said = Phrase(v.label(part)) if isinstance(part, Kind) else phrase(v, part)
-            owning = said.owning and text + said.owning
-            text = _after_an_article(text, said.text)
+            words, after = said.text, parts[0] if parts and isinstance(parts[0], str) else ""
+            verb = after.split(" ")[1] if after.startswith(" ") else ""
+            if said.owning and after.startswith("'s"):
+                words, parts[0] = said.owning, after[2:]
+            elif said.is_pronoun and grammar.is_finite(verb):
+                words, parts[0] = said.does(verb), after[len(verb) + 1 :]
+            text = _after_an_article(text, words)
     return text
 
 
 def _after_an_article(before: str, words: str) -> str:
     """Fills a hole so that "a {shop}" is neither "a that shop" nor "a owl"."""
     start, _, last = before.rstrip(" ").rpartition(" ")
+    if last == "that" and words.startswith("that "):
+        return f"{start} {words}".lstrip()
     if last not in ("a", "an", "the") or not before.endswith(" "):
         return before + words
     start += " " * bool(start)
@@ -187,7 +193,10 @@ def read(v: Voice, expr: ex.Read, unit: str | None = None) -> Phrase:
             text = v.say("mention.the", noun=text)
         plural = grammar.is_plural(marks.plain(text)) and isinstance(what.type, types.Many)
         return Phrase(v.link(what, text), plural)
-    return named_value(v, what, given, v.link(what, value_name(v, what)))
+    name = v.link(what, value_name(v, what))
+    return named_value(
+        v, what, given, v.say("mention.current", name=name) if what is v.being_set else name
+    )
 
 
 def value_name(v: Voice, what: ru.Table | ru.Track | ru.Define) -> str:
@@ -204,7 +213,7 @@ def named_value(
     if what.subject in given and what.subject:
         said = belonging(v, given[what.subject], name)
     else:
-        said = short(v.say("mention.the", noun=name), plural)
+        said = short(v.the(name), plural)
         said = attrs.evolve(said, held=(None, name) if plural else None)
     arguments = [
         _for_parameter(v, parameter, words)
@@ -288,7 +297,7 @@ def _builtin(v: Voice, expr: ex.Builtin) -> Phrase:
         side = belonging(v, phrase(v, first), v.say(f"noun.{name}_side"))
         return Phrase(v.say("builtin.beside", side=side))
     if name in ("row", "column", "owner") and first:
-        noun = v.say(f"noun.{name}") if name == "owner" else _grid_word(v, name)
+        noun = v.say(f"noun.{name}") if name == "owner" else grid_word(v, name)
         is_number = isinstance(expr.type, types.Number)
         return belonging(
             v, phrase(v, first), v.say("noun.numbered", noun=noun) if is_number else noun
@@ -296,9 +305,11 @@ def _builtin(v: Voice, expr: ex.Builtin) -> Phrase:
     if name == "holder" and first:
         name = "holder" if _may_be_player(v, expr.type) else "location"
         name = "holder_of_place" if isinstance(first.type, types.Place) else name
-    if name == "path":
-        crossing = quantities.fixed(v, expr.arguments[3])
-        name = f"path_{v.world.things[crossing].name}" if isinstance(crossing, int) else name
+    if name == "path" and quantities.fixed(v, expr.arguments[3]) is None:
+        name = "path_either"
+    if name == "row_from":
+        side = belonging(v, phrase(v, expr.arguments[1]), v.say("noun.side"))
+        return Phrase(v.say("builtin.row_from", side=side, **builtin_parts(v, expr)))
     return Phrase(
         v.say(f"builtin.{name}", **builtin_parts(v, expr)), isinstance(expr.type, types.Many)
     )
@@ -308,7 +319,7 @@ def _may_be_player(v: Voice, type_: types.Type) -> bool:
     return isinstance(type_, types.Thing) and bool(type_.ids & v.world.player_type.ids)
 
 
-def _grid_word(v: Voice, word: str) -> str:
+def grid_word(v: Voice, word: str) -> str:
     own = (fixed_words(written_for(grid, word)) for grid in v.world.grids)
     return marks.clean(next(filter(None, own), word))
 
@@ -318,7 +329,7 @@ def builtin_parts(v: Voice, expr: ex.Builtin) -> dict[str, object]:
     said = [phrase(v, argument) for argument in expr.arguments]
     noun = v.noun_for(expr.type)
     parts: dict[str, object] = dict(zip("abcd", said, strict=False))
-    parts |= {"noun": noun, "nouns": v.names.plural(noun), "row": _grid_word(v, "row")}
+    parts |= {"noun": noun, "nouns": v.names.plural(noun), "row": grid_word(v, "row")}
     if expr.name in ("toward", "toward_each", "ray", "path"):
         heading = resolved(v, expr.arguments[1])
         is_plain = isinstance(heading, ex.Constant) or (
@@ -329,7 +340,12 @@ def builtin_parts(v: Voice, expr: ex.Builtin) -> dict[str, object]:
         if isinstance(heading, ex.Builtin) and is_plain and is_word(v, heading.arguments[0], "you"):
             parts["heading"] = v.say(f"builtin.your_{heading.name}")
     if expr.name == "path":
-        parts["length"] = quantities.counted(v, expr.arguments[2], noun)
+        length = resolved(v, expr.arguments[2])
+        is_distance = isinstance(length, ex.Local) and length.variable.name == "distance"
+        steps = quantities.counted(v, length, v.say("noun.step"))
+        parts["length"] = v.say("mention.that", noun="distance") if is_distance else steps
+        grid = v.world.grid_of(min(groups.ids(expr.type)))
+        parts["crossing"] = v.link(grid, said[3].text)
     return parts
 
 

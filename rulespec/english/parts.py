@@ -53,11 +53,15 @@ THERE_ARE = Phrase("there", plural=True)
 
 @attrs.frozen
 class Simple:
-    """The predicate is worded for "it". `for_many` is given if more than the verb must change."""
+    """The predicate is worded for "it". `for_many` is given if more than the verb must change.
+
+    If all that it says is "is empty" or "is a therapy room", `adjective` can go before the noun.
+    """
 
     subject: Phrase
     predicate: str
     for_many: str | None = None
+    adjective: str | None = None
 
     def agreed(self, plural: bool) -> str:
         if not plural:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import attrs
 
-from rulespec.english import grammar, lexicon, marks, nouns
+from rulespec.english import grammar, groups, lexicon, marks, nouns
 from rulespec.english.names import fixed_words, written
 from rulespec.english.parts import Phrase, is_adjective, short
 from rulespec.english.voice import Voice
@@ -59,8 +59,8 @@ def currency(v: Voice, expr: ex.Expr) -> str | None:
 def is_named_for_contents(v: Voice, family: PlaceFamily) -> bool:
     if not family.subject or v.is_player(family.subject.type):
         return False
-    many, name = v.names.plural(family_noun(v, family)), v.label(family)
-    return many == name or many.endswith(f" {name}")
+    one, name = family_noun(v, family), v.label(family)
+    return any(f" {noun}".endswith(f" {name}") for noun in (one, v.names.plural(one)))
 
 
 def label(v: Voice, family: PlaceFamily) -> str:
@@ -88,8 +88,9 @@ def named(v: Voice, expr: ex.Read) -> Phrase:
         if colour in lexicon.ADJECTIVES:
             return Phrase(v.say("mention.the", noun=f"{colour} {name}"))
     if is_named_for_contents(v, family):
-        text = v.say("mention.the", noun=f"{name} {inside(v, expr)}")
-        return Phrase(text, plural=True, held=(nouns.phrase(v, expr.subject), name))
+        plural = grammar.is_plural(marks.plain(name))
+        held = (nouns.phrase(v, expr.subject), name) if plural else None
+        return Phrase(v.say("mention.the", noun=f"{name} {inside(v, expr)}"), plural, held=held)
     return nouns.belonging(v, nouns.phrase(v, expr.subject), name)
 
 
@@ -149,6 +150,9 @@ def party(v: Voice, expr: ex.Expr) -> Phrase:
 
 
 def holds_one(v: Voice, expr: ex.Expr) -> bool:
+    cells = groups.ids(expr.type)
+    if isinstance(expr.type, types.Thing) and cells and cells <= v.world.group("Cell"):
+        return True
     limits = [family.holds and nouns.resolved(v, family.holds) for family in families(v, expr)]
     is_single = not isinstance(expr.type, types.Many) and bool(limits)
     return is_single and all(isinstance(n, ex.Constant) and n.value == 1 for n in limits)
@@ -156,7 +160,9 @@ def holds_one(v: Voice, expr: ex.Expr) -> bool:
 
 def contents(v: Voice, expr: ex.Expr) -> Phrase:
     found = read_of(v, expr)
-    if is_heap(v, expr) or (found and is_named_for_contents(v, found[0])):
+    if is_heap(v, expr) or (
+        found and is_named_for_contents(v, found[0]) and not holds_one(v, expr)
+    ):
         return nouns.phrase(v, expr)
     if holds_one(v, expr):
         return only(v, expr)
@@ -186,6 +192,8 @@ def number(v: Voice, expr: ex.Expr) -> Phrase:
 def only(v: Voice, expr: ex.Expr) -> Phrase:
     """The one card or piece in a place that holds one."""
     found, thing = read_of(v, expr), noun(v, expr)
+    if found and is_named_for_contents(v, found[0]):
+        return nouns.phrase(v, expr)
     if found and (v.label(found[0]) == thing or is_adjective(v.label(found[0]))):
         name = thing if v.label(found[0]) == thing else f"{v.label(found[0])} {thing}"
         name = v.link(found[0], name)
@@ -199,7 +207,11 @@ def holding(v: Voice, expr: ex.Expr) -> tuple[Phrase | None, str, str]:
     """Who holds what lies there, the key of the verb for that, and the plural for it."""
     found = read_of(v, expr)
     if found and found[1] and is_named_for_contents(v, found[0]):
-        return nouns.phrase(v, found[1]), "holds", v.link(found[0], v.label(found[0]))
+        return (
+            nouns.phrase(v, found[1]),
+            "holds",
+            v.link(found[0], v.names.plural(v.label(found[0]))),
+        )
     if is_heap(v, expr) and (held := nouns.phrase(v, nouns.resolved(v, expr)).held):
         return held[0], "has", held[1]
     return attrs.evolve(spot(v, expr), held=None), "holds", v.names.plural(noun(v, expr))

@@ -10,6 +10,7 @@ from rulespec.english.voice import Voice
 from rulespec_compiler.model import rules as ru
 from rulespec_compiler.model import statements as st
 from rulespec_compiler.model import types
+from rulespec_compiler.model.expressions import Variable
 
 _MOST_ON_A_CARD = 160
 
@@ -32,12 +33,7 @@ def effect_text(v: Voice, effect: int) -> list[Sentence]:
 
 def power_text(v: Voice, card: int) -> list[Sentence]:
     face = v.world.things[card].face
-    powers = [power for power in v.rules.powers if v.world.things[power.card].face == face]
-    return [
-        said
-        for power in powers[:1] + [p for p in powers[1:] if p.card == powers[0].card]
-        for said in sentences(v, power)
-    ]
+    return [said for power in v.rules.powers if power.card == face for said in sentences(v, power)]
 
 
 def sentences(v: Voice, power: ru.Power) -> list[Sentence]:
@@ -45,7 +41,7 @@ def sentences(v: Voice, power: ru.Power) -> list[Sentence]:
         drafts.sentence(text, effect.span)
         for effect in power.effects
         for text in (
-            [_raise(v, power, effect)] if isinstance(effect, ru.Raise) else _waive(v, effect)
+            [_raise(v, power, effect)] if isinstance(effect, ru.Raise) else _waive(v, power, effect)
         )
     ]
 
@@ -53,8 +49,7 @@ def sentences(v: Voice, power: ru.Power) -> list[Sentence]:
 def _raise(v: Voice, power: ru.Power, effect: ru.Raise) -> str:
     target = effect.target
     name = v.link(target, v.label(target))
-    homes = [f for f in v.world.families if f.in_force and power.card in f.cards]
-    holder = next((family.subject for family in homes if family.subject), None)
+    holder = _holder(v, power)
     subject = None if isinstance(target, ru.Setting) else target.subject
     if holder and v.is_player(holder.type) and (subject is None or v.is_player(subject.type)):
         value = v.say("power.yours", name=name)
@@ -69,7 +64,7 @@ def _raise(v: Voice, power: ru.Power, effect: ru.Raise) -> str:
     return v.say("power.lower" if effect.lowers else "power.raise", value=value, amount=amount)
 
 
-def _waive(v: Voice, effect: ru.Waive) -> list[str]:
+def _waive(v: Voice, power: ru.Power, effect: ru.Waive) -> list[str]:
     host = effect.routine
     said = []
     for line in effect.lines or [None]:
@@ -89,7 +84,16 @@ def _waive(v: Voice, effect: ru.Waive) -> list[str]:
             said.append(v.say("power.working_out", name=v.link(host, v.label(host)), order=skipped))
         else:
             said.append(skipped)
-    return said
+    holder = _holder(v, power)
+    if holder is None or v.is_player(holder.type):
+        return said
+    return [v.say("power.for_holder", order=text, holder=v.noun_of(holder)) for text in said]
+
+
+def _holder(v: Voice, power: ru.Power) -> Variable | None:
+    """Whoever has the place where the card lies in force, unless that place is shared."""
+    homes = (f for f in v.world.families if f.in_force and power.card in f.cards)
+    return next((family.subject for family in homes if family.subject), None)
 
 
 def card_text(v: Voice, id_: int) -> list[Sentence]:

@@ -102,10 +102,17 @@ def in_figures(v: Voice, count: ex.Expr, noun: str) -> str | None:
 
 
 def counted(v: Voice, count: ex.Expr, noun: str) -> str:
+    if figures := in_figures(v, count, noun):
+        return figures
+    found = nouns.resolved(v, count)
+    if isinstance(found, ex.Arithmetic) and found.operator == "+":
+        base, each = in_figures(v, found.left, noun), _one_for_each(v, found.right)
+        if base and each:
+            return v.say("number.and_more", pieces=base, each=each)
+    if each := _one_for_each(v, count):
+        return v.say("number.for_each", value=v.names.counted(1, noun), each=each)
     key = "number.as_much" if grammar.is_mass(noun) else "number.as_many"
-    return in_figures(v, count, noun) or v.say(
-        key, nouns=v.names.plural(noun), count=number(v, count)
-    )
+    return v.say(key, nouns=v.names.plural(noun), count=number(v, count))
 
 
 def number(v: Voice, expr: ex.Expr, unit: str | None = None) -> Phrase:
@@ -172,7 +179,12 @@ def _amount_of(v: Voice, expr: ex.AmountOf) -> Phrase:
         return Phrase(said)
     if isinstance(sort, ex.Read) and sort.subject and nouns.is_own_piece(v, sort):
         return Phrase(nouns.in_colour(v, said, sort.subject))
-    return Phrase(v.say("number.of_sort", pieces=said, sort=nouns.phrase(v, sort)))
+    is_colour = isinstance(sort, ex.Read) and grammar.head(v.label(sort.what)) in (
+        "colour",
+        "color",
+    )
+    key = "number.in_colour" if is_colour else "number.of_sort"
+    return Phrase(v.say(key, pieces=said, sort=nouns.phrase(v, sort)))
 
 
 def _operand(v: Voice, expr: ex.Expr, unit: str | None, last: bool = True) -> str:
@@ -211,7 +223,7 @@ def _sum(v: Voice, expr: ex.Arithmetic, unit: str | None) -> Phrase:
         said.append(v.say(f"{family}.{'plus' if operator == '+' else 'minus'}", value=words))
     is_long = any(len(marks.plain(words)) > 2 * _SHORT for words in said) or any(
         isinstance(nouns.resolved(v, term), ex.Arithmetic)
-        for term in (first, *dict(terms).values())
+        for term in (first, *(term for _, term in terms))
     )
     return Phrase((", " if is_long else " ").join(said), family == "collection")
 
@@ -230,6 +242,8 @@ def _one_for_each(v: Voice, factor: ex.Expr) -> str | None:
     match nouns.resolved(v, factor):
         case ex.Total(function="count", items=items):
             return groups.some(v, items, "each").text
+        case ex.Uses() as uses:
+            return v.say("number.each_use", action=clauses.action_taken(v, uses))
         case ex.Word(word="players"):
             return v.say("quantifier.each", noun=v.noun_for(v.world.player_type))
         case ex.Arithmetic(operator="-", left=left, right=right) if fixed(v, right) == 1:
@@ -276,7 +290,10 @@ def _total(v: Voice, expr: ex.Total, unit: str | None) -> Phrase:
     if expr.function == "count":
         if places.is_place(items.type) and not isinstance(items.type, types.Many):
             return places.number(v, items)
-        things = groups.some(v, expr.items, "bare")
+        held = nouns.phrase(v, expr.items).held
+        things = groups.counted(v, expr.items)
+        if held:
+            things = f"{held[1]} {held[0].does(v.say('place.has'))}" if held[0] else held[1]
         return Phrase(v.say("mention.the", noun=v.say("number.of", things=things)))
     if isinstance(items, ex.Collect):
         return _over(v, items, expr.function, unit)
@@ -301,12 +318,34 @@ def _over(v: Voice, expr: ex.Collect, function: str, unit: str | None) -> Phrase
             name = v.link(value.what, v.label(value.what))
             things, each = groups.bound(v, binding, "the"), groups.bound(v, binding, "each")
             return Phrase(v.say(f"total.{function}_of_field", name=name, things=things, each=each))
-    if len(expr.bindings) == 1 and mentions(variable, value) == 1:
-        each = groups.bound(v, binding, "each")
-        if not isinstance(value, ex.Arithmetic) or len(each) < _SHORT:
-            with v.calling({variable: each}):
-                return Phrase(
-                    v.say(f"total.{function}_in_place", value=number(v, expr.value, unit))
-                )
+    if each_value := _in_place(v, expr, expr.bindings, unit):
+        return Phrase(v.say(f"total.{function}_in_place", value=each_value))
     loops = v.say("total.and_for").join(groups.bound(v, b, "each").text for b in expr.bindings)
     return Phrase(v.say(f"total.{function}_over", each=loops, value=number(v, expr.value, unit)))
+
+
+def _in_place(
+    v: Voice, expr: ex.Collect, bindings: tuple[ex.Binding, ...], unit: str | None
+) -> str | None:
+    """The value with "each lure in your hand" where its variable was, if that is said once."""
+    binding, *rest = bindings
+    value = nouns.resolved(v, expr.value)
+    if mentions(binding.variable, value, *rest) != 1 or isinstance(value, ex.Arithmetic):
+        return None
+    if not rest and isinstance(value, ex.Local):
+        return groups.bound(v, binding, "the").text
+    with v.calling({binding.variable: groups.bound(v, binding, "each")}):
+        return _in_place(v, expr, tuple(rest), unit) if rest else number(v, expr.value, unit).text
+
+
+def addends(v: Voice, expr: ex.Expr, unit: str | None) -> str | None:
+    """What a sum adds up, if the words for the sum itself would be clumsy."""
+    found = nouns.resolved(v, expr)
+    items = found.items if isinstance(found, ex.Total) and found.function == "sum" else None
+    if not isinstance(items, ex.Collect):
+        return None
+    each = _in_place(v, items, items.bindings, unit)
+    is_clumsy = each and _over(v, items, "sum", unit).text == v.say(
+        "total.sum_in_place", value=each
+    )
+    return each if is_clumsy else None

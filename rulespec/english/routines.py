@@ -41,6 +41,8 @@ def routine(v: Voice, routine: ru.Routine) -> tuple[Block, ...]:
         lead = drafts.blocks([Draft(v.say("call.takes", parameters=given), routine.span)])
     if not said:
         said = [Draft(v.say("flow.nothing"), routine.span)]
+    if routine.role == "setup" and len(said) > 1:
+        said = [Draft("", sub=tuple(said))]
     return (*lead, *drafts.blocks(said), *drafts.aside_blocks(noted))
 
 

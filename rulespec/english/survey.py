@@ -222,7 +222,7 @@ class Survey:
         is_only_move = (
             sum(routine.role == "action" for routine in self.rules.routines.values()) == 1
         )
-        alone = not (use.repetition or use.otherwise or use.if_possible or use.guard)
+        alone = not (use.repetition or use.otherwise or use.if_possible)
         return alone and named.role == "action" and (is_only_move or named.section == host.section)
 
     def _tables_side_by_side(self) -> dict[ru.Table, ru.Table]:
@@ -259,9 +259,26 @@ class Survey:
                 return not named.is_field and self.tables[named] is named
             case ru.Track():
                 return not named.is_counter
+            case ru.Ending(condition=None):
+                return self._can_run_out()
+            case ru.Power():
+                kind = self.rules.world.things[named.card].kind
+                return bool(named.notes) or not (kind and kind.sheets)
+            case ru.Routine():
+                return bool(named.body) or not named.parameters
             case PlaceFamily():
                 return all(grid.family is not named for grid in self.rules.world.grids)
         return True
+
+    def _can_run_out(self) -> bool:
+        """Whether play, as it goes at a table, can reach the end of its steps."""
+        play = next((r for r in self.rules.routines.values() if r.role == "play"), None)
+        lines = [line for line in (play.body if play else ()) if not isinstance(line, st.Remark)]
+        if not lines or not isinstance(lines[-1], st.Repeat | st.TakeTurns):
+            return True
+        loop = lines[-1].repetition or st.Repetition()
+        is_limited = loop.at_most and not is_for_programs(loop.at_most)
+        return bool(loop.exactly or loop.until or is_limited or getattr(lines[-1], "once_each", 0))
 
     def _make_keys(self) -> dict[Named, str]:
         keys: dict[Named, str] = {}

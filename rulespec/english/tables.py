@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from rulespec.english import drafts, flow, grammar, marks, powers
+from collections.abc import Mapping
+
+from rulespec.english import drafts, flow, grammar, groups, marks, powers
 from rulespec.english.drafts import cell, heading
 from rulespec.english.text import Block, Sentence, Table
 from rulespec.english.voice import Voice
@@ -29,21 +31,22 @@ def _key(v: Voice, key: _Key, variable: ex.Variable) -> str:
 def _value(v: Voice, row: ru.Row | None, table: ru.Table) -> Sentence:
     if row is None or row.value is None or row.value in ((), {}):
         return cell(_BLANK)
-    if isinstance(row.value, int) and isinstance(table.type, types.Thing):
-        if row.value in v.rules.effects:
-            return cell(" ".join(map(str, powers.effect_text(v, row.value))), row.span)
-    if isinstance(row.value, dict) and isinstance(table.type, types.Amount):
-        # A column of prices need not say "cubes" in every cell.
-        counts = (
-            f"{grammar.digits(n)} {grammar.words(v.world.things[s].name)}"
-            for s, n in row.value.items()
-        )
-        if all(
-            v.names.sort(s).startswith(grammar.words(v.world.things[s].name) + " ")
-            for s in row.value
-        ):
-            return cell(marks.clean(", ".join(counts)), row.span)
-    return cell(marks.clean(v.names.value(row.value, table.type)), row.span)
+    value, ids = row.value, groups.ids(table.type)
+    if isinstance(value, int) and ids and value in v.rules.effects:
+        return cell(" ".join(map(str, powers.effect_text(v, value))), row.span)
+    if not ids or not all(id_ in v.world.sorts for id_ in ids):
+        return cell(marks.clean(v.names.value(value, table.type)), row.span)
+    # A column of prices need not say "cubes" in every cell.
+    if isinstance(value, Mapping):
+        said = [
+            v.names.amount({sort: count})
+            if v.names.colour(sort) == v.names.sort(sort)
+            else f"{grammar.digits(count)} {v.names.colour(sort)}"
+            for sort, count in value.items()
+        ]
+    else:
+        said = [v.names.colour(sort) for sort in (value if isinstance(value, tuple) else [value])]
+    return cell(marks.clean(", ".join(said)), row.span)
 
 
 def _name(v: Voice, variable: ex.Variable) -> str:
@@ -56,9 +59,16 @@ def lookup(v: Voice, first: ru.Table) -> tuple[Block, ...]:
     keys = ru.inputs(first)
     names = grammar.listed(v.term(table, v.label(table)) for table in columns)
     by = grammar.listed(
-        v.say("table.players") if key.name == "players" else _name(v, key) for key in keys
+        v.say("number.of", things=name) if grammar.is_plural(name) else name
+        for name in (_name(v, key) for key in keys)
     )
-    caption = drafts.sentence(v.say("table.caption", names=names, keys=by), first.span, stop="")
+    caption = drafts.sentence(
+        v.say(
+            "table.of_each" if keys == (first.subject,) else "table.caption", names=names, keys=by
+        ),
+        first.span,
+        stop="",
+    )
     if len(keys) == 2:
         head, rows = _matrix(v, first)
     else:
@@ -118,7 +128,8 @@ def _matrix(v: Voice, table: ru.Table) -> tuple[list[str], list[tuple[Sentence, 
 def catalogue(v: Voice, kind: Kind) -> Table | None:
     """Every member of a kind that has a spreadsheet or powers, with all that is printed on it."""
     faces = [id_ for id_ in kind.ids if v.world.things[id_].face == id_]
-    fields = [] if kind.parts else [field for field in kind.fields if field.name != "copies"]
+    named_by = len(v.world.things[kind.ids[0]].parts) if kind.ids else 0
+    fields = [field for field in kind.fields[named_by:] if field.name != "copies"]
     columns: list[tuple[str, list[Sentence]]] = []
     if len(faces) < len(kind.ids):
         copies = [sum(v.world.things[id_].face == face for id_ in kind.ids) for face in faces]
@@ -126,7 +137,12 @@ def catalogue(v: Voice, kind: Kind) -> Table | None:
     for field in fields:
         for rest in sorted({key[1:] for key in field.rows}, key=lambda key: [*map(_order, key)]):
             keys = [_across(v, *pair) for pair in zip(rest, field.parameters, strict=True)]
-            name = ", ".join([v.label(field), *keys])
+            is_only = (
+                keys
+                and sum(bool(other.parameters) for other in fields) == 1
+                and not isinstance(field.type, types.Number)
+            )
+            name = ", ".join(keys if is_only else [v.label(field), *keys])
             columns.append(
                 (name, [_value(v, field.rows.get((id_, *rest)), field) for id_ in faces])
             )

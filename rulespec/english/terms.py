@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 import attrs
 
 from rulespec.english import calls, clauses, drafts, flow, grammar, marks, nouns, quantities
@@ -14,6 +16,8 @@ from rulespec.english.voice import Voice
 from rulespec_compiler.model import expressions as ex
 from rulespec_compiler.model import rules as ru
 from rulespec_compiler.model import types
+
+_DONE = re.compile(r"the number of ([\w ]+?) that player has( \w+|)")
 
 
 def defined(v: Voice, define: ru.Define) -> Phrase:
@@ -35,10 +39,14 @@ def define(v: Voice, define: ru.Define) -> tuple[Block, ...]:
     unit = quantities.unit_of(v, define.type)
     with v.calling({define.subject: v.topic(define.subject)} if define.subject else {}):
         noted = flow.asides(v, [*define.notes, *(n for part in define.parts for n in part.notes)])
+        if define in v.survey.raised:
+            noted.insert(0, sentence(v.say("define.raised"), define.span))
         if define.value is None:
             return (*_parts(v, define, term), *drafts.aside_blocks(noted))
         if isinstance(define.type, types.Truth):
             text = v.say("define.truth", term=term, clause=clauses.stated(v, define.value))
+        elif values := quantities.addends(v, define.value, unit):
+            text = v.say("define.add_up", term=term, values=values)
         else:
             text = term.does(v.say("is.same", value=quantities.number(v, define.value, unit)))
     return drafts.blocks([drafts.noted(Draft(text, define.span), noted)])
@@ -47,7 +55,7 @@ def define(v: Voice, define: ru.Define) -> tuple[Block, ...]:
 def part(v: Voice, part: ru.Part, unit: str | None = None) -> str:
     value = quantities.number(v, part.value, unit).text
     if part.role != "case":
-        value = v.say(f"define.{part.role}", value=value)
+        value = v.say(f"define.{part.role}", value=quantities.addends(v, part.value, unit) or value)
     if part.guard:
         return v.say("define.if", value=value, clause=clauses.stated(v, part.guard))
     return v.say("define.otherwise", value=value) if part.role == "case" else value
@@ -85,14 +93,14 @@ def _parts(v: Voice, define: ru.Define, term: Phrase) -> tuple[Block, ...]:
     return Paragraph((sentence(lead + ":", define.span),)), table
 
 
-def _having(v: Voice, ranking: ru.Ranking, criterion: ru.Criterion) -> str:
+def _having(v: Voice, ranking: ru.Ranking, criterion: ru.Criterion, plural: bool = False) -> str:
     """The criterion as it follows a noun: "with the most wins", "whose hand is not empty"."""
     variable, value = ranking.variable, nouns.resolved(v, criterion.value)
     if isinstance(value, ex.Best):
         noun, after = nouns.ranked_first(v, value.ranking, "")
         return after or v.say("rank.who_is", name=noun.strip())
     if criterion.how in ("require", "prefer"):
-        return clauses.relative(v, ex.Binding(variable, value, criterion.value), plural=False)
+        return clauses.relative(v, ex.Binding(variable, value, criterion.value), plural)
     with v.calling({variable: v.pronoun(variable)}):
         is_count = isinstance(value, ex.Total) and value.function == "count"
         counted = value.items if isinstance(value, ex.Total) and is_count else None
@@ -103,6 +111,15 @@ def _having(v: Voice, ranking: ru.Ranking, criterion: ru.Criterion) -> str:
             plain = marks.plain(said.tail)
             shape = "count" if said.plural else "mass" if grammar.is_mass(plain) else "value"
             return v.say(f"rank.{criterion.how}_{shape}", name=said.tail)
+        if isinstance(value, ex.Builtin) and value.name == "distance" and criterion.how == "lowest":
+            one, other = (quantities.number(v, argument) for argument in value.arguments)
+            if one.root is variable and one.tail and not one.plural:
+                return v.say("rank.closest", name=one.tail, value=other)
+        if found := _DONE.fullmatch(marks.plain(said.text)):
+            things = v.link(value.what, found[1]) if isinstance(value, ex.Read) else found[1]
+            return v.say(
+                f"rank.{criterion.how}_done", things=things, done=(found[2] + " ").lstrip()
+            )
         key = f"rank.{criterion.how}_for_{'whom' if v.is_player(variable.type) else 'which'}"
         return v.say(key, value=quantities.number(v, criterion.value))
 
@@ -114,7 +131,9 @@ def criterion(v: Voice, ranking: ru.Ranking, criterion: ru.Criterion) -> Draft:
         nouns.resolved(v, criterion.value), ex.Best
     )
     key = "require" if criterion.how == "require" else "prefer" if is_test else "best"
-    text = v.say(f"rank.{key}", noun=noun, having=_having(v, ranking, criterion))
+    key = "first_best" if key == "best" and criterion is ranking.criteria[0] else key
+    having = _having(v, ranking, criterion, plural=key in ("require", "prefer"))
+    text = v.say(f"rank.{key}", noun=noun, nouns=v.names.plural(noun), having=having)
     if criterion.guard:
         text = f"{v.say('flow.if', clause=clauses.stated(v, criterion.guard))}, {text}"
     return drafts.noted(Draft(text, criterion.span), flow.asides(v, criterion.notes))
@@ -132,7 +151,7 @@ def ranking(v: Voice, ranking: ru.Ranking) -> tuple[Block, ...]:
         ties = Draft(v.say("rank.tied"), ranking.span, asides=tuple(flow.asides(v, ranking.notes)))
         return drafts.blocks([*said, ties])
     steps = [criterion(v, ranking, one) for one in criteria]
-    steps.append(Draft(v.say("rank.left"), ranking.span))
+
     lead = Draft(v.say("rank.steps", best=best), ranking.span, sub=tuple(steps))
     return drafts.blocks([drafts.noted(lead, flow.asides(v, ranking.notes))])
 
@@ -156,14 +175,9 @@ def winner(v: Voice, ranking: ru.Ranking) -> tuple[Block, ...]:
     elif not conditions:
         said.append(Draft(v.say("win.survivors"), ranking.span))
     score = ranking.score
-    if score and all(
-        nouns.resolved(v, one.value) is not nouns.resolved(v, score) for one in criteria
-    ):
-        if not any(one.value.span == score.span for one in ranking.criteria):
-            with v.calling({ranking.variable: v.topic(ranking.variable)}):
-                said.append(
-                    Draft(v.say("win.score", value=quantities.number(v, score)), score.span)
-                )
+    if score and not any(one.value.span == score.span for one in ranking.criteria):
+        with v.calling({ranking.variable: v.topic(ranking.variable)}):
+            said.append(Draft(v.say("win.score", value=quantities.number(v, score)), score.span))
     found = [block for run in _paragraphs(said) for block in drafts.blocks([run])]
     return (*found, *drafts.aside_blocks(flow.asides(v, ranking.notes)))
 

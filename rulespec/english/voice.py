@@ -19,7 +19,10 @@ from rulespec_compiler.model.world import Named
 
 
 class Voice:
-    """`host` is the declaration being worded. `stands_for` holds the arguments of inlined rules."""
+    """`host` is the declaration being worded. `stands_for` holds the arguments of inlined rules.
+
+    `being_set` is a track whose new value is being worded from its old one.
+    """
 
     def __init__(self, rules: Rules, phrasebook: Phrasebook) -> None:
         self.rules = rules
@@ -30,6 +33,8 @@ class Voice:
         self.has_phrase = phrasebook.has
         self.host: Named | None = None
         self.in_example = False
+        self.being_set: Named | None = None
+
         self.stands_for: dict[Variable, Expr] = {}
         self._called: dict[Variable, Phrase] = {}
 
@@ -139,9 +144,13 @@ class Voice:
 
     def topic(self, variable: Variable) -> Phrase:
         """For the thing that a definition is about."""
-        owning = "their" if self.is_player(variable.type) else "its"
+        if self.is_player(variable.type):
+            return Phrase("them", True, "their", True, variable, "", "they")
         text = self.say("mention.this", noun=self.noun_of(variable))
-        return Phrase(text, False, owning, True, variable)
+        return Phrase(text, False, "its", True, variable)
+
+    def the(self, noun: str) -> str:
+        return grammar.the(noun, marks.plain(noun))
 
     def link(self, named: Named, text: str) -> str:
         """The words, as a reference to the declaration if that has a passage of its own."""

@@ -190,9 +190,9 @@ class English:
                 return "\n".join(filter(None, said))
         for nodes in self._survey.nodes.values():
             for node in nodes:
-                if isinstance(node, st.Line) and not isinstance(node, st.Cases):
-                    if starts_there(node.span):
-                        return self.line(node)
+                is_line = isinstance(node, st.Line) and not isinstance(node, st.Cases)
+                if isinstance(node, st.Line) and is_line and starts_there(node.span):
+                    return self.line(node)
         return None
 
     def refusal(self, reason: Reason) -> str:
