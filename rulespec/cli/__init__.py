@@ -1,0 +1,131 @@
+"""The command line: arguments in, an exit status out. Each command has a file.
+
+A command's file imports what is heavy inside its function, so that `--help` is quick. It raises
+`RulesError` or `UsageError`, and they become messages, JSON and a status here.
+"""
+
+from __future__ import annotations
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+from rulespec.cli import check, count, graph, listing, new, play, replay, targets
+
+app = typer.Typer(
+    name="rulespec",
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+app.command("list")(listing.list_games)
+app.command()(new.new)
+app.command()(check.check)
+app.command()(graph.graph)
+app.command()(play.play)
+app.command()(replay.replay)
+app.command()(count.count)
+app.command()(targets.targets)
+
+FAULTY_RULES, WRONG_CALL, BUG, INTERRUPTED, CLOSED_PIPE = 1, 2, 3, 130, 141
+
+
+def _version(wanted: bool) -> None:
+    if wanted:
+        from importlib import metadata
+
+        try:
+            print(f"rulespec {metadata.version('rulespec')}")
+        except metadata.PackageNotFoundError:
+            print("rulespec (not installed)")
+        raise typer.Exit
+
+
+@app.callback(invoke_without_command=True)
+def rulespec(
+    context: typer.Context,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Write a tabletop game's rules once, then check, play and print them.
+
+    \b
+    Examples:
+      rulespec play cat-between-us --players 3
+      rulespec new my-game
+      rulespec check my-game
+      rulespec book my-game -o rules.html
+    """
+    if context.invoked_subcommand is None:
+        print(context.get_help())
+
+
+def main() -> None:
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    try:
+        status = run(sys.argv[1:])
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # Python flushes once more on its way out, and would complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status = CLOSED_PIPE
+    except KeyboardInterrupt:
+        status = INTERRUPTED
+    sys.exit(status)
+
+
+def run(arguments: Sequence[str]) -> int:
+    try:
+        command = typer.main.get_command(app)
+        return int(command.main(list(arguments), "rulespec", standalone_mode=False) or 0)
+    except SystemExit as leaving:
+        # Typer leaves this way, with status 1, when the reader of a pipe has gone.
+        is_pipe = isinstance(leaving.__context__, BrokenPipeError)
+        return CLOSED_PIPE if is_pipe else int(leaving.code or 0)
+    except BrokenPipeError:
+        raise
+    except Exception as problem:
+        return _explain(problem, "--json" in arguments)
+
+
+def _explain(problem: Exception, as_json: bool) -> int:
+    from rulespec.cli import output
+    from rulespec_compiler import report
+    from rulespec_compiler.diagnostics import RulesError, UsageError
+
+    status = WRONG_CALL
+    match problem:
+        case RulesError(diagnostics=diagnostics):
+            output.show_findings(diagnostics, sys.stderr)
+            if as_json:
+                findings = [report.as_json(found) for found in diagnostics]
+                output.emit(
+                    {"error": "The rules or their data are at fault.", "findings": findings}
+                )
+            return FAULTY_RULES
+        case UsageError():
+            message = str(problem)
+        case typer.TyperException():
+            path = getattr(getattr(problem, "ctx", None), "command_path", "rulespec")
+            message = f"{problem.format_message()}\nTry `{path} --help`."
+        case OSError():
+            message = ": ".join(map(str, filter(None, [problem.filename, problem.strerror])))
+        case _:
+            if os.environ.get("RULESPEC_DEBUG"):
+                raise problem
+            status = BUG
+            message = (
+                f"rulespec itself went wrong ({type(problem).__name__}: {problem}).\n"
+                "Set RULESPEC_DEBUG=1 to see where."
+            )
+    output.say(f"error: {message}", sys.stderr)
+    if as_json:
+        output.emit({"error": message, "findings": []})
+    return status

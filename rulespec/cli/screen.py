@@ -1,0 +1,113 @@
+"""The terminal as people at a game see it: lines, scenes and results out, typed lines in."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import sys
+from collections.abc import Iterable, Sequence
+from typing import TextIO
+
+from rich.cells import cell_len
+from rich.console import Console
+
+from rulespec.cli import output
+from rulespec.engine import PlayFault, State
+from rulespec.english import grammar
+from rulespec.game import Game
+from rulespec.scene import Scene, Stage, boards, terminal
+from rulespec_compiler.report import harmless
+
+
+class Screen:
+    def __init__(self, game: Game, stream: TextIO) -> None:
+        self.game = game
+        self.stream = stream
+        self._has_colour = output.has_colour(stream)
+        self._console = Console(file=stream)
+        self._is_live = stream.isatty() and sys.stdin is not None and sys.stdin.isatty()
+
+    @functools.cached_property
+    def stage(self) -> Stage:
+        return Stage(self.game.rules)
+
+    @property
+    def width(self) -> int:
+        return self._console.width if self.stream.isatty() else 100
+
+    def say(self, *lines: str) -> None:
+        for line in lines or [""]:
+            if self._has_colour:
+                self._console.print(terminal.tinted(line), soft_wrap=True)
+            else:
+                print(harmless(line), file=self.stream)
+
+    def paragraphs(self, lines: Iterable[str]) -> None:
+        for line in lines:
+            self.say(*boards.wrapped(harmless(line), self.width, "    "))
+
+    def numbered(self, texts: Sequence[str]) -> None:
+        """In as many columns as fit, read downwards."""
+        lines = [f"{number:>3}. {harmless(text)}" for number, text in enumerate(texts, 1)]
+        size = max(map(cell_len, lines)) + 2
+        across = max(self.width // size, 1) if len(lines) > 6 else 1
+        down = -(-len(lines) // across)
+        for row in range(down):
+            self.say("".join(boards.fitted(line, size) for line in lines[row::down]).rstrip())
+
+    def scene(self, state: State, seat: int | None) -> Scene:
+        scene = self.stage.scene(state.sight(seat))
+        self.say(*terminal.draw(scene, self.width, self._console.options.ascii_only))
+        return scene
+
+    def clear(self) -> None:
+        """Also clears what has scrolled away, since that holds the last player's secrets."""
+        is_capable = self.stream.isatty() and not self._console.is_dumb_terminal
+        self.stream.write("\x1b[H\x1b[2J\x1b[3J" if is_capable else "\n" * 50)
+
+    def ask(self, prompt: str) -> str:
+        """Raises `EOFError` when there is nobody left to answer."""
+        if self._is_live and self.stream is sys.stdout:
+            with contextlib.suppress(ImportError):
+                import readline
+
+                # The arrow keys would otherwise bring back another player's secret choice.
+                readline.set_auto_history(False)
+            return input(harmless(prompt)).strip()
+        print(harmless(prompt), end="", file=self.stream, flush=True)
+        line = sys.stdin.readline() if sys.stdin else ""
+        if not line:
+            raise EOFError
+        if not self._is_live:
+            self.say(line.strip())
+        return line.strip()
+
+    def result(self, state: State) -> None:
+        moves = output.counted(state.decisions, "move")
+        if not state.is_over:
+            self.say(f"The game is not over after {moves}. {state.prompt}")
+            return
+        winners = grammar.listed(f"player {seat + 1}" for seat in state.winners) or "nobody"
+        self.say(f"{grammar.capital(winners)} win{'s' * (len(state.winners) < 2)}, after {moves}.")
+        if self.game.program.score:
+            scores = (f"player {seat}: {score:,}" for seat, score in enumerate(state.scores, 1))
+            self.say(f"Scores: {'; '.join(scores)}.")
+
+
+def result_data(state: State) -> dict[str, object]:
+    scores = None
+    try:
+        scores = state.scores
+    except PlayFault:
+        # Before the end, a score may read what is not yet set.
+        if state.is_over:
+            raise
+    return {
+        "winners": state.winners,
+        "scores": scores,
+        "moves": state.decisions,
+        "engine": state.engine.name,
+        "seed": state.seed,
+        "is_over": state.is_over,
+        "ending": state.ending,
+    }

@@ -1,0 +1,108 @@
+"""What is worth saying about a thing: checked rules in, its fields and values as `Fact`s out."""
+
+from __future__ import annotations
+
+import functools
+import itertools
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from rulespec.english.names import Names
+from rulespec.scene.parts import Fact
+from rulespec_compiler.model import expressions, types
+from rulespec_compiler.model.rules import Define, Routine, Rules, Table, Track
+from rulespec_compiler.model.walk import walk
+
+if TYPE_CHECKING:
+    from rulespec.english.wording import English
+
+_MOST_KEYS = 12
+
+
+def is_nothing(value: types.Value, type_: types.Type) -> bool:
+    """None, no, empty or not yet set. The number 0 is something."""
+    if isinstance(type_, types.Number):
+        return not isinstance(value, int) or value < -types.LARGEST
+    return not value
+
+
+class Facts:
+    def __init__(self, rules: Rules, names: Names) -> None:
+        self.rules = rules
+        self.names = names
+        self._fields: dict[int, tuple[Fact, ...]] = {}
+
+    @functools.cached_property
+    def _english(self) -> English:
+        from rulespec.english.wording import English
+
+        return English(self.rules)
+
+    @functools.cached_property
+    def _read_in_play(self) -> set[object]:
+        """A field that only the setup reads, such as a mark for the player count, is minor."""
+        roots: list[object] = []
+        for named in self.rules.declarations:
+            if isinstance(named, Routine) and named.role != "setup":
+                roots += filter(None, [*named.body, named.guard])
+            elif isinstance(named, Define):
+                roots += filter(None, [*named.parts, named.value])
+            roots += getattr(named, "criteria", ())
+            roots += filter(None, [getattr(named, "holds", None)])
+        roots += self.rules.winner.criteria if self.rules.winner else ()
+        roots += [ending.condition for ending in self.rules.endings if ending.condition]
+        nodes = (node for root in roots for node in walk(root))
+        return {node.what for node in nodes if isinstance(node, expressions.Read)}
+
+    def links(self, thing: int) -> list[int]:
+        """The things that its fields name."""
+        kind = self.rules.world.things[thing].kind
+        fields = (one for one in (kind.fields if kind else ()) if isinstance(one.type, types.Thing))
+        rows = (field.find((thing,)) for field in fields if not field.parameters)
+        return [row.value for row in rows if row and isinstance(row.value, int) and row.value]
+
+    def fields(self, thing: int) -> tuple[Fact, ...]:
+        if thing not in self._fields:
+            self._fields[thing] = tuple(self._printed_on(thing))
+        return self._fields[thing]
+
+    def _printed_on(self, thing: int) -> Iterator[Fact]:
+        kind, label = self.rules.world.things[thing].kind, self.names.thing(thing)
+        has_wording = any(power.card == thing for power in self.rules.powers)
+        for field in kind.fields if kind else ():
+            values = self._values(field, thing)
+            if isinstance(field.type, types.Thing) and field.type.ids & self.rules.effects.keys():
+                has_wording = has_wording or bool(values)
+                continue
+            text = "/".join(self.names.value(value, field.type) for value in values)
+            if values and not re.search(rf"(?<!\w){re.escape(text)}(?!\w)", label):
+                text = "" if isinstance(field.type, types.Truth) and len(values) == 1 else text
+                is_number = isinstance(field.type, types.Number)
+                minor = field not in self._read_in_play
+                yield Fact(self.names.label(field), text, "field", minor, is_number)
+        if has_wording:
+            yield Fact("", " ".join(map(str, self._english.card_text(thing))), "field")
+
+    @staticmethod
+    def _values(field: Table, thing: int) -> list[types.Value]:
+        kinds = [one.type for one in field.parameters if isinstance(one.type, types.Scalar)]
+        ranges = [itertools.islice(types.values_of(type_), _MOST_KEYS) for type_ in kinds]
+        rows = (field.find((thing, *keys)) for keys in itertools.product(*ranges))
+        return [row.value for row in rows if row and not is_nothing(row.value, field.type)]
+
+    def changing(
+        self, named: Track | Define, value: types.Value, type_: types.Type, seat: int | None
+    ) -> Fact:
+        name, is_number = self.names.label(named), isinstance(type_, types.Number)
+        if isinstance(named, Define):
+            # A number is a total that a player would otherwise add up. The rest is on the table.
+            is_total = is_number or isinstance(named.type, types.Amount)
+            text = self.names.value(value, named.type, seat)
+            minor = not is_total or bool(named.mechanic)
+        else:
+            text = self.names.track_value(named, value, seat)
+            minor = bool(named.mechanic) and not value
+        if isinstance(type_, types.Truth):
+            name, text = name.removeprefix("is "), ""
+        return Fact(name, text, "track" if isinstance(named, Track) else "value", minor, is_number)

@@ -1,0 +1,225 @@
+"""Composes scenes: checked rules and a seat's `Sight` in, a `Scene` out.
+
+It reads nothing but the sight, so a scene keeps every secret that the sight keeps. Each place
+appears once: with its owner if that is in the picture, and otherwise among the shared things.
+"""
+
+from __future__ import annotations
+
+import itertools
+from collections import defaultdict
+from collections.abc import Iterator
+
+import attrs
+
+from rulespec.engine import Sight
+from rulespec.english import grammar
+from rulespec.english.names import Names, column_letter
+from rulespec.scene.facts import Facts, is_nothing
+from rulespec.scene.parts import Area, Board, Cell, Fact, Item, Loop, Pile, Scene, Spot, Stop
+from rulespec_compiler.model import geometry, types
+from rulespec_compiler.model.rules import Define, Rules, Track
+from rulespec_compiler.model.world import Grid, Kind
+
+_FEW = 12
+"""Up to so many places of one family are shown even when they are empty."""
+
+
+class Stage:
+    """What all the scenes of one game share."""
+
+    def __init__(self, rules: Rules) -> None:
+        self.rules = rules
+        self.world = world = rules.world
+        self.names = Names(rules)
+        self.facts = Facts(rules, self.names)
+        self.loops = [kind for kind in world.kinds.values() if kind.in_a_loop and kind.ids]
+        self.spaces = {space for kind in self.loops for space in kind.ids}
+        self.places: dict[int, list[int]] = defaultdict(list)
+        for family in world.families:
+            for owner, place in family.places.items():
+                if place not in (world.box, world.out):
+                    self.places[owner].append(place)
+        self.card_of: dict[int, int] = {}
+        for card in world.cards:
+            for space in self.spaces.intersection(self.facts.links(card)):
+                self.card_of.setdefault(space, card)
+        for space in self.spaces:
+            for card in set(world.cards).intersection(self.facts.links(space)):
+                self.card_of.setdefault(space, card)
+
+    def scene(self, sight: Sight) -> Scene:
+        return _Composer(self, sight).scene()
+
+
+class _Composer:
+    def __init__(self, stage: Stage, sight: Sight) -> None:
+        self.stage, self.sight = stage, sight
+        self.world, self.names = stage.world, stage.names
+        self.shown: set[int] = set()
+        self.known: dict[int, Item] = {}
+        self.values: dict[int, list[tuple[Track | Define, types.Type, types.Value]]]
+        self.values = defaultdict(list)
+        for named, key, type_, value in itertools.chain(sight.tracks(), sight.values()):
+            is_owned = named.subject is None or isinstance(named.subject.type, types.Thing)
+            if is_owned and not named.in_a_program and not is_nothing(value, type_):
+                self.values[key or 0].append((named, type_, value))
+
+    def scene(self) -> Scene:
+        world, seat = self.world, self.sight.seat
+        boards = tuple(map(self.board, world.grids))
+        out = self.sight.eliminated()
+        players = tuple(
+            Area(f"Player {id_}", id_ - 1, self.changing(id_), self.piles(id_), id_ - 1 in out)
+            for id_ in world.player_ids
+        )
+        shared = Area("On the table", None, self.changing(0), self.piles(0))
+        loops = tuple(map(self.loop, self.stage.loops))
+        return Scene(seat, boards, loops, shared, tuple(self.rest()), players, self.known)
+
+    # ---- Things and what belongs to them
+
+    def changing(self, owner: int) -> tuple[Fact, ...]:
+        """Of a thing, only what differs from nothing is told; a player's 0 points are news."""
+        is_thing = owner > self.world.players
+        return tuple(
+            self.stage.facts.changing(named, value, type_, self.sight.seat)
+            for named, type_, value in self.values[owner]
+            if value or not is_thing or isinstance(named, Define)
+        )
+
+    def piles(self, owner: int) -> tuple[Pile, ...]:
+        self.shown.add(owner)
+        return tuple(map(self.pile, self.stage.places[owner]))
+
+    def pile(self, place: int) -> Pile:
+        family = self.world.family_of[place]
+        is_stack = family.ordered and family.holds is None
+        cards = self.sight.cards(place)
+        items: list[Item] = []
+        for face, alike in itertools.groupby(reversed(cards) if is_stack else cards):
+            count = len(list(alike))
+            noun = self.names.noun(family.cards)
+            unseen = Item(0, noun if count == 1 else self.names.plural(noun), count)
+            items.append(attrs.evolve(self.item(face), count=count) if face else unseen)
+        items += [self.pieces(sort, count) for sort, count in self.sight.pieces(place).items()]
+        return Pile(place, self.names.label(family), tuple(items), is_stack)
+
+    def pieces(self, sort: int, count: int) -> Item:
+        owner, noun = self.world.things[sort].owner, self.names.sort(sort)
+        seat = owner - 1 if owner in self.world.player_ids else None
+        if owner and seat is None:
+            noun = f"{self.names.thing(owner)} {noun}"
+        return Item(sort, noun if count == 1 else self.names.plural(noun), count, seat, True)
+
+    def item(self, thing: int) -> Item:
+        if thing in self.known:
+            return self.known[thing]
+        item = Item(thing, self.names.thing(thing), facts=self.stage.facts.fields(thing))
+        # Known before its piles are, since a card can lie on a card that lies on it.
+        self.known[thing] = item
+        # A sight does not say which of several copies this is, so theirs are listed apart.
+        if not self.has_copies(thing):
+            facts = (*item.facts, *self.changing(thing))
+            item = self.known[thing] = attrs.evolve(item, facts=facts, piles=self.piles(thing))
+        return item
+
+    def has_copies(self, thing: int) -> bool:
+        following = self.world.things[thing : thing + 2]
+        return following[0].face != thing or following[-1].face == thing != following[-1].id
+
+    def spot(self, thing: int) -> Spot:
+        items = tuple(item for pile in self.piles(thing) for item in pile.items)
+        facts = (*self.stage.facts.fields(thing), *self.changing(thing))
+        return Spot(thing, self.names.thing(thing), items, facts)
+
+    def rest(self) -> Iterator[Item]:
+        """The things that are nowhere in the picture, and have places or tracks all the same."""
+        removed = set(self.sight.cards(self.world.out))
+        for owner in sorted({*self.stage.places, *self.values}):
+            if owner in self.shown:
+                continue
+            thing, facts, piles = self.world.things[owner], self.changing(owner), self.piles(owner)
+            is_used = any(pile.items for pile in piles) or any(f.sort == "track" for f in facts)
+            is_few = thing.kind and len(thing.kind.ids) <= _FEW and owner not in removed
+            if is_used or (piles and is_few and not self.stage.facts.links(owner)):
+                copy = f" ({owner - thing.face + 1})" if self.has_copies(owner) else ""
+                yield Item(owner, self.names.thing(owner) + copy, facts=facts, piles=piles)
+
+    # ---- Grids
+
+    def board(self, grid: Grid) -> Board:
+        points = geometry.edge_points(grid.width, grid.height)
+        edges = dict(zip(grid.edges.ids, points, strict=True)) if grid.edges else {}
+        borders = self.borders(edges)
+        cells = {}
+        for cell in grid.cells.ids:
+            spot, (column, row) = self.spot(cell), self.world.things[cell].parts
+            x, y = 2 * column - 1, 2 * row - 1
+            sides = {
+                name: self.side(border)
+                for item in spot.items
+                for name, (dx, dy) in geometry.STEPS.items()
+                if (border := borders.get((item.thing, (x + dx, y + dy))))
+            }
+            cells[x, y] = Cell(spot, sides)
+        is_plain = not grid.family.cards and len(self.world.kinds_of(grid.family.sorts)) == 1
+        is_bare = all(
+            len(cell.spot.items) < 2 and all(fact.sort == "value" for fact in cell.spot.facts)
+            for cell in cells.values()
+        )
+        return Board(
+            self.names.label(grid),
+            tuple(column_letter(column + 1) for column in range(grid.width)),
+            tuple(str(row + 1) for row in range(grid.height)),
+            cells,
+            {point: self.spot(edge) for edge, point in edges.items()},
+            is_plain and is_bare and not edges,
+        )
+
+    def borders(self, edges: dict[int, geometry.Point]) -> dict[tuple[int, geometry.Point], int]:
+        """A thing that names a card in a field, and has an edge as a value, is that card's side."""
+        return {
+            (card, edges[value]): owner
+            for owner, values in self.values.items()
+            for _, type_, value in values
+            if owner and isinstance(type_, types.Thing) and isinstance(value, int)
+            if value in edges
+            for card in self.stage.facts.links(owner)
+            if card in self.world.cards
+        }
+
+    def side(self, border: int) -> Spot:
+        """A side goes by what it shows: its own values, other than its card and where it lies."""
+        spot, world = self.spot(border), self.world
+        shows = [
+            self.names.value(value, type_)
+            for named, type_, value in self.values[border]
+            if isinstance(type_, types.Thing | types.Number) and not named.mechanic
+            if isinstance(type_, types.Number)
+            or not self.names.grid_of(world.kinds_of(type_.ids)[0])
+        ]
+        return attrs.evolve(spot, label=", ".join(shows) or spot.label, facts=())
+
+    # ---- Loops
+
+    def loop(self, kind: Kind) -> Loop:
+        holders = {
+            face: player - 1
+            for player in self.world.player_ids
+            for place in self.stage.places[player]
+            for face in filter(None, self.sight.cards(place))
+        }
+        out, stops = self.sight.eliminated(), []
+        for space in kind.ids:
+            seats = tuple(
+                player - 1
+                for player in self.world.player_ids
+                for named, type_, value in self.values[player]
+                if isinstance(named, Track) and isinstance(type_, types.Thing) and value == space
+                if player - 1 not in out
+            )
+            spot, card = self.spot(space), self.stage.card_of.get(space, 0)
+            self.known[space] = Item(space, spot.label, facts=spot.facts)
+            stops.append(Stop(spot, seats, self.item(card) if card else None, holders.get(card)))
+        return Loop(grammar.capital(self.names.kinds(kind)), tuple(stops))
