@@ -9,6 +9,7 @@ import attrs
 from rulespec.english import grammar, lexicon, marks, nouns
 from rulespec.english.names import fixed_words, written
 from rulespec.english.parts import YOU, Clause, Phrase, Simple, Whole, short
+from rulespec.english.survey import mentions
 from rulespec.english.voice import Voice
 from rulespec_compiler.model import expressions as ex
 from rulespec_compiler.model import statements as st
@@ -36,7 +37,6 @@ def title(v: Voice, routine: Routine | Event) -> str:
 
 def unnamed_parameters(routine: Routine | Event) -> list[ex.Variable]:
     """Those that the routine's phrase has no hole for."""
-    from rulespec.english.survey import mentions
 
     own = written(routine)
     holes = [part for part in own.parts if isinstance(part, ex.Node)] if own else []
@@ -48,12 +48,20 @@ def command(v: Voice, call: st.Call, who: Phrase = YOU, defining: bool = False) 
     routine, own = call.routine, written(call.routine)
     pairs = zip(routine.parameters, call.arguments, strict=False)
     given = {parameter: nouns.argument(v, value, parameter) for parameter, value in pairs}
+    long = [
+        name
+        for name, words in given.items()
+        if isinstance(name.type, types.Number) and ", " in words.text
+    ]
+    spelled_out = given[long[0]] if len(long) == 1 else None
+    if spelled_out:
+        given[long[0]] = Phrase(v.say("call.this_amount"))
     mark = v.term if defining else v.link
     if own and who is not YOU:
         theirs = [re.sub(r"\byour\b", "their", p) if isinstance(p, str) else p for p in own.parts]
         own = attrs.evolve(own, parts=tuple(theirs))
     name = nouns.filled(v, own, given) if own else v.label(routine)
-    is_order = grammar.is_command(marks.plain(name)) or (
+    is_order = (name != "turn" and grammar.is_command(marks.plain(name))) or (
         own is not None and not (fixed_words(own) and name[:1].isupper())
     )
     text = _only_the_verb(name, routine, mark) if is_order else _as_an_order(v, routine, name, mark)
@@ -67,7 +75,7 @@ def command(v: Voice, call: st.Call, who: Phrase = YOU, defining: bool = False) 
     if call.choices:
         chosen = grammar.listed(nouns.phrase(v, choice).text for choice in call.choices)
         text = v.say("call.choosing", action=text, choices=chosen)
-    return text
+    return v.say("move.namely", order=text, things=spelled_out) if spelled_out else text
 
 
 def _only_the_verb(name: str, routine: Routine, mark: nouns.Marker) -> str:
@@ -84,6 +92,8 @@ def _as_an_order(v: Voice, routine: Routine, name: str, mark: nouns.Marker) -> s
     last = name.split(" ")[-1]
     if name == "turn":
         return v.say("call.turn", name=mark(routine, name))
+    if routine.role == "phase" and name[:1].isupper():
+        return v.say("call.titled_phase", name=mark(routine, name))
     if routine.role == "phase":
         return v.say("call.phase", name=mark(routine, name.removesuffix(" phase")))
     if routine.role in ("action", "menu") and last in ("action", "move"):

@@ -186,7 +186,9 @@ def _quantified(v: Voice, expr: ex.Total, holds: bool) -> Clause:
         how == "some" and binding.implied and v.is_player(variable.type) and not binding.where
     )
     each = groups.bound(v, binding, "a" if is_anyone else how)
-    if isinstance(found, Simple) and found.subject.root is variable:
+    is_object = isinstance(body, ex.Compare) and not mentions(variable, body.left)
+    is_object = is_object and how != "no" and holds and _is_plain_test(v, body, variable)
+    if isinstance(found, Simple) and found.subject.root is variable and not is_object:
         if not found.subject.tail:
             return Simple(each, found.predicate)
         if each.owning or how == "every":
@@ -294,6 +296,16 @@ def _hung(
     if not (isinstance(found, Simple) and found.subject.root is variable):
         key = "clause.for_whom" if v.is_player(variable.type) else "clause.where"
         return v.say(key, clause=stated_as(v, found))
+    whose = marks.plain(found.subject.tail)
+    if (
+        whose
+        and marks.plain(found.predicate).removeprefix("is the same as ").removeprefix("is ")
+        in (f"that {whose}", f"this {whose}")
+        and not nested
+    ):
+        return v.say(
+            "clause.of", value=" ".join(found.predicate.split(" ")[-1 - len(whose.split(" ")) :])
+        )
     if found.subject.tail:
         predicate = found.agreed(found.subject.plural)
         return v.say("clause.whose", name=found.subject.tail, predicate=predicate)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from rulespec.english import clauses, grammar, groups, marks, nouns, places, quantities
+from rulespec.english import clauses, grammar, groups, lexicon, marks, nouns, places, quantities
 from rulespec.english.names import fixed_words, written, written_for
 from rulespec.english.parts import YOU, Clause, Phrase, Simple
 from rulespec.english.voice import Voice
@@ -68,7 +68,9 @@ def _tally(v: Voice, how: str, count: int, many: str) -> tuple[str, bool]:
         return v.say("tally.none", nouns=many), not grammar.is_mass(marks.plain(many))
     if (how, count) in (("different", 0), ("more", 0)):
         how, count = "at_least", 1
-    if count == 1:
+    if (how, count) == ("at_least", 1) and grammar.head(marks.plain(many)) in lexicon.ONLY_PLURAL:
+        return v.say("mention.some", nouns=many), True
+    if count == 1 and not many.startswith("of "):
         plain = marks.plain(many)
         head = grammar.head(plain)
         many = many.replace(head, grammar.singular(head), 1)
@@ -92,7 +94,7 @@ def _holder_of(v: Voice, items: ex.Expr) -> tuple[Phrase | None, str, str]:
         return None, "has", v.say("tally.still_in")
     if held := nouns.phrase(v, items).held:
         return held[0], "has", held[1]
-    return None, "has", groups.counted(v, items)
+    return None, "has", groups.counted(v, items, after_a_figure=True)
 
 
 def _counting(v: Voice, left: ex.Expr, how: str, right: ex.Expr) -> Clause | None:
@@ -116,7 +118,7 @@ def _counting(v: Voice, left: ex.Expr, how: str, right: ex.Expr) -> Clause | Non
             name = v.say("number.nth", nth=grammar.ordinal(count), noun=v.label(found.what))
             return Simple(Phrase(v.say("noun.this")), v.say(f"is.{how}", value=name))
         case ex.Builtin(name="longest_line") if how in ("at_least", "less"):
-            cells = groups.counted(v, found.arguments[0])
+            cells = groups.counted(v, found.arguments[0], after_a_figure=True)
             key = "is.line" if how == "at_least" else "is.no_line"
             return clauses.there_is(v, v.say(key, count=count, cells=cells), False)
         case ex.Builtin(name="row_from") if how == "same" or (how == "at_most" and count > 1):
@@ -184,6 +186,8 @@ def _by_its_name(v: Voice, read: ex.Read, right: ex.Expr, same: bool) -> Clause 
         quantities.fixed(v, right),
     )
     label = marks.clean(v.names.thing(value)) if isinstance(value, int) else None
+    if name == "owner":
+        return clauses.simple(v, owner, v.say("is.owned", value=nouns.phrase(v, right)), same)
     if grammar.is_finite(name):
         return clauses.simple(v, owner, f"{name} {nouns.phrase(v, right)}", same)
     if label and name in _CLASSIFIERS:
@@ -229,6 +233,15 @@ def fullness(v: Voice, expr: ex.Fullness, holds: bool) -> Clause:
     if not clauses.is_location(v, expr.subject):
         return _held(v, _holder_of(v, expr.subject), "same" if holds else "more", 0)
     read = places.read_of(v, found)
+    if read and places.is_role(v, read[0]):
+        holder = nouns.phrase(v, read[1]) if read[1] else None
+        name, is_there = v.link(read[0], places.role(v, read[0])), (expr.state == "full") == holds
+        words = marks.a(name) if is_there else v.say("tally.none", nouns=name)
+        return (
+            Simple(holder, v.say("tally.has", things=words))
+            if holder
+            else clauses.there_is(v, words, False)
+        )
     by_contents = read and (places.is_heap(v, found) or places.is_named_for_contents(v, read[0]))
     if expr.state == "empty" and by_contents:
         return _held(v, places.holding(v, found), "same" if holds else "more", 0)

@@ -71,19 +71,18 @@ def kind(v: Voice, kind: Kind) -> tuple[Block, ...]:
 
 def _numbers(v: Voice, kind: Kind, range_: types.Number) -> list[str]:
     noun = v.term(kind, grammar.kind_words(kind.name))
+    many = v.term(kind, v.names.plural(grammar.kind_words(kind.name)))
     low, high = (marks.clean(v.names.number(end, kind.name)) for end in (range_.low, range_.high))
     named = [note for note in kind.notes if isinstance(note, Written) and note.value is not None]
     if named and types.size(range_) <= _MOST_LISTED:
         values = (v.names.number(value, kind.name) for value in types.values_of(range_))
-        many = v.term(kind, v.names.plural(grammar.kind_words(kind.name)))
         return [v.say("kind.ranked", nouns=many, members=marks.clean(grammar.listed(values)))]
     if grammar.is_mass(grammar.kind_words(kind.name)):
         return [v.say("kind.whole", noun=noun)]
     return [
         v.say(
             "kind.numbers",
-            article=grammar.article(marks.plain(noun)),
-            noun=noun,
+            nouns=many,
             low=low,
             high=high,
         )
@@ -96,11 +95,11 @@ def _members(v: Voice, kind: Kind, many: str) -> list[str]:
         return [v.say("kind.combinations", noun=v.term(kind, v.label(kind)), parts=parts)]
     if kind.sheets:
         return []
-    if kind.parts:
+    if kind.parts and not (v.label(kind).endswith(" type") and len(kind.ids) <= _MOST_LISTED):
         inner = {id_ for part in kind.parts for id_ in part.ids}
         own = (marks.clean(v.names.thing(id_)) for id_ in kind.ids if id_ not in inner)
         members = grammar.listed(map(grammar.a, [*map(v.label, kind.parts), *own]), "or")
-        return [v.say("kind.one_of", noun=_a(v.term(kind, v.label(kind))), members=members)]
+        return [v.say("kind.one_of", noun=marks.a(v.term(kind, v.label(kind))), members=members)]
     members = marks.clean(grammar.listed(v.names.thing(id_) for id_ in kind.ids))
     key = "kind.ranked" if kind in v.survey.ranked else "kind.members"
     return [v.say(key, nouns=v.term(kind, many), members=members)]
@@ -110,18 +109,15 @@ def _is_made_of_fields(v: Voice, kind: Kind) -> bool:
     return bool(kind.ids and kind.fields and v.world.things[kind.ids[0]].parts)
 
 
-def _a(marked: str) -> str:
-    plain = marks.plain(marked)
-    return grammar.a(plain).removesuffix(plain) + marked
-
-
 def _field(v: Voice, field: ru.Table) -> str:
     name = v.label(field)
     if isinstance(field.type, types.Truth):
         assert field.subject
         found = clauses.truth(v, field, {field.subject: v.pronoun(field.subject)}, holds=True)
         return v.say("clause.whether", clause=clauses.stated_as(v, found))
-    name = _a(marks.strong(name))
+    is_count = name.split(" ")[0] in ("per", *lexicon.PREPOSITIONS)
+    name = marks.strong(name)
+    name = v.say("kind.number_field", name=name) if is_count else marks.a(name)
     if field.parameters:
         keys = grammar.listed(v.own_name(key) or v.noun_of(key) for key in field.parameters)
         name = v.say("number.for_each", value=name, each=v.say("quantifier.each", noun=keys))
@@ -168,6 +164,9 @@ def _what_it_is(v: Voice, family: PlaceFamily) -> str:
     owner = family.subject and v.noun_of(family.subject)
     if family.ordered and family.visibility != "face down":
         holds = v.say("place.ordered", things=holds)
+    if places.is_role(v, family):
+        name = v.term(family, places.role(v, family))
+        return v.say("place.own_single" if owner else "place.single", owner=owner, name=name)
     if places.is_named_for_contents(v, family):
         return v.say("place.by_contents", owner=owner, holds=v.term(family, holds))
     is_heap = (grammar.is_plural(label) and label not in lexicon.PLURAL_PLACES) or (
@@ -180,7 +179,7 @@ def _what_it_is(v: Voice, family: PlaceFamily) -> str:
         key = "players_heap" if is_player else "owned_heap" if owner else "shared_heap"
         return v.say(f"place.{key}", owner=owner, name=name)
     if owner:
-        return v.say("place.owned", owner=owner, name=_a(name), holds=holds)
+        return v.say("place.owned", owner=owner, name=marks.a(name), holds=holds)
     return Phrase(v.the(name), grammar.is_plural(label)).does(v.say("tally.holds", things=holds))
 
 
@@ -210,6 +209,8 @@ def values(v: Voice, type_: types.Type, limits: tuple[ex.Expr, ex.Expr] | None =
             )
         case types.Truth():
             return v.say("value.truth")
+        case types.Many(item=types.Number(low=least, high=most)) if type_.least == type_.most:
+            return v.say("value.numbers", count=type_.most, low=least, high=most)
         case types.Many() if type_.least == type_.most:
             return v.names.counted(type_.most, v.noun_for(type_))
         case types.Many() | types.Amount():

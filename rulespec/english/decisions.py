@@ -29,14 +29,18 @@ def choice(v: Voice, line: st.Choose) -> str:
     is_abstract = isinstance(item, types.Number) or bool(
         groups.ids(item) and groups.ids(item) <= v.world.group("Direction")
     )
-    noun = own if own and is_abstract and line.how_many == "one" else None
-    group = groups.of_binding(v, binding, noun)
+    is_noun = own and is_abstract and line.how_many == "one" and not grammar.is_mass(own)
+    noun = own if is_noun else None
+    if noun is None and isinstance(source, ex.Range) and quantities.unit_in(v, source.high):
+        group = groups.of_binding(v, binding, v.say("noun.amount"))
+    else:
+        group = groups.of_binding(v, binding, noun)
     if options := _options(v, source):
         group = attrs.evolve(group, whole=None, after=v.say("choose.options", options=options))
     if line.how_many == "one":
         said = groups.quantified(v, group, "a")
     elif line.how_many == "some":
-        said = groups.quantified(v, group, "count", v.say("choose.any_number"))
+        said = groups.quantified(v, group, "any_number")
     else:
         assert line.count
         count = quantities.number(v, line.count).text
@@ -76,8 +80,8 @@ def require(v: Voice, line: st.Require) -> str:
     return v.say("require.if_possible", requirement=text) if line.if_possible else text
 
 
-def decide(v: Voice, line: st.Decide) -> list[Draft]:
-    player, routine = who(v, line.player), line.call.routine
+def decide(v: Voice, line: st.Decide, player: Phrase | None = None) -> list[Draft]:
+    player, routine = player or who(v, line.player), line.call.routine
     is_inlined = routine in v.survey.inlined
     action = calls.command(v, line.call, player, defining=is_inlined)
     key = "may" if line.may else "must"
@@ -91,8 +95,10 @@ def decide(v: Voice, line: st.Decide) -> list[Draft]:
     if is_inlined:
         draft = _with_its_steps(v, line, draft)
     otherwise = flow.block(v, line.otherwise.body) if line.otherwise else []
-    if not (line.otherwise and otherwise):
+    if not line.otherwise:
         return [draft]
+    if not otherwise:
+        return [attrs.evolve(draft, text=v.say("decide.or_pass", order=draft.text))]
     lead = v.say("decide.declined" if player is YOU else "decide.declined_by", who=player)
     declined = drafts.under(lead, "if", otherwise, line.otherwise.span)
     return [draft, drafts.noted(declined, flow.asides(v, line.otherwise.notes))]
@@ -105,6 +111,12 @@ def _with_its_steps(v: Voice, line: st.Decide, draft: Draft) -> Draft:
     noted = flow.asides(v, routine.notes)
     if not steps:
         return drafts.noted(draft, noted)
+    if routine.role == "menu":
+        only = steps[0]
+        text = v.say("decide.each_time", order=only.text) if line.repetition else only.text
+        offered = attrs.evolve(only, text=text + ":" * bool(only.sub), sub=(), asides=())
+        draft = attrs.evolve(draft, more=(offered,), sub=only.sub, numbered=False)
+        return drafts.noted(draft, [*only.asides, *noted])
     is_conditional = line.may or line.guard
     if not drafts.runs_on(steps) or not steps[0].is_sentence or (is_conditional and len(steps) > 1):
         joined = drafts.in_one_sentence(steps)
@@ -152,7 +164,7 @@ def offers(v: Voice, lines: Sequence[st.Offer]) -> Draft:
     items = [_offer(v, line) for line in lines]
     if len(items) == 1:
         return items[0]
-    is_plain = not any(item.asides or item.label or ", " in item.text for item in items)
+    is_plain = not any(item.asides or not item.is_sentence or ", " in item.text for item in items)
     if is_plain and len(items) == 2:
         text = v.say("menu.either", one=items[0].text, other=items[1].text)
         return Draft(text, lines[0].span, leads=("or",))
@@ -160,9 +172,17 @@ def offers(v: Voice, lines: Sequence[st.Offer]) -> Draft:
 
 
 def _offer(v: Voice, line: st.Offer) -> Draft:
-    text = calls.command(v, line.call)
+    menu = line.call.routine
+    is_inlined = menu in v.survey.inlined
+    text = calls.command(v, line.call, defining=is_inlined)
     if line.guard:
         text = v.say("menu.only_if", order=text, clause=clauses.stated(v, line.guard))
     if line.at_most and not is_for_programs(line.at_most):
         text = v.say("loop.at_most", order=text, times=flow.times(v, line.at_most))
-    return drafts.noted(Draft(text, line.span), flow.asides(v, line.notes))
+    draft = Draft(text, line.span, flow.label(v, line))
+    if is_inlined:
+        items = tuple(_offer(v, one) for one in menu.body if isinstance(one, st.Offer))
+        draft = attrs.evolve(
+            draft, text=v.say("menu.within", order=text), sub=items, numbered=False
+        )
+    return drafts.noted(draft, flow.asides(v, [*line.notes, *(menu.notes if is_inlined else ())]))

@@ -2,9 +2,19 @@
 
 from __future__ import annotations
 
-from rulespec.english import calls, clauses, grammar, groups, marks, nouns, places, quantities
+from rulespec.english import (
+    calls,
+    clauses,
+    grammar,
+    groups,
+    lexicon,
+    marks,
+    nouns,
+    places,
+    quantities,
+)
 from rulespec.english.names import written
-from rulespec.english.parts import YOU, Phrase, Simple, is_adjective
+from rulespec.english.parts import YOU, Phrase, Simple
 from rulespec.english.survey import inside
 from rulespec.english.voice import Voice
 from rulespec_compiler.model import expressions as ex
@@ -19,6 +29,14 @@ def _things(v: Voice, what: ex.Expr) -> Phrase:
     """What is moved or shown. A place stands for all that lies in it."""
     found = nouns.resolved(v, what)
     is_one = isinstance(what, ex.Convert) and what.how == "only"
+    read = places.read_of(v, found)
+    if (
+        read
+        and places.is_named_for_contents(v, read[0])
+        and places.holds_one(v, found)
+        and not is_one
+    ):
+        return Phrase(v.say("move.any", noun=places.noun(v, found), where=places.inside(v, found)))
     if not places.is_place(found.type) or is_one or places.holds_one(v, found):
         return places.only(v, found) if places.is_place(found.type) else nouns.phrase(v, what)
     return Phrase(v.say("move.all", things=places.contents(v, found)), plural=True)
@@ -31,11 +49,8 @@ def _destination(v: Voice, place: ex.Expr, underneath: bool) -> tuple[str, str]:
         return "put", v.say("move.under", place=places.spot(v, place))
     if places.is_heap(v, place):
         return "add", places.spot(v, place).text
-    if found and places.holds_one(v, place):
-        name = v.label(found[0])
-        is_role = name == places.noun(v, place) and not places.is_named_for_contents(v, found[0])
-        if is_role or is_adjective(name):
-            return "make", places.only(v, place).text
+    if found and places.is_role(v, found[0]):
+        return "make", places.only(v, place).text
     if families and all(
         family.ordered and family not in _shuffled(v, place) for family in families
     ):
@@ -142,6 +157,14 @@ def _set(v: Voice, line: st.Change) -> str:
     target = nouns.phrase(v, track)
     if isinstance(value, ex.Random):
         return v.say("track.random", one=groups.some(v, value.items, "a"), track=target)
+    if (
+        track.subject
+        and v.is_player(track.subject.type)
+        and v.label(track.what) in lexicon.POSITIONS
+        and isinstance(track.type, types.Thing)
+    ):
+        order = v.say("track.move_to", value=nouns.phrase(v, line.value))
+        return calls.told(nouns.phrase(v, track.subject), order)
     is_from_old = any(isinstance(n, ex.Read) and n.what is track.what for n in inside(value))
     if is_from_old and not track.subject and not isinstance(track.type, types.Number | types.Truth):
         v.being_set = track.what
@@ -212,7 +235,10 @@ def _moved(v: Voice, line: st.Move) -> str:
     if source:
         return _handed_over(v, line, source, goal)
     key, where = _destination(v, goal, line.underneath)
-    if places.sole_keeper(v, goal) and not isinstance(nouns.resolved(v, line.what), ex.Local):
+    is_purse = places.currency(v, goal) and isinstance(nouns.resolved(v, goal), ex.Local)
+    if is_purse or (
+        places.sole_keeper(v, goal) and not isinstance(nouns.resolved(v, line.what), ex.Local)
+    ):
         receiver = places.party(v, goal)
         return v.say(
             "move.take_all" if receiver is YOU else "move.give_all", things=things, to=receiver
@@ -247,6 +273,10 @@ def _handed_over(v: Voice, line: st.Move, source: ex.Expr, goal: ex.Expr) -> str
         key = "pay_yours" if line.pay else "give"
     elif receiver is YOU and not line.pay:
         key = "take"
+    elif places.sole_keeper(v, source) and not line.pay:
+        return calls.told(giver, v.say("move.give", things=things, to=receiver))
+    elif places.sole_keeper(v, goal) and not line.pay:
+        key = "give_from"
     else:
         key = "pay" if line.pay else "between"
     is_long = len(things) > _LONG or ", " in things.text or things.text.startswith("as m")

@@ -28,7 +28,7 @@ from rulespec.english import (
 from rulespec.english.drafts import Aside, Draft
 from rulespec.english.parts import YOU
 from rulespec.english.survey import inside, mentions
-from rulespec.english.text import Ruling, Sentence
+from rulespec.english.text import Block, Ruling, Sentence
 from rulespec.english.voice import Voice
 from rulespec_compiler.model import expressions as ex
 from rulespec_compiler.model import notes, types
@@ -47,12 +47,36 @@ def asides(v: Voice, found: Iterable[notes.Note]) -> list[Aside]:
     return said
 
 
+def around(
+    v: Voice, found: Iterable[notes.Note], lines: Sequence[st.Line]
+) -> tuple[tuple[Block, ...], tuple[Block, ...]]:
+    """The prose that the author put before the first line, and the other notes."""
+    start = lines[0].span if lines else None
+    said = asides(v, found)
+    first = [
+        aside
+        for aside in said
+        if start
+        and isinstance(aside, Sentence)
+        and aside.span.source is start.source
+        and aside.span.line < start.line
+    ]
+    return drafts.aside_blocks(first), drafts.aside_blocks(a for a in said if a not in first)
+
+
 def times(v: Voice, count: ex.Expr) -> str:
     number, found = quantities.fixed(v, count), nouns.resolved(v, count)
     if isinstance(number, int):
         return grammar.times(number)
     if isinstance(found, ex.Total) and found.function == "count":
         return v.say("loop.once_for", each=groups.some(v, found.items, "each"))
+    parameters = v.host.parameters if isinstance(v.host, Routine) else ()
+    if (
+        isinstance(found, ex.Local)
+        and parameters == (found.variable,)
+        and v.called(found.variable) == v.that(found.variable)
+    ):
+        return v.say("loop.that_many")
     return v.say("loop.times", count=quantities.number(v, count))
 
 
@@ -85,6 +109,9 @@ def _lines(v: Voice, lines: list[st.Statement]) -> list[Draft]:
             said.append(drafts.noted(draft, asides(v, [*first.notes, *change.notes])))
             lines = rest[1:]
             continue
+        if isinstance(first, st.Choose) and (apart := _with_a_requirement(v, first)):
+            lines = [*apart, *rest]
+            continue
         alike = _run_of(v, lines)
         if isinstance(first, st.Remark) and said:
             said[-1] = drafts.noted(said[-1], asides(v, first.notes))
@@ -92,6 +119,17 @@ def _lines(v: Voice, lines: list[st.Statement]) -> list[Draft]:
             said += _together(v, alike) if len(alike) > 1 else line(v, first)
         lines = lines[len(alike) :]
     return said
+
+
+def _with_a_requirement(v: Voice, choice: st.Choose) -> list[st.Statement]:
+    """A choice whose condition will not follow a noun, as a free choice and a requirement."""
+    binding = choice.binding
+    if choice.how_many != "one" or choice.player or choice.if_possible or not _is_plain(choice):
+        return []
+    if binding.where is None or clauses.hangs_on(v, binding):
+        return []
+    free = attrs.evolve(choice, binding=attrs.evolve(binding, where=None), notes=())
+    return [free, st.Require(binding.where, span=choice.span, notes=choice.notes)]
 
 
 def _only_sets(v: Voice, choice: st.Choose, rest: list[st.Statement]) -> st.Change | None:
@@ -202,15 +240,15 @@ def _dressed(v: Voice, statement: st.Line, said: list[Draft]) -> list[Draft]:
     if said and statement.guard:
         lead = v.say("flow.if", clause=clauses.stated(v, statement.guard))
         said = [drafts.under(lead, "if", said, statement.span)]
-    if said and (label := _label(v, statement)):
-        said = [drafts.group(said, statement.span, label)]
+    if said and (name := label(v, statement)):
+        said = [drafts.group(said, statement.span, name)]
     noted = asides(v, statement.notes)
     if not said:
         return [Draft("", asides=tuple(noted))] if noted else []
     return [*said[:-1], drafts.noted(said[-1], noted)]
 
 
-def _label(v: Voice, statement: st.Line) -> str:
+def label(v: Voice, statement: st.Line) -> str:
     name = statement.name
     if name is None or isinstance(statement, st.Repeat | st.Require):
         return ""
@@ -298,10 +336,18 @@ def _end(v: Voice, end: st.End) -> str:
         return v.say("end.turn")
     if routine is None:
         is_loop = any(track.is_counter and track.name == end.block for track in v.rules.tracks)
-        return v.say(
-            "end.loop" if is_loop else "end.step",
-            name=grammar.capital(name) if not is_loop else name,
+        if is_loop:
+            return v.say("end.loop", name=name)
+        homes = (
+            host
+            for host in v.rules.routines.values()
+            if any(getattr(node, "name", None) == end.block for node in v.survey.nodes[host])
         )
+        found = list(homes)
+        if not found or v.host in found:
+            return v.say("end.step", name=grammar.capital(name))
+        rule = v.link(found[0], calls.title(v, found[0]))
+        return v.say("end.step_of", name=grammar.capital(name), rule=rule)
     role = routine.role if routine.role in ("action", "phase", "play", "setup") else "rule"
     if routine is v.host or role in ("play", "setup"):
         return v.say(f"end.this_{role}")

@@ -33,10 +33,19 @@ def capital(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
+def is_participle(word: str) -> bool:
+    is_regular = word.endswith("ed") and not word.endswith("eed") and len(word) > 4
+    return is_regular or word in lexicon.PARTICIPLES - lexicon.VERBS
+
+
 def _split(noun: str) -> tuple[str, str, str]:
     """The word that takes the plural, with what stands before and after it."""
     parts = noun.split(" ")
-    ends = (at for at, part in enumerate(parts) if at and part in lexicon.AFTER_A_NOUN)
+    ends = (
+        at
+        for at, part in enumerate(parts)
+        if at and (part in lexicon.AFTER_A_NOUN or (at == len(parts) - 1 and is_participle(part)))
+    )
     at = next(ends, len(parts)) - 1
     return (
         "".join(f"{part} " for part in parts[:at]),
@@ -191,7 +200,10 @@ def is_command(text: str) -> bool:
     """Whether the words can be said as an order: "play a lure", but not "free action"."""
     first, *rest = text.split(" ")
     is_noun = rest[:1] == ["of"] or (len(rest) == 1 and rest[0] in lexicon.KINDS_OF_MOVE)
-    return first in lexicon.VERBS and not is_noun
+    has_object = (
+        rest[:1] in (["a"], ["an"], ["the"], ["your"]) and first not in lexicon.AFTER_A_NOUN
+    )
+    return has_object or (first in lexicon.VERBS and not is_noun)
 
 
 def the(noun: str, plain: str | None = None) -> str:

@@ -6,11 +6,13 @@ import attrs
 
 from rulespec.english import clauses, grammar, lexicon, marks, nouns, places, quantities
 from rulespec.english.parts import Phrase, short
+from rulespec.english.survey import mentions
 from rulespec.english.voice import Voice
 from rulespec_compiler.model import expressions as ex
+from rulespec_compiler.model import rules as ru
 from rulespec_compiler.model import types
 
-_PLURAL = ("the", "bare", "all", "count")
+_PLURAL = ("the", "bare", "all", "count", "any_number")
 
 
 @attrs.frozen
@@ -23,6 +25,7 @@ class Group:
     order: str = ""
     narrowed: tuple[ex.Binding, ...] = ()
     is_others: bool = False
+    is_named: bool = False
 
 
 def ids(type_: types.Type) -> frozenset[int]:
@@ -43,7 +46,8 @@ def _unwrapped(v: Voice, source: ex.Expr) -> ex.Expr:
             return source
 
 
-def of(v: Voice, source: ex.Expr, noun: str | None = None) -> Group:
+def of(v: Voice, source: ex.Expr, noun: str | None = None, is_part: bool = False) -> Group:
+    """With `is_part`, only those items count that are a `noun`."""
     source = _unwrapped(v, source)
     is_contents = isinstance(source, ex.Convert) and source.how == "contents"
     place = source.operand if isinstance(source, ex.Convert) and is_contents else source
@@ -51,8 +55,8 @@ def of(v: Voice, source: ex.Expr, noun: str | None = None) -> Group:
     own = places.noun(v, place) if is_contents else v.noun_for(source.type)
     noun = noun or own
     if is_contents:
-        if places.is_heap(v, place) and noun == own:
-            return Group(noun, whole=nouns.phrase(v, place))
+        if places.is_heap(v, place) and noun == own and not is_part:
+            return _out_of(nouns.phrase(v, place), noun)
         return Group(noun, places.inside(v, place))
     match source:
         case ex.Word(word="everyone"):
@@ -64,8 +68,7 @@ def of(v: Voice, source: ex.Expr, noun: str | None = None) -> Group:
         case ex.Cells() | ex.Convert(how="cells" | "cell"):
             return Group(noun, places.inside(v, source))
         case ex.Each(binding=binding):
-            inner = of(v, binding.source, v.noun_of(binding.variable))
-            return attrs.evolve(inner, narrowed=(*inner.narrowed, binding))
+            return of_binding(v, binding)
         case ex.InOrder():
             key = "group.clockwise" if source.clockwise else "group.counterclockwise"
             order = v.say(key, start=nouns.phrase(v, source.start))
@@ -88,13 +91,21 @@ def of(v: Voice, source: ex.Expr, noun: str | None = None) -> Group:
         return Group(noun, v.say("choose.options", options=items))
     if after := _whereabouts(whole, v.names.plural(own)):
         return Group(noun, after)
-    if noun == own and whole.plural:
-        return Group(noun, whole=whole)
+    if noun == own and whole.plural and not is_part:
+        return _out_of(whole, noun)
     is_line = grammar.head(marks.plain(whole.text)) in lexicon.SURFACES
-    return Group(
-        noun,
-        f"{v.say('place.among' if whole.plural else 'place.on' if is_line else 'place.in')} {whole}",
-    )
+    where = v.say("place.among" if whole.plural else "place.on" if is_line else "place.in")
+    return Group(noun, f"{where} {whole}")
+
+
+def _out_of(whole: Phrase, noun: str) -> Group:
+    """One of "the spare tokens" is "a spare token", but one of "your cubes" stays that."""
+    if whole.held and whole.held[0] is None:
+        name = whole.held[1]
+        head = grammar.head(marks.plain(name))
+        if head not in lexicon.ONLY_PLURAL and marks.plain(name).endswith(head):
+            return Group(name.replace(head, grammar.singular(head), 1), is_named=True)
+    return Group(noun, whole=whole)
 
 
 def _whereabouts(whole: Phrase, many: str) -> str | None:
@@ -125,7 +136,7 @@ def of_binding(v: Voice, binding: ex.Binding, noun: str | None = None) -> Group:
     variable = binding.variable
     is_narrower = bool(ids(binding.source.type) - ids(variable.type))
     own = v.noun_of(variable) if variable.kind or is_narrower else None
-    group = of(v, binding.source, noun or own)
+    group = of(v, binding.source, noun or own, is_part=is_narrower and not binding.implied)
     return attrs.evolve(group, narrowed=(*group.narrowed, binding))
 
 
@@ -141,7 +152,9 @@ def quantified(v: Voice, group: Group, how: str, count: object = "") -> Phrase:
             # "The spaces for which a face touches them" would be said of them all together.
             return quantified(v, group, "every")
         else:
-            many = plural or (group.whole is not None and how != "a")
+            many = plural or (
+                group.whole is not None and how != "a" and clauses.hangs_on(v, binding)
+            )
             narrowing.append(clauses.relative(v, binding, many))
     parts = {"noun": noun, "nouns": _plural(v, noun), "count": count}
     if group.whole:
@@ -158,10 +171,11 @@ def quantified(v: Voice, group: Group, how: str, count: object = "") -> Phrase:
 
 
 def _plural(v: Voice, noun: str) -> str:
-    if marks.plain(noun) == noun:
+    plain = marks.plain(noun)
+    head = grammar.head(plain)
+    if plain == noun or head not in noun:
         return v.names.plural(noun)
-    before, _, last = noun.rpartition(" ")
-    return f"{before} {v.names.plural(last)}"
+    return noun.replace(head, v.names.plural(head), 1)
 
 
 def some(v: Voice, source: ex.Expr, how: str) -> Phrase:
@@ -179,7 +193,9 @@ def all_of(v: Voice, source: ex.Expr) -> Phrase:
     ):
         return quantified(v, group, "any")
     is_everything = not (group.after or group.whole or any(b.where for b in group.narrowed))
-    return quantified(v, group, "all" if is_everything and not group.is_others else "the")
+    return quantified(
+        v, group, "all" if is_everything and not (group.is_others or group.is_named) else "the"
+    )
 
 
 def end_of(v: Voice, expr: ex.EndOf) -> Phrase:
@@ -190,6 +206,8 @@ def end_of(v: Voice, expr: ex.EndOf) -> Phrase:
         noun, where = places.noun(v, place), places.spot(v, place)
         return Phrase(v.say(key, end=expr.end, noun=noun, place=where))
     group = of(v, items)
+    if isinstance(items, ex.Each) and _fits_one_at_most(v, items.binding):
+        return quantified(v, group, "one")
     end = "first" if expr.end in ("first", "bottom") else "last"
     source = items.binding.source if isinstance(items, ex.Each) else items
     if isinstance(source, ex.Convert) and source.how == "cells":
@@ -201,11 +219,24 @@ def end_of(v: Voice, expr: ex.EndOf) -> Phrase:
     return said
 
 
-def counted(v: Voice, source: ex.Expr) -> str:
-    """The words that follow a number: "cats in the office", "tiles among the goods given"."""
+def counted(v: Voice, source: ex.Expr, after_a_figure: bool = False) -> str:
+    """What is counted: "cats in the office", and after a figure "of your deeds"."""
     group = of(v, source)
-    if group.whole and not marks.plain(group.whole.text).startswith(
-        f"the {_plural(v, group.noun)}"
-    ):
-        group = attrs.evolve(group, whole=None, after=f"{v.say('place.among')} {group.whole}")
-    return quantified(v, group, "bare").text
+    said = quantified(v, group, "bare").text
+    if group.whole and not marks.plain(group.whole.text).startswith("the ") and after_a_figure:
+        return f"of {said}"
+    return said
+
+
+def _fits_one_at_most(v: Voice, binding: ex.Binding) -> bool:
+    """Whether the condition asks for one value of a field in which no two things are alike."""
+    test = binding.where
+    if not (isinstance(test, ex.Compare) and test.operator == "is"):
+        return False
+    field = nouns.resolved(v, test.left)
+    if not (isinstance(field, ex.Read) and isinstance(field.what, ru.Table) and field.subject):
+        return False
+    values = [row.value for row in field.what.rows.values() if isinstance(row.value, int)]
+    is_own = isinstance(field.subject, ex.Local) and field.subject.variable is binding.variable
+    is_fixed = not mentions(binding.variable, test.right)
+    return is_own and is_fixed and len(set(values)) == len(field.what.rows)

@@ -21,7 +21,7 @@ PLURALS = _pairs(
     matrix:matrices criterion:criteria larva:larvae quiz:quizzes monarch:monarchs epoch:epochs
     tech:techs mech:mechs henchman:henchmen craftsman:craftsmen fisherman:fishermen
     nobleman:noblemen swordsman:swordsmen spearman:spearmen horseman:horsemen
-    werewolf:werewolves cache:caches niche:niches"""
+    werewolf:werewolves cache:caches niche:niches go:goes basis:bases"""
 )
 MASS = _set(
     """food litter money cash gold silver copper iron steel wood lumber timber stone clay coal
@@ -72,9 +72,9 @@ VERBS = _set(
     exhaust exist expand explore feed fetch fight fill find finish fire fit flee flip fly fold
     follow gain gather get give go grab grow guess hand harvest heal help hide hint hire hit
     hold hunt ignore improve inspect invest join jump keep kill knock land launch lay lead
-    learn leave lend let lie lift linger load lock look lose lower make mark match meet meld
-    mine mortgage move name nap need offer open own pass pay peek pick place plant play pour
-    predict prepare produce promote propose pull purchase push put raid raise reach read
+    learn leave lend let lie lift linger load lock look lose lower make manage mark match meet meld
+    mine mortgage move name nap need offer open owe own pass pay peek pick place plant play pour
+    predict prefer prepare produce promote propose pull purchase push put raid raise reach read
     rearrange recall receive record recover recruit redeem redraw reduce refill refresh refuse
     release remain remove renew repair repay repeat replace replenish reroll rescue reserve
     reset reshuffle resign resolve rest restock retreat return reveal ride rob roll rotate run
@@ -96,3 +96,6 @@ DETERMINERS = _set(
 WHEREABOUTS = _set("in on at next beside among between under behind from with")
 """Words after a noun that say where it is, and stay the same for one or many."""
 NO_ARTICLE = _set("today tomorrow yesterday trump trumps")
+ONLY_PLURAL = _set("goods means winnings savings belongings spoils riches clothes")
+POSITIONS = _set("space square position location")
+"""Tracks that say where a player is."""

@@ -9,6 +9,7 @@ from rulespec.english.drafts import Draft
 from rulespec.english.survey import inside, is_for_programs
 from rulespec.english.text import Block
 from rulespec.english.voice import Voice
+from rulespec_compiler.model import expressions as ex
 from rulespec_compiler.model import rules as ru
 from rulespec_compiler.model import statements as st
 from rulespec_compiler.model.world import Kind, Named

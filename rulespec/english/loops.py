@@ -8,8 +8,10 @@ import attrs
 
 from rulespec.english import (
     clauses,
+    decisions,
     drafts,
     flow,
+    grammar,
     groups,
     marks,
     nouns,
@@ -126,6 +128,10 @@ def _for_each(v: Voice, line: st.ForEach) -> list[Draft]:
         "loop.for_each_in_turn" if is_sequence and len(each) < 24 else "loop.for_each",
         each=each_text,
     )
+    if is_ordered and nouns.is_word(v, line.binding.source, "others"):
+        lead = v.say("loop.for_each_other", each=each_text)
+    if len(body) > 1 and not grammar.is_command(marks.plain(body[0].text)):
+        return [Draft(lead, line.span, leads=("each",), sub=tuple(body))]
     return [drafts.under(lead, "each", body, line.span)] if body else []
 
 
@@ -163,10 +169,28 @@ def _is_within_a_turn(v: Voice, line: st.TakeTurns) -> bool:
     return isinstance(v.host, Routine) and v.host in v.survey.within_turns
 
 
+def _one_decision(v: Voice, line: st.TakeTurns, who: Phrase) -> Draft | None:
+    """Turns that are one plain decision, told of each player so that "you" keeps its meaning."""
+    only = line.body[0] if len(line.body) == 1 else None
+    if not isinstance(only, st.Decide) or only.player or only.guard or only.waivers:
+        return None
+    if only.call.routine in v.survey.inlined or any(isinstance(n, ex.Word) for n in inside(only)):
+        return None
+    said = decisions.decide(v, only, who)
+    return drafts.noted(said[0], flow.asides(v, only.notes)) if len(said) == 1 else None
+
+
 def _turns(v: Voice, line: st.TakeTurns) -> Draft:
     repetition = line.repetition or st.Repetition()
     start = nouns.phrase(v, line.start).text if line.start else v.names.player(1)
     is_nested = _is_within_a_turn(v, line)
+    if is_nested and line.once_each and not (line.among or line.repetition):
+        if order := _one_decision(v, line, Phrase(v.say("turns.each_player"))):
+            return attrs.evolve(
+                order,
+                text=v.say("turns.each_once", start=start, order=order.text),
+                leads=("turns",),
+            )
     key = ("goes" if is_nested else "turns") + ("_once" if line.once_each else "")
     text = v.say(f"turns.{key}", start=start)
     if line.among:
@@ -182,6 +206,8 @@ def _turns(v: Voice, line: st.TakeTurns) -> Draft:
         key = "turns.stopping" if line.once_each or repetition.exactly else "loop.until"
         text = v.say(key, order=text, clause=clauses.stated(v, repetition.until))
     draft = Draft(text, line.span, leads=("turns",))
+    if is_nested and (order := _one_decision(v, line, Phrase(v.say("turns.each_in_turn")))):
+        return attrs.evolve(draft, more=(order,))
     body = flow.block(v, line.body)
     lead = v.say("turns.on_your_go" if is_nested else "turns.on_your_turn")
     is_addressed = body and marks.plain(body[0].text).startswith("you ")

@@ -10,6 +10,7 @@ import re
 from collections.abc import Callable
 from typing import Literal
 
+from rulespec.english import grammar
 from rulespec.english.text import Run
 
 _OPEN, _KEY, _CLOSE = "\ufdd0", "\ufdd1", "\ufdd2"
@@ -65,3 +66,8 @@ def runs(text: str) -> tuple[Run, ...]:
             inner = levels.pop()
             levels[-1] += [Run(r.text, style, key) if r.style == "plain" else r for r in inner]
     return tuple(run for level in levels for run in level)
+
+
+def a(noun: str) -> str:
+    """The noun with "a" or "an" before its styles."""
+    return grammar.a(plain(noun)).removesuffix(plain(noun)) + noun

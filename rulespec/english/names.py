@@ -96,7 +96,8 @@ class Names:
         if wanted and wider:
             return self.kind(min(wider, key=lambda kind: len(kind.ids)))
         families = {kind.family for kind in kinds}
-        if families in ({"card"}, {"piece"}):
+        taken = {self.kind(kind) for kind in self.world.kinds.values()}
+        if families in ({"card"}, {"piece"}) and not families & taken:
             return families.pop()
         return "place" if wanted and not kinds else "item"
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping
 from typing import assert_never
 
@@ -149,7 +150,7 @@ def filled(v: Voice, note: Written | Prose, given: Mapping[ex.Variable, Phrase])
             verb = after.split(" ")[1] if after.startswith(" ") else ""
             if said.owning and after.startswith("'s"):
                 words, parts[0] = said.owning, after[2:]
-            elif said.is_pronoun and grammar.is_finite(verb):
+            elif said.is_pronoun and (grammar.is_finite(verb) or grammar.is_plural(verb)):
                 words, parts[0] = said.does(verb), after[len(verb) + 1 :]
             text = _after_an_article(text, words)
     return text
@@ -187,6 +188,9 @@ def read(v: Voice, expr: ex.Read, unit: str | None = None) -> Phrase:
         return own_piece(v, expr)
     given = given_to(v, expr)
     own = written(what)
+    owner = next(iter(given.values())) if len(given) == 1 else None
+    if own and owner and owner.root and owner.is_pronoun and (name := _name_before_its_owner(own)):
+        return belonging(v, owner, v.link(what, name))
     if own and not (fixed_words(own) and expr.subject):
         text = filled(v, own, given)
         if fixed_words(own) and text.split(" ")[0] not in lexicon.DETERMINERS:
@@ -197,6 +201,14 @@ def read(v: Voice, expr: ex.Read, unit: str | None = None) -> Phrase:
     return named_value(
         v, what, given, v.say("mention.current", name=name) if what is v.being_set else name
     )
+
+
+def _name_before_its_owner(own: Written) -> str | None:
+    """ "deed" in "the deed for {space}", which after a pronoun is better as "its deed"."""
+    start, *rest = own.parts
+    found = re.fullmatch(r"the (\w+) (?:for|of) ", start) if isinstance(start, str) else None
+    is_whole = len(rest) == 1 and isinstance(rest[0], ex.Local)
+    return found[1] if found and is_whole else None
 
 
 def value_name(v: Voice, what: ru.Table | ru.Track | ru.Define) -> str:
@@ -232,6 +244,9 @@ def _for_parameter(v: Voice, parameter: ex.Variable, words: Phrase) -> str:
     if words.text.isdigit() and not parameter.kind:
         plural = grammar.is_plural(name)
         return grammar.counted(int(words.text), name) if plural else f"{name} {words}"
+    is_unexplained = isinstance(parameter.type, types.Number) and not parameter.kind
+    if is_unexplained and grammar.singular(name) not in words.text and not grammar.is_plural(name):
+        return v.say("mention.equal_to", name=name, value=words)
     return words.text
 
 

@@ -89,5 +89,4 @@ Clause = Simple | Joined | Whole
 
 def is_adjective(name: str) -> bool:
     """Whether the name needs a noun after it: "drawn", "played", "other"."""
-    past = name.endswith("ed") and not name.endswith("eed") and len(name) > 4 and " " not in name
-    return past or name in lexicon.ADJECTIVES or name in lexicon.PARTICIPLES or name == "one"
+    return " " not in name and (grammar.is_participle(name) or name in lexicon.ADJECTIVES | {"one"})

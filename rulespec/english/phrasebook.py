@@ -33,7 +33,7 @@ def _compiled(template: str) -> _Render:
     from jinja2.sandbox import ImmutableSandboxedEnvironment
 
     environment = ImmutableSandboxedEnvironment(undefined=StrictUndefined)
-    for change in (grammar.a, grammar.plural, grammar.possessive, marks.capital, marks.strong):
+    for change in (marks.a, grammar.plural, grammar.possessive, marks.capital, marks.strong):
         environment.filters[change.__name__] = lambda part, change=change: change(str(part))
     return environment.from_string(template).render
 

@@ -88,7 +88,8 @@ def named(v: Voice, expr: ex.Read) -> Phrase:
         if colour in lexicon.ADJECTIVES:
             return Phrase(v.say("mention.the", noun=f"{colour} {name}"))
     if is_named_for_contents(v, family):
-        plural = grammar.is_plural(marks.plain(name))
+        plural, one = grammar.is_plural(marks.plain(name)), family_noun(v, family)
+        name = v.link(family, v.names.plural(one) if plural else one)
         held = (nouns.phrase(v, expr.subject), name) if plural else None
         return Phrase(v.say("mention.the", noun=f"{name} {inside(v, expr)}"), plural, held=held)
     return nouns.belonging(v, nouns.phrase(v, expr.subject), name)
@@ -192,15 +193,24 @@ def number(v: Voice, expr: ex.Expr) -> Phrase:
 def only(v: Voice, expr: ex.Expr) -> Phrase:
     """The one card or piece in a place that holds one."""
     found, thing = read_of(v, expr), noun(v, expr)
-    if found and is_named_for_contents(v, found[0]):
-        return nouns.phrase(v, expr)
-    if found and (v.label(found[0]) == thing or is_adjective(v.label(found[0]))):
-        name = thing if v.label(found[0]) == thing else f"{v.label(found[0])} {thing}"
-        name = v.link(found[0], name)
-        if found[1]:
-            return nouns.belonging(v, nouns.phrase(v, found[1]), name)
-        return short(v.say("mention.the", noun=name))
-    return Phrase(v.say("mention.the", noun=f"{thing} {inside(v, expr)}"))
+    if not (found and is_role(v, found[0])):
+        return Phrase(v.say("mention.the", noun=f"{thing} {inside(v, expr)}"))
+    name = v.link(found[0], role(v, found[0]))
+    return nouns.belonging(v, nouns.phrase(v, found[1]), name) if found[1] else short(v.the(name))
+
+
+def is_role(v: Voice, family: PlaceFamily) -> bool:
+    """Whether a place for one thing is named as that thing: "drawn card", "breed", "played"."""
+    if not (isinstance(family.holds, ex.Constant) and family.holds.value == 1):
+        return False
+    name = v.label(family)
+    is_thing = f" {name}".endswith(f" {family_noun(v, family)}") or is_adjective(name)
+    return is_thing and not is_named_for_contents(v, family)
+
+
+def role(v: Voice, family: PlaceFamily) -> str:
+    name = v.label(family)
+    return f"{name} {family_noun(v, family)}" if is_adjective(name) else name
 
 
 def holding(v: Voice, expr: ex.Expr) -> tuple[Phrase | None, str, str]:
@@ -210,7 +220,7 @@ def holding(v: Voice, expr: ex.Expr) -> tuple[Phrase | None, str, str]:
         return (
             nouns.phrase(v, found[1]),
             "holds",
-            v.link(found[0], v.names.plural(v.label(found[0]))),
+            v.link(found[0], v.names.plural(family_noun(v, found[0]))),
         )
     if is_heap(v, expr) and (held := nouns.phrase(v, nouns.resolved(v, expr)).held):
         return held[0], "has", held[1]

@@ -221,9 +221,13 @@ def _sum(v: Voice, expr: ex.Arithmetic, unit: str | None) -> Phrase:
         is_nested = isinstance(inner, ex.Arithmetic) and inner.operator in "+-"
         words = _operand(v, term, unit) if is_nested else number(v, term, unit).text
         said.append(v.say(f"{family}.{'plus' if operator == '+' else 'minus'}", value=words))
-    is_long = any(len(marks.plain(words)) > 2 * _SHORT for words in said) or any(
-        isinstance(nouns.resolved(v, term), ex.Arithmetic)
-        for term in (first, *(term for _, term in terms))
+    is_long = (
+        len(said) > 3
+        or any(len(marks.plain(words)) > 2 * _SHORT for words in said)
+        or any(
+            isinstance(nouns.resolved(v, term), ex.Arithmetic)
+            for term in (first, *(term for _, term in terms))
+        )
     )
     return Phrase((", " if is_long else " ").join(said), family == "collection")
 
@@ -273,7 +277,8 @@ def _product(v: Voice, expr: ex.Arithmetic, unit: str | None) -> str:
         base = _operand(v, others[0], unit, last=False)
     else:
         said = [_operand(v, factor, None, last=factor is rest[-1]) for factor in rest]
-        text = v.say("number.times").join(said)
+        is_long = any(len(marks.plain(words)) > _SHORT for words in said[:-1])
+        text = v.say("number.multiplied" if is_long else "number.times").join(said)
         if figures:
             key = "number.twice" if scale == 2 else "number.scaled"
             text = v.say(key, scale=grammar.digits(scale), value=text)
@@ -321,7 +326,7 @@ def _over(v: Voice, expr: ex.Collect, function: str, unit: str | None) -> Phrase
     if each_value := _in_place(v, expr, expr.bindings, unit):
         return Phrase(v.say(f"total.{function}_in_place", value=each_value))
     loops = v.say("total.and_for").join(groups.bound(v, b, "each").text for b in expr.bindings)
-    return Phrase(v.say(f"total.{function}_over", each=loops, value=number(v, expr.value, unit)))
+    return Phrase(v.say(f"total.{function}_over", each=loops, value=_operand(v, expr.value, unit)))
 
 
 def _in_place(

@@ -11,7 +11,6 @@ from rulespec.english import (
 )
 from rulespec.english.drafts import Draft
 from rulespec.english.parts import Phrase
-from rulespec.english.survey import mentions
 from rulespec.english.text import Block, Sentence
 from rulespec.english.voice import Voice
 from rulespec_compiler.model import expressions as ex
@@ -32,18 +31,17 @@ def steps(v: Voice, routine: ru.Routine) -> list[Draft]:
 
 
 def routine(v: Voice, routine: ru.Routine) -> tuple[Block, ...]:
-    said = steps(v, routine)
-    noted = flow.asides(v, routine.notes)
-    unnamed = [] if routine.event else calls.unnamed_parameters(routine)
-    lead: tuple[Block, ...] = ()
-    if unnamed:
-        given = grammar.listed(calls.introduced(v, parameter).text for parameter in unnamed)
-        lead = drafts.blocks([Draft(v.say("call.takes", parameters=given), routine.span)])
-    if not said:
-        said = [Draft(v.say("flow.nothing"), routine.span)]
+    said = steps(v, routine) or [Draft(v.say("flow.nothing"), routine.span)]
     if routine.role == "setup" and len(said) > 1:
         said = [Draft("", sub=tuple(said))]
-    return (*lead, *drafts.blocks(said), *drafts.aside_blocks(noted))
+    before, after = flow.around(v, routine.notes, routine.body)
+    if unnamed := [] if routine.event else calls.unnamed_parameters(routine):
+        given = grammar.listed(calls.introduced(v, parameter).text for parameter in unnamed)
+        before = (
+            *drafts.blocks([Draft(v.say("call.takes", parameters=given), routine.span)]),
+            *before,
+        )
+    return (*before, *drafts.blocks(said), *after)
 
 
 def _trigger(v: Voice, routine: ru.Routine, event: ru.Event) -> str:
@@ -53,12 +51,8 @@ def _trigger(v: Voice, routine: ru.Routine, event: ru.Event) -> str:
         p: calls.introduced(v, own) for p, own in zip(event.parameters, parameters, strict=False)
     }
     guard = routine.guard
-    if (
-        guard
-        and len(parameters) == 1
-        and mentions(parameters[0], guard)
-        and not v.own_name(parameters[0])
-    ):
+    is_alone = len(parameters) == 1 and not v.own_name(parameters[0])
+    if guard and is_alone and clauses.hangs_on(v, ex.Binding(parameters[0], guard, guard)):
         variable = parameters[0]
         narrowing = clauses.relative(v, ex.Binding(variable, guard, guard), plural=False)
         is_kind = narrowing.startswith("that is a") and narrowing.endswith(v.noun_of(variable))

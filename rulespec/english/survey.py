@@ -96,7 +96,11 @@ class Survey:
         self.raised = {effect.target for effect in effects if isinstance(effect, ru.Raise)}
         self._named_elsewhere = {call.routine for call in rules.effects.values()}
         self._waived = {effect.routine for effect in effects if isinstance(effect, ru.Waive)}
-        self.hidden = {named for named in self.played if self._is_inner_working(named)}
+        changes = (
+            node for host in self.played for node in self.nodes[host] if isinstance(node, st.Change)
+        )
+        self._changed = {change.target for change in changes if _from_the_library(change)}
+        self.hidden = self._inner_workings()
         self._reached = self._reach()
         self.inlined = {named for named in self.played if self._is_inlined(named)}
         self.tables = self._tables_side_by_side()
@@ -148,14 +152,27 @@ class Survey:
         if used:
             self.uses[used].append((host, node))
 
-    def _is_inner_working(self, named: Named) -> bool:
-        """Whether a library phrase says all that players need, and the rest is bookkeeping."""
-        nodes = self.nodes[named]
-        if not (named.mechanic and written(named) and all(map(_from_the_library, [named, *nodes]))):
-            return False
-        return not any(isinstance(node, st.Decide | st.Choose) for node in nodes) and any(
-            isinstance(read, ru.Track) and read.mechanic for read in self._reads(named)
-        )
+    def _inner_workings(self) -> set[Named]:
+        """What a library's phrase stands for, where only such phrases read the tracks behind it."""
+        phrased = {
+            named
+            for named in self.played
+            if named.mechanic
+            and written(named)
+            and all(map(_from_the_library, [named, *self.nodes[named]]))
+            if not any(
+                isinstance(node, st.Decide | st.Choose | st.Announce) for node in self.nodes[named]
+            )
+        }
+        private = {
+            track
+            for track in self.rules.tracks
+            if track.mechanic
+            and all(
+                host in phrased or node in self._changed for host, node in self.uses.get(track, ())
+            )
+        }
+        return {named for named in phrased if private.intersection(self._reads(named))}
 
     def _reads(self, named: Named) -> Iterator[Named]:
         for node in self.nodes.get(named, ()):
@@ -166,16 +183,10 @@ class Survey:
 
     def _reach(self) -> set[Named]:
         """What the game's own rules lead a reader to. Changing a track does not make it matter."""
-        changed = {
-            node.target
-            for host in self.played
-            for node in self.nodes[host]
-            if isinstance(node, st.Change) and _from_the_library(node)
-        }
         leads_to = defaultdict(list)
         for used, uses in self.uses.items():
             for host, node in uses:
-                if node not in changed and host not in self.hidden:
+                if node not in self._changed and host not in self.hidden:
                     leads_to[host].append(used)
         waiting = [
             named
@@ -210,6 +221,12 @@ class Survey:
             return False
         if named in self._named_elsewhere or named.name in self.ended or named.event:
             return False
+        if named.role == "menu":
+            is_list = not named.parameters and all(
+                isinstance(line, st.Offer) for line in named.body
+            )
+            is_own = isinstance(use, st.Offer) or (isinstance(use, st.Decide) and not use.player)
+            return is_list and is_own and named.section == host.section
         if not isinstance(use, st.Do | st.Decide) or use.player or not use.call:
             return False
         lines = sum(isinstance(node, st.Line) for node in self.nodes[named])
@@ -261,6 +278,17 @@ class Survey:
                 return not named.is_counter
             case ru.Ending(condition=None):
                 return self._can_run_out()
+            case ru.Ranking(criteria=(only,)) if named is not self.rules.winner and not named.notes:
+                value = bare(only.value)
+                is_plain = isinstance(value, ex.Read) and not (
+                    only.guard or only.notes or value.arguments
+                )
+                return not (
+                    is_plain
+                    and isinstance(value, ex.Read)
+                    and isinstance(value.subject, ex.Local)
+                    and named.name == f"{only.how}_{value.what.name}"
+                )
             case ru.Power():
                 kind = self.rules.world.things[named.card].kind
                 return bool(named.notes) or not (kind and kind.sheets)

@@ -78,7 +78,7 @@ def _parts(v: Voice, define: ru.Define, term: Phrase) -> tuple[Block, ...]:
         guard = clauses.stated(v, one.guard) if one.guard else None
         if one.role == "case":
             when = marks.capital(guard or v.say("flow.otherwise"))
-            row = [f"{when} ({name})" if one.waivers else when, value]
+            row = [f"{when} ({name})" if one.waivers else when, marks.capital(value)]
         else:
             row = [name, marks.capital(part(v, one, unit))]
         rows.append(tuple(cell(words, one.span) for words in row))

@@ -52,6 +52,8 @@ class Voice:
         """Uses these phrases for a while. A pronoun is taken from whatever had it before."""
         before = self._called
         pronouns = {phrase.owning for phrase in called.values() if phrase.is_pronoun}
+        if any(phrase.as_subject in ("it", "they") and phrase.root for phrase in called.values()):
+            pronouns |= {"its"} if any(not self.is_player(name.type) for name in called) else set()
         self._called = {
             variable: self._without_pronoun(phrase) if phrase.owning in pronouns else phrase
             for variable, phrase in before.items()
@@ -62,10 +64,10 @@ class Voice:
             self._called = before
 
     def _without_pronoun(self, phrase: Phrase) -> Phrase:
-        if phrase.root is None or phrase.tail:
+        if phrase.root is None or phrase.tail or not phrase.is_pronoun:
             return phrase
         named = self.that(phrase.root)
-        return named if phrase.as_subject else attrs.evolve(short(phrase.text), root=phrase.root)
+        return named if phrase.as_subject else short(phrase.text)
 
     @contextlib.contextmanager
     def substituting(self, arguments: Mapping[Variable, Expr]) -> Iterator[None]:
@@ -101,6 +103,10 @@ class Voice:
         return self.say("noun.answer")
 
     def noun_of(self, variable: Variable) -> str:
+        if variable.kind and (
+            money := self.survey.currencies.get(min(variable.kind.ids, default=0))
+        ):
+            return grammar.kind_words(money)
         if variable.kind and not variable.kind.range:
             return self.names.kind(variable.kind)
         return self.noun_for(variable.type)
