@@ -18,7 +18,7 @@ Layer = dict[bytes, tuple[State, int]]
 
 
 def count_sequences(engine: Engine, depth: int) -> tuple[list[int], list[int]]:
-    """For each length from 1 to `depth`: how many sequences there are, and how many end the game."""
+    """For each length from 1 to `depth`: the number of sequences, and how many end the game."""
     sequences, finished = [0] * depth, [0] * depth
     pack = engine.layout.packing().pack
     waiting: list[tuple[int, Layer]] = [(0, {b"": (engine.start(0, "manual"), 1)})]

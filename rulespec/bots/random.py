@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from rulespec.bots.turn import Turn
 from rulespec.engine import Move
-from rulespec.engine.dice import stream
-
-FIRST_STREAM = 2
-"""A sample takes the streams before this one."""
+from rulespec.engine.dice import Dice, stream
 
 
 class RandomBot:
     def __init__(self, seed: int, seat: int) -> None:
-        self._dice = stream(seed, FIRST_STREAM + seat)
+        self._start = stream(seed, seat).state
 
     def choose(self, turn: Turn) -> Move:
-        return turn.moves[self._dice.below(len(turn.moves))]
+        # The pick goes by the decision's number, so a resumed game goes on as it would have.
+        dice = Dice(self._start)
+        dice.skip(turn.number)
+        return turn.moves[dice.below(len(turn.moves))]

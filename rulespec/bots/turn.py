@@ -15,12 +15,15 @@ MOST_DECISIONS = 100_000
 
 
 class Turn:
-    __slots__ = ("_state", "moves", "seat")
+    """`number` counts the decisions that came before this one."""
+
+    __slots__ = ("_state", "moves", "number", "seat")
 
     def __init__(self, state: State) -> None:
         assert state.player is not None
         self._state = state
         self.seat = state.player
+        self.number = state.decisions
         self.moves = state.moves()
 
     def view(self) -> dict[str, Any]:

@@ -92,8 +92,10 @@ def _by_value(group: Group) -> Iterator[Entry]:
     for move in moves:
         value = move.key[at]
         items = [value] if isinstance(value, int | CardAt) else list(Counter(value) - taken)
-        for item in items or [None]:
-            groups[item].append(move)
+        for one in items:
+            groups[one].append(move)
+        if not items:
+            groups[None].append(move)
     title, name = group.title or _title(moves[0]), grammar.words(form.names[at])
     if list(groups) == [None]:
         yield from (Entry(str(move), move) for move in moves)

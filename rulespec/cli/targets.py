@@ -16,7 +16,7 @@ def targets(
         str, typer.Argument(metavar="[WORD]", help="Only the names that contain this.")
     ] = "",
     every_line: Annotated[
-        bool, typer.Option("--all", help="Also the lines with no name, which are quoted.")
+        bool, typer.Option("--all", help="Also prose, and lines with no name.")
     ] = False,
     players: Players = None,
     variants: Variants = None,
@@ -47,10 +47,13 @@ def targets(
     }
     found = []
     for target in find_targets(loaded.assembled):
-        if (target.named or every_line) and word.casefold() in target.path.casefold():
-            if target.sort in ("member", "row") and (thing := things.get(target.path)):
-                said = [english.names.thing(thing), wording.facts(facts.fields(thing))]
-                found.append((target, ": ".join(filter(None, said))))
+        is_named = target.named and target.sort not in ("ruling", "prose")
+        if (is_named or every_line) and word.casefold() in target.path.casefold():
+            if target.sort in ("member", "row"):
+                thing = things.get(target.path)
+                name = english.names.thing(thing) if thing else ""
+                fields = wording.facts(facts.fields(thing)) if thing else ""
+                found.append((target, f"{name}: {fields}" if fields else name))
             else:
                 found.append((target, english.describe(target.span) or ""))
     if as_json:
@@ -64,7 +67,11 @@ def targets(
     width = max(min(shutil.get_terminal_size((100, 24)).columns, 100), 40)
     for target, text in found:
         indent = "  " * min(target.depth, 8)
-        output.say(f"{indent}{target.path}  ({target.sort})")
+        heading = f"{indent}{target.path}  ({target.sort})"
+        if "\n" not in text and len(heading) + len(text) + 2 <= width:
+            output.say(f"{heading}  {text}".rstrip())
+            continue
+        output.say(heading)
         for line in text.split("\n"):
             margin = indent + " " * (4 + len(line) - len(line.lstrip()))
             for part in textwrap.wrap(line.strip(), max(width - len(margin), 20)):

@@ -184,4 +184,4 @@ def _essentials(stop: Stop) -> str:
 def _standing(stop: Stop) -> str:
     holder = "" if stop.holder is None else wording.token(stop.holder)
     tracks = wording.facts(wording.major(stop.spot.facts, "track"))
-    return " ".join(filter(None, [holder, stop.card and wording.state(stop.card), tracks]))
+    return " ".join(filter(None, [holder, wording.state(stop.card) if stop.card else "", tracks]))

@@ -39,15 +39,15 @@ def dot(graph: nx.DiGraph[Any], title: str) -> str:
     for node, data in graph.nodes(data=True):
         look = _LOOKS.get(data["kind"], "shape=box")
         lines.append(f"n{numbers[node]} [label={_quoted(data['label'])}, {look}]")
-    for one, other, label in graph.edges(data="label"):
-        said = f" [label={_quoted(label)}]" if label else ""
+    for one, other, data in graph.edges(data=True):
+        said = f" [label={_quoted(data['label'])}]" if data.get("label") else ""
         lines.append(f"n{numbers[one]} -> n{numbers[other]}{said}")
     return "digraph flow {\n" + "".join(f"  {line};\n" for line in lines) + "}\n"
 
 
 def svg(graph: nx.DiGraph[Any], title: str) -> str:
     with _quiet_libraries():
-        import pygraphviz
+        import pygraphviz  # type: ignore[import-untyped]
 
         drawn: bytes = pygraphviz.AGraph(string=dot(graph, title)).draw(format="svg", prog="dot")
     return drawn.decode()

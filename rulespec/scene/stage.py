@@ -60,7 +60,9 @@ class _Composer:
         self.known: dict[int, Item] = {}
         self.values: dict[int, list[tuple[Track | Define, types.Type, types.Value]]]
         self.values = defaultdict(list)
-        for named, key, type_, value in itertools.chain(sight.tracks(), sight.values()):
+        readings: list[tuple[Track | Define, int | None, types.Type, types.Value]]
+        readings = [*sight.tracks(), *sight.values()]
+        for named, key, type_, value in readings:
             is_owned = named.subject is None or isinstance(named.subject.type, types.Thing)
             if is_owned and not named.in_a_program and not is_nothing(value, type_):
                 self.values[key or 0].append((named, type_, value))
@@ -178,14 +180,14 @@ class _Composer:
         )
 
     def borders(self, edges: dict[int, geometry.Point]) -> dict[tuple[int, geometry.Point], int]:
-        """A thing that names a card in a field, and has an edge as a value, is that card's side."""
+        """A thing that an edge's definition lists, and whose field names a card, is its side."""
         return {
-            (card, edges[value]): owner
-            for owner, values in self.values.items()
-            for _, type_, value in values
-            if owner and isinstance(type_, types.Thing) and isinstance(value, int)
-            if value in edges
-            for card in self.stage.facts.links(owner)
+            (card, point): border
+            for edge, point in edges.items()
+            for _, type_, value in self.values[edge]
+            if isinstance(type_, types.Many) and isinstance(type_.item, types.Thing)
+            for border in (value if isinstance(value, tuple) else ())
+            for card in self.stage.facts.links(border)
             if card in self.world.cards
         }
 

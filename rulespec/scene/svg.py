@@ -112,6 +112,15 @@ def wrap(text: str, width: float, bold: bool = False, size: float = SIZE) -> lis
     return lines or [""]
 
 
+def ring(count: int, across: int) -> list[tuple[int, int]]:
+    """Columns and rows for a loop, clockwise from the top left, at most `across` wide."""
+    across = max(2, min(across, -(-count // 2)))
+    down = max(2, -(-(count - 2 * across) // 2) + 2)
+    spots = [(x, 0) for x in range(across)] + [(across - 1, y) for y in range(1, down)]
+    spots += [(x, down - 1) for x in reversed(range(across - 1))]
+    return (spots + [(0, y) for y in reversed(range(1, down - 1))])[:count]
+
+
 def _number(value: float) -> str:
     return f"{value:.1f}".removesuffix(".0")
 

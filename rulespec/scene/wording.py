@@ -28,7 +28,7 @@ def major(some: Iterable[Fact], *sorts: str) -> list[Fact]:
 
 
 def name(item: Item, home: int | None = None) -> str:
-    """ "3 pink cubes", "P2 house", "5 unseen lures". In the area of seat `home`, its own are bare."""
+    """ "3 pink cubes", "P2 house", "5 unseen lures". The pieces of seat `home` are bare."""
     label = harmless(item.label)
     if not item.thing:
         return f"{item.count} unseen {label}"
