@@ -19,6 +19,8 @@ from rulespec_compiler.model.rules import Event, Routine
 
 def introduced(v: Voice, variable: ex.Variable) -> Phrase:
     """A first mention: "a lure", "some tiles"."""
+    if variable in v.survey.always_you:
+        return YOU
     name = v.own_name(variable) or v.noun_of(variable)
     if isinstance(variable.type, types.Many | types.Amount) and not v.own_name(variable):
         name = v.names.plural(name)

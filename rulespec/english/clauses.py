@@ -6,11 +6,23 @@ Negation is pushed down to the verbs. Where "and" and "or" meet, the inner group
 
 from __future__ import annotations
 
+import re
+
 import attrs
 
 from rulespec.english import calls, comparisons, grammar, groups, lexicon, marks, nouns, places
 from rulespec.english.names import written, written_for
-from rulespec.english.parts import THERE, THERE_ARE, YOU, Clause, Joined, Phrase, Simple, Whole
+from rulespec.english.parts import (
+    THERE,
+    THERE_ARE,
+    YOU,
+    Clause,
+    Joined,
+    Phrase,
+    Simple,
+    Whole,
+    short,
+)
 from rulespec.english.survey import mentions
 from rulespec.english.voice import Voice
 from rulespec_compiler.model import expressions as ex
@@ -190,7 +202,11 @@ def _quantified(v: Voice, expr: ex.Total, holds: bool) -> Clause:
     is_object = is_object and how != "no" and holds and _is_plain_test(v, body, variable)
     if isinstance(found, Simple) and found.subject.root is variable and not is_object:
         if not found.subject.tail:
-            return Simple(each, found.predicate)
+            one = re.search(r"at least 1 (\S+)$", found.predicate) if how == "no" else None
+            any_ = one and v.say("tally.any", nouns=groups.plural_of(v, one[1]))
+            return Simple(
+                each, found.predicate.replace(one[0], any_) if one and any_ else found.predicate
+            )
         if each.owning or how == "every":
             tail = found.subject.tail
             return Simple(nouns.belonging(v, each, tail), found.predicate, found.for_many)
@@ -257,7 +273,12 @@ def _joined(v: Voice, found: Joined, said: list[str], nested: bool) -> str:
 def relative(v: Voice, binding: ex.Binding, plural: bool) -> str:
     """The binding's condition as it follows the noun: "whose pile is not full"."""
     assert binding.where
-    with v.calling({binding.variable: v.pronoun(binding.variable, plural)}):
+    called = v.pronoun(binding.variable, plural)
+    if plural and not hangs_on(v, binding):
+        # "The spaces where a face touches them" would be said of them all together.
+        variable = binding.variable
+        called = short(v.the(v.own_name(variable) or v.noun_of(variable)))
+    with v.calling({binding.variable: called}):
         return _hung(v, clause(v, binding.where), binding.variable, plural)
 
 
@@ -316,8 +337,13 @@ def _hung(
 def demanded(v: Voice, expr: ex.Expr) -> str:
     """The condition as a requirement: "that room must be next to that cat's room"."""
     found = clause(v, expr)
-    if found == Simple(YOU, v.say("is.untaken", action=v.say("call.this"))):
-        return v.say("require.once")
+    for key, verb, action in (
+        ("once", "untaken", "this"),
+        ("new", "untaken", "chosen"),
+        ("old", "taken", "chosen"),
+    ):
+        if found == Simple(YOU, v.say(f"is.{verb}", action=v.say(f"call.{action}"))):
+            return v.say(f"require.{key}")
     parts = found.clauses if isinstance(found, Joined) and found.word == "and" else (found,)
     said = [_must(v, part) for part in parts]
     if all(said):

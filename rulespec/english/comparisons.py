@@ -29,7 +29,11 @@ def compare(v: Voice, expr: ex.Compare, holds: bool) -> Clause:
     if isinstance(other, ex.Constant) and other.value is None:
         return _absent(v, left, how == "same")
     if isinstance(left.type, types.Number):
-        return _counting(v, left, how, right) or _numbers(v, left, how, right)
+        return (
+            _counting(v, left, how, right)
+            or _as_many(v, left, how, right)
+            or _numbers(v, left, how, right)
+        )
     if isinstance(left.type, types.Many | types.Amount):
         return _collections(v, left, how, right)
     if how in ("same", "different"):
@@ -132,6 +136,20 @@ def _counting(v: Voice, left: ex.Expr, how: str, right: ex.Expr) -> Clause | Non
             is_plain = grammar.head(marks.plain(held[1])) != "means"
             return _held(v, (held[0], "has", held[1]), how, count) if is_plain else None
     return None
+
+
+def _as_many(v: Voice, left: ex.Expr, how: str, right: ex.Expr) -> Clause | None:
+    """A count against another number: "has at least as many spaces as there are players"."""
+    found = nouns.resolved(v, left)
+    if not (isinstance(found, ex.Total) and found.function == "count") or how == "different":
+        return None
+    holder, verb, many = _holder_of(v, found.items)
+    is_players = nouns.is_word(v, right, "players")
+    count = v.say("as_many.players") if is_players else quantities.number(v, right)
+    things = v.say(f"as_many.{how}", nouns=many, count=count)
+    if holder is None:
+        return clauses.there_is(v, things, plural=True)
+    return Simple(holder, v.say(f"tally.{verb}", things=things))
 
 
 def _numbers(v: Voice, left: ex.Expr, how: str, right: ex.Expr) -> Clause:

@@ -91,7 +91,10 @@ def _numbers(v: Voice, kind: Kind, range_: types.Number) -> list[str]:
 
 def _members(v: Voice, kind: Kind, many: str) -> list[str]:
     if _is_made_of_fields(v, kind):
-        parts = grammar.listed(v.label(field) for field in kind.fields)
+        first, *rest = map(v.label, kind.fields)
+        if rest == ["side"]:
+            return [v.say("kind.sides", noun=v.term(kind, v.label(kind)), whole=first)]
+        parts = grammar.listed([first, *rest])
         return [v.say("kind.combinations", noun=v.term(kind, v.label(kind)), parts=parts)]
     if kind.sheets:
         return []

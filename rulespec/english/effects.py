@@ -95,6 +95,9 @@ def deal(v: Voice, line: st.Deal) -> str:
     goal = v.say("move.bottom", place=goal) if line.underneath else goal
     if quantities.fixed(v, line.count) == 1:
         top = v.say("group.end", end="top", noun=noun, place=source)
+        is_seen = all(f.visibility == "public" for f in places.families(v, line.destination))
+        is_hidden = all(f.visibility == "face down" for f in places.families(v, line.source))
+        top = v.say("move.face_up", things=top) if is_seen and is_hidden and key != "add" else top
         text = v.say(f"move.{key}", things=top, where=where)
         return v.say("move.if_any", order=text) if line.up_to else text
     if count := quantities.in_figures(v, line.count, noun):
@@ -192,7 +195,12 @@ def _now(v: Voice, found: clauses.Clause) -> str:
             key = "track.is_no_longer" if is_over else "track.is_now"
             rest = rest.replace("not ", "", 1) if is_over else rest
             return found.subject.does(v.say(key, value=rest))
-    return v.say("track.from_now_on", clause=clauses.stated_as(v, found))
+    key = (
+        "track.note"
+        if not isinstance(found, Simple) or not found.subject.owning
+        else "track.from_now_on"
+    )
+    return v.say(key, clause=clauses.stated_as(v, found))
 
 
 def roll(v: Voice, line: st.Roll) -> str:
@@ -240,9 +248,8 @@ def _moved(v: Voice, line: st.Move) -> str:
         places.sole_keeper(v, goal) and not isinstance(nouns.resolved(v, line.what), ex.Local)
     ):
         receiver = places.party(v, goal)
-        return v.say(
-            "move.take_all" if receiver is YOU else "move.give_all", things=things, to=receiver
-        )
+        key = "take_all" if receiver is YOU else "give_them" if len(things) > 30 else "give_all"
+        return v.say(f"move.{key}", things=things, to=receiver)
     if _comes_into_view(v, line):
         things = Phrase(v.say("move.face_up", things=things))
     return v.say(f"move.{key}", things=things, where=where)

@@ -148,15 +148,12 @@ def quantified(v: Voice, group: Group, how: str, count: object = "") -> Phrase:
         adjective = None if group.whole else clauses.adjective(v, binding)
         if adjective:
             noun = f"{adjective} {noun}"
-        elif how in ("the", "all") and not clauses.hangs_on(v, binding):
-            # "The spaces for which a face touches them" would be said of them all together.
-            return quantified(v, group, "every")
         else:
             many = plural or (
                 group.whole is not None and how != "a" and clauses.hangs_on(v, binding)
             )
             narrowing.append(clauses.relative(v, binding, many))
-    parts = {"noun": noun, "nouns": _plural(v, noun), "count": count}
+    parts = {"noun": noun, "nouns": plural_of(v, noun), "count": count}
     if group.whole:
         whole = group.whole.text.replace("the ", "", 1) if how == "bare" else group.whole
         text = v.say(f"part.{how}", whole=whole, **parts)
@@ -170,7 +167,7 @@ def quantified(v: Voice, group: Group, how: str, count: object = "") -> Phrase:
     return Phrase(f"{text} {rest}".rstrip() + (f", {group.order}" if group.order else ""), plural)
 
 
-def _plural(v: Voice, noun: str) -> str:
+def plural_of(v: Voice, noun: str) -> str:
     plain = marks.plain(noun)
     head = grammar.head(plain)
     if plain == noun or head not in noun:

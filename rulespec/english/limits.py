@@ -84,6 +84,7 @@ def conventions(v: Voice) -> tuple[Block, ...]:
         "paying": any(isinstance(line, st.Move) and line.pay for line in lines),
         "you": any(isinstance(line, st.Do | st.Decide) and line.player for line in lines),
         "until": any(line.repetition and line.repetition.until for line in lines),
+        "if_possible": sum(isinstance(line, st.Require) and line.if_possible for line in lines) > 1,
         "open": any(family.visibility != "public" for family in v.world.families),
         "limited": any(v.world.things[id_].count < 100 for id_ in v.world.sorts)
         and any(

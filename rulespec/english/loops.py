@@ -39,7 +39,16 @@ def loop(v: Voice, line: st.Repeat | st.ForEach | st.TakeTurns | st.Together) ->
             return [_turns(v, line)]
     among = nouns.phrase(v, line.among).text if line.among else None
     lead = v.say("together.among", players=among) if among else v.say("together.everyone")
-    return [Draft(lead, line.span, leads=("each",), sub=tuple(flow.block(v, line.body)))]
+    return [_before(lead, flow.block(v, line.body), line.span)]
+
+
+def _before(lead: str, body: list[Draft], span: Span) -> Draft:
+    """A lead that ends in a colon, and its steps: on the same line if there is only one."""
+    if len(body) == 1 and body[0].is_sentence:
+        return attrs.evolve(
+            body[0], text=f"{lead}: {body[0].text}", span=span, leads=("loop", "loop")
+        )
+    return Draft(lead, span, leads=("loop",), sub=tuple(body))
 
 
 def _limit(repetition: st.Repetition) -> ex.Expr | None:
@@ -69,7 +78,7 @@ def repeated(v: Voice, repetition: st.Repetition, body: list[Draft], span: Span)
     start = (
         "loop.endless" if is_endless else "loop.exactly" if repetition.exactly else "loop.repeat"
     )
-    return Draft(_with_limits(v, v.say(start), repetition), span, leads=("loop",), sub=tuple(body))
+    return _before(_with_limits(v, v.say(start), repetition), body, span)
 
 
 def _repeat(v: Voice, line: st.Repeat) -> Draft:
@@ -77,6 +86,12 @@ def _repeat(v: Voice, line: st.Repeat) -> Draft:
     if line.counter is None:
         return repeated(v, repetition, body, line.span)
     noun = v.label(line.counter.what)
+    if (
+        len(body) == 1
+        and body[0].is_sentence
+        and marks.plain(body[0].text) == f"play {grammar.a(noun)}"
+    ):
+        return repeated(v, repetition, body, line.span)
     limit = _limit(repetition)
     count = repetition.exactly or limit
     passes = quantities.counted(v, count, noun) if count else v.names.plural(noun)
@@ -184,13 +199,10 @@ def _turns(v: Voice, line: st.TakeTurns) -> Draft:
     repetition = line.repetition or st.Repetition()
     start = nouns.phrase(v, line.start).text if line.start else v.names.player(1)
     is_nested = _is_within_a_turn(v, line)
-    if is_nested and line.once_each and not (line.among or line.repetition):
-        if order := _one_decision(v, line, Phrase(v.say("turns.each_player"))):
-            return attrs.evolve(
-                order,
-                text=v.say("turns.each_once", start=start, order=order.text),
-                leads=("turns",),
-            )
+    is_one_lap = is_nested and line.once_each and not (line.among or line.repetition)
+    if is_one_lap and (order := _one_decision(v, line, Phrase(v.say("turns.each_player")))):
+        text = v.say("turns.each_once", start=start, order=order.text)
+        return attrs.evolve(order, text=text, leads=("turns",))
     key = ("goes" if is_nested else "turns") + ("_once" if line.once_each else "")
     text = v.say(f"turns.{key}", start=start)
     if line.among:

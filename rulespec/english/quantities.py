@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 
-from rulespec.english import clauses, grammar, groups, marks, nouns, places
+from rulespec.english import clauses, grammar, groups, lexicon, marks, nouns, places
 from rulespec.english.names import written
 from rulespec.english.parts import Phrase
 from rulespec.english.survey import mentions
@@ -116,15 +116,19 @@ def counted(v: Voice, count: ex.Expr, noun: str) -> str:
 
 
 def number(v: Voice, expr: ex.Expr, unit: str | None = None) -> Phrase:
-    """A number as a singular: "the number of strikes" and not "the strikes"."""
     said = nouns.phrase(v, expr, unit)
-    if not (said.held and isinstance(expr.type, types.Number)) or unit_in(v, expr):
+    return said if unit_in(v, expr) else as_number(v, said, expr.type)
+
+
+def as_number(v: Voice, said: Phrase, type_: types.Type) -> Phrase:
+    """A number as a singular: "the number of strikes" and not "the strikes"."""
+    if not (said.held and isinstance(type_, types.Number)) or type_.kind:
         return said
     holder, name = said.held
-    if grammar.head(marks.plain(name)) in ("points", "means"):
+    if grammar.head(marks.plain(name)) in ("points", *lexicon.ONLY_PLURAL):
         return said
     name = v.say("number.of", things=name)
-    return nouns.belonging(v, holder, name) if holder else Phrase(v.say("mention.the", noun=name))
+    return nouns.belonging(v, holder, name) if holder else Phrase(v.the(name))
 
 
 def as_amount(v: Voice, expr: ex.Convert) -> Phrase:
@@ -179,7 +183,8 @@ def _amount_of(v: Voice, expr: ex.AmountOf) -> Phrase:
         return Phrase(said)
     if isinstance(sort, ex.Read) and sort.subject and nouns.is_own_piece(v, sort):
         return Phrase(nouns.in_colour(v, said, sort.subject))
-    is_colour = isinstance(sort, ex.Read) and grammar.head(v.label(sort.what)) in (
+    sort_read = sort.reads[0] if isinstance(sort, ex.OneOf) else sort
+    is_colour = isinstance(sort_read, ex.Read) and grammar.head(v.label(sort_read.what)) in (
         "colour",
         "color",
     )

@@ -35,7 +35,10 @@ def routine(v: Voice, routine: ru.Routine) -> tuple[Block, ...]:
     if routine.role == "setup" and len(said) > 1:
         said = [Draft("", sub=tuple(said))]
     before, after = flow.around(v, routine.notes, routine.body)
-    if unnamed := [] if routine.event else calls.unnamed_parameters(routine):
+    unnamed = [
+        name for name in calls.unnamed_parameters(routine) if name not in v.survey.always_you
+    ]
+    if unnamed and not routine.event:
         given = grammar.listed(calls.introduced(v, parameter).text for parameter in unnamed)
         before = (
             *drafts.blocks([Draft(v.say("call.takes", parameters=given), routine.span)]),

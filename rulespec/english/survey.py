@@ -15,6 +15,7 @@ from rulespec_compiler.model import expressions as ex
 from rulespec_compiler.model import rules as ru
 from rulespec_compiler.model import statements as st
 from rulespec_compiler.model import types
+from rulespec_compiler.model.notes import Written
 from rulespec_compiler.model.walk import walk
 from rulespec_compiler.model.world import Grid, Kind, Named, PlaceFamily
 
@@ -105,8 +106,39 @@ class Survey:
         self.inlined = {named for named in self.played if self._is_inlined(named)}
         self.tables = self._tables_side_by_side()
         self._keys = self._make_keys()
+        self.always_you = self._always_you()
         turns = [n for host in self.played for n in self.nodes[host] if isinstance(n, st.TakeTurns)]
         self.within_turns = self._called_from(node for turn in turns for node in inside(*turn.body))
+
+    def _always_you(self) -> dict[ex.Variable, ex.Expr]:
+        """Parameters that every call fills with `you`, and that can be worded so."""
+        found: dict[ex.Variable, ex.Expr] = {}
+        for routine in self.rules.routines.values():
+            lines = [
+                line for _, line in self.uses.get(routine, ()) if not isinstance(line, ex.Uses)
+            ]
+            calls = [
+                line.call
+                for line in lines
+                if isinstance(line, st.Do | st.Decide | st.Offer)
+                and line.call
+                and not getattr(line, "player", None)
+            ]
+            changes_you = any(
+                isinstance(n, st.TakeTurns | st.Together) for n in self.nodes[routine]
+            )
+            if (
+                not calls
+                or len(calls) < len(lines)
+                or changes_you
+                or routine in self._named_elsewhere
+            ):
+                continue
+            for at, parameter in enumerate(routine.parameters):
+                given = [bare(call.arguments[at]) for call in calls]
+                if all(isinstance(one, ex.Word) and one.word == "you" for one in given):
+                    found[parameter] = given[0]
+        return found
 
     def _called_from(self, nodes: Iterable[object]) -> set[ru.Routine]:
         found: set[ru.Routine] = set()
@@ -205,7 +237,8 @@ class Survey:
         return reached
 
     def is_bookkeeping(self, named: Named) -> bool:
-        return named in self.hidden or (named in self.nodes and named not in self._reached)
+        is_unused = named in self.nodes and named not in self._reached
+        return named in self.hidden or (is_unused and not isinstance(named, ru.Claim | ru.Example))
 
     def _is_inlined(self, named: Named) -> bool:
         uses = self.uses.get(named, [])
@@ -266,7 +299,10 @@ class Survey:
             return True
         if named not in self.nodes or isinstance(named, ru.Claim) or named in self.inlined:
             return False
-        if self.is_bookkeeping(named) or (named.in_a_program and not isinstance(named, Kind)):
+        if self.is_bookkeeping(named):
+            is_met = named in self._reached or isinstance(named, ru.Track)
+            return is_met and any(not isinstance(note, Written) for note in named.notes)
+        if named.in_a_program and not isinstance(named, Kind):
             return False
         match named:
             case ru.Setting():

@@ -31,7 +31,8 @@ def defined(v: Voice, define: ru.Define) -> Phrase:
         text = marks.plain(nouns.filled(v, own, given))
         plural = grammar.is_plural(text) and isinstance(define.type, types.Many)
         return Phrase(v.term(define, text), plural)
-    return nouns.named_value(v, define, given, v.term(define, v.label(define)))
+    said = nouns.named_value(v, define, given, v.term(define, v.label(define)))
+    return quantities.as_number(v, said, define.type)
 
 
 def define(v: Voice, define: ru.Define) -> tuple[Block, ...]:

@@ -35,7 +35,7 @@ class Voice:
         self.in_example = False
         self.being_set: Named | None = None
 
-        self.stands_for: dict[Variable, Expr] = {}
+        self.stands_for: dict[Variable, Expr] = dict(self.survey.always_you)
         self._called: dict[Variable, Phrase] = {}
 
     @contextlib.contextmanager

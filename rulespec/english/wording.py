@@ -97,6 +97,8 @@ class English:
 
     def _blocks(self, named: Named) -> tuple[Block, ...]:
         v = self._voice
+        if self._survey.is_bookkeeping(named) and self.is_printed(named):
+            return self.notes(named.notes)
         match named:
             case Kind():
                 return components.kind(v, named)
