@@ -38,6 +38,7 @@ class Slot:
     start: Value
     keys: tuple[int, ...] | None = None
     track: rules.Track | None = None
+    is_local: bool = False
 
 
 @attrs.frozen(eq=False)

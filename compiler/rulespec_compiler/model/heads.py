@@ -77,7 +77,9 @@ def _split(block: s.Block, length: int, world: World, callers: Callers) -> tuple
 def _plain_callee(line: s.Statement) -> Routine | None:
     if not isinstance(line, s.Do) or line.call is None or line.call.routine.role != "rule":
         return None
-    return None if line.player or line.guard or line.repetition or line.waivers else line.call.routine
+    return (
+        None if line.player or line.guard or line.repetition or line.waivers else line.call.routine
+    )
 
 
 def lines(head: s.Block, world: World, callers: Callers = ()) -> Iterator[s.Statement]:

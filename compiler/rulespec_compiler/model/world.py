@@ -22,7 +22,9 @@ if TYPE_CHECKING:
 
 def variable_name(kind: str) -> str:
     pairs = zip(" " + kind, kind, strict=False)
-    return "".join(f"_{c}" if c.isupper() and before.islower() else c for before, c in pairs).lower()
+    return "".join(
+        f"_{c}" if c.isupper() and before.islower() else c for before, c in pairs
+    ).lower()
 
 
 @attrs.define(eq=False, repr=False)

@@ -113,12 +113,16 @@ def effect(cells: Mapping[str, Cell], scope: Scope) -> int | None:
     routine = calls.find(name, scope, "rule")
     rest = list(cells.values())[1:]
     if len(rest) < len(routine.parameters):
-        calls.count_arguments(name.text, [p.name for p in routine.parameters], (), first.span, scope)
+        calls.count_arguments(
+            name.text, [p.name for p in routine.parameters], (), first.span, scope
+        )
     for spare in rest[len(routine.parameters) :]:
         if spare.text and sheets.spelling(spare.text) != "0":
             _bad(spare, f"`{name.text}` has no use for `{spare.text}`", "Clear the cell.", scope)
     given = tuple(
-        e.Constant(value({"": cell}, parameter.type, cell, scope), type=parameter.type, span=cell.span)
+        e.Constant(
+            value({"": cell}, parameter.type, cell, scope), type=parameter.type, span=cell.span
+        )
         for parameter, cell in zip(routine.parameters, rest, strict=False)
     )
     return _effect(s.Call(routine, given, (), first.span), scope)

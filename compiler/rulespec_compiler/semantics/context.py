@@ -18,8 +18,6 @@ from rulespec_compiler.model import expressions as e
 from rulespec_compiler.model.world import Grid, Kind, Named, PlaceFamily, World
 from rulespec_compiler.syntax import nodes as n
 
-
-
 _DEEPEST_NEED = 40
 
 

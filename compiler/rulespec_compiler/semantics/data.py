@@ -12,9 +12,16 @@ from rulespec_compiler.diagnostics import Related, Span, suggest
 from rulespec_compiler.model import expressions as e
 from rulespec_compiler.model import rules, types
 from rulespec_compiler.model.world import Kind
-from rulespec_compiler.semantics import cells, expressions, modifiers, names, notes, sheets
+from rulespec_compiler.semantics import (
+    cells,
+    expressions,
+    modifiers,
+    names,
+    notes,
+    sheets,
+    signatures,
+)
 from rulespec_compiler.semantics import conversions as to
-from rulespec_compiler.semantics import signatures
 from rulespec_compiler.semantics.context import Abandoned, Entry, Scope
 from rulespec_compiler.semantics.kinds import Member, Plan
 from rulespec_compiler.syntax import nodes as n
@@ -77,7 +84,9 @@ def _field(plan: Plan, field: n.Field, index: int, scope: Scope) -> rules.Table:
         raise Abandoned
     if is_effect:
         effects = [row.value for row in table.rows.values()]
-        table.type = types.Thing(frozenset(x for x in effects if isinstance(x, int)), None in effects)
+        table.type = types.Thing(
+            frozenset(x for x in effects if isinstance(x, int)), None in effects
+        )
     kind.fields.append(table)
     kind.fields.sort(key=lambda one: [f.name.text for f in _fields(plan)].index(one.name))
     notes.attach(table, field, scope.with_variables(subject, *keys))
@@ -228,7 +237,9 @@ def _row(made: rules.Table, row: n.Row, found: list[e.Expr], scope: Scope) -> li
     checked, value = _with_original(row.value, before, hint, scope)
     _put(made, keys, value, row.span)
     if isinstance(checked.type, types.Number) and isinstance(value, int):
-        checked = e.Constant(value, type=attrs.evolve(checked.type, low=value, high=value), span=row.span)
+        checked = e.Constant(
+            value, type=attrs.evolve(checked.type, low=value, high=value), span=row.span
+        )
     return [checked]
 
 
@@ -249,7 +260,9 @@ def _sheet_rows(made: rules.Table, line: n.Table, name: n.Text, scope: Scope) ->
     for row, (last, (column,)) in itertools.product(sheet.rows, groups):
         with context.apart():
             cell = row[column]
-            first = [_cell_key(row[c], key.type, scope) for c, key in zip(key_columns, keys, strict=True)]
+            first = [
+                _cell_key(row[c], key.type, scope) for c, key in zip(key_columns, keys, strict=True)
+            ]
             if (*first, *last) in made.rows:
                 earlier = Related(made.rows[(*first, *last)].span, "the earlier row")
                 message = f"In {cell.where}, this entry of `{made.name}` is given a second time."

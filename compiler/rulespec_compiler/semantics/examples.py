@@ -94,7 +94,10 @@ def _line(line: n.Line, scope: Scope) -> tuple[s.ExampleLine, Scope]:
 
 def _expect(line: n.Expect, scope: Scope) -> s.Expect:
     modifiers.allow(line, scope.context, "because", *modifiers.ROUNDING)
-    condition, because = expressions.condition(line.condition, scope), modifiers.word(line, "because")
+    condition, because = (
+        expressions.condition(line.condition, scope),
+        modifiers.word(line, "because"),
+    )
     if because and not (isinstance(condition, e.Not) and isinstance(condition.operand, e.Can)):
         fix = "Write `expect player_1 cannot ACTION(...), because NAME`."
         scope.context.fail("misplaced", because.span, "`because` goes with `cannot`.", fix)
@@ -143,7 +146,11 @@ def _given(line: n.Given, scope: Scope) -> s.Given:
     facts = expressions.condition(line.facts, scope)
     you = None
     for fact in facts.operands if isinstance(facts, e.Logic) else (facts,):
-        if isinstance(fact, e.Compare) and isinstance(fact.left, e.Word) and fact.left.word == "you":
+        if (
+            isinstance(fact, e.Compare)
+            and isinstance(fact.left, e.Word)
+            and fact.left.word == "you"
+        ):
             you = to.as_player(fact.right, scope)
     return s.Given(facts, tuple(_changes(facts, scope)), you, **statements.common(line, scope))
 

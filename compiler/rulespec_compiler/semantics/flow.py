@@ -77,11 +77,19 @@ def _check_effects(block: s.Block, context: Context) -> None:
             fix = f"Put it at the top of an action, before its first effect, or use {instead}."
             context.report("misplaced", line.span, message, fix)
         for callee in _started(line, context):
-            first = next(filter(_is_clause, heads.lines(heads.split(callee.body, context.world)[0], context.world)), None)
+            first = next(
+                filter(
+                    _is_clause,
+                    heads.lines(heads.split(callee.body, context.world)[0], context.world),
+                ),
+                None,
+            )
             if first and heads.is_condition(first):
                 message = f"`{callee.name}` starts with a requirement or a cost, and it is too late for that here."
                 fix = "Do it at the top of an action, with no `if`, before the first effect."
-                context.report("misplaced", line.span, message, fix, Related(first.span, "this one"))
+                context.report(
+                    "misplaced", line.span, message, fix, Related(first.span, "this one")
+                )
         for inner in _blocks(line):
             _check_effects(inner, context)
 
@@ -145,7 +153,9 @@ class _Turns:
 
     def check(self) -> None:
         game = self.context.rules
-        roots: list[object] = [game.routines[x].body for x in ("setup", "play") if x in game.routines]
+        roots: list[object] = [
+            game.routines[x].body for x in ("setup", "play") if x in game.routines
+        ]
         roots += [ending.condition for ending in game.endings]
         roots += [claim.condition for claim in game.claims]
         roots += [game.winner.criteria, game.winner.score] if game.winner else []

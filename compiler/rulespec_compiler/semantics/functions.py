@@ -80,7 +80,9 @@ def _total(function: Any, items: e.Expr, span: Span, scope: Scope) -> e.Expr:
         return e.Total(function, to.as_single(items, scope), type=types.Number(), span=span)
     if function == "count":
         if isinstance(items, e.Cells):
-            items = to.as_collection(items, scope, items.grid.family.cards | items.grid.family.sorts)
+            items = to.as_collection(
+                items, scope, items.grid.family.cards | items.grid.family.sorts
+            )
         items = to.try_place(items, scope.world) or to.as_collection(items, scope)
         return e.Total(function, items, type=types.number(0, types.LARGEST), span=span)
     if function == "sum" and isinstance(items.type, types.Amount):
@@ -146,7 +148,9 @@ def geometric(
     world, function = scope.world, geometry.FUNCTIONS[name]
     words = function.parameters[1:] if subject else function.parameters
     calls.count_arguments(name, [word.lower() for word in words], written, span, scope)
-    arguments = [to.narrowed(subject, group(function.parameters[0], world), True)] if subject else []
+    arguments = (
+        [to.narrowed(subject, group(function.parameters[0], world), True)] if subject else []
+    )
     for word, node in zip(words, written, strict=True):
         if word == "number":
             arguments.append(expressions.fitted(node, types.Number(), scope))

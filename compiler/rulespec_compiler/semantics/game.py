@@ -136,7 +136,9 @@ def _sections(lines: list[n.Line], scope: Scope) -> None:
     context.later.append(resolve)
 
 
-def _declare_values(lines: list[n.Line], scope: Scope, owned: bool, early: bool = False) -> list[Entry]:
+def _declare_values(
+    lines: list[n.Line], scope: Scope, owned: bool, early: bool = False
+) -> list[Entry]:
     """Declares the shared names, or those after a dot: `early` only where the kind is known."""
     context, entries = scope.context, []
     for line in lines:
@@ -152,14 +154,18 @@ def _declare_values(lines: list[n.Line], scope: Scope, owned: bool, early: bool 
         with context.apart(name.text):
             subject = signatures.subject(path, scope) if path else None
             make = functools.partial(_VALUES[type(line)], line, subject, scope)
-            entries.append(context.declare(Entry(name.text, name.span, make, subject and subject.kind)))
+            entries.append(
+                context.declare(Entry(name.text, name.span, make, subject and subject.kind))
+            )
     return entries
 
 
 def _declare_counters(every_line: list[n.Line], scope: Scope) -> None:
     """Makes a track for each name of a loop's pass. Loops of one name share it."""
     context = scope.context
-    named = {line.name.text: line.name for line in reversed(_only(n.Repeat, every_line)) if line.name}
+    named = {
+        line.name.text: line.name for line in reversed(_only(n.Repeat, every_line)) if line.name
+    }
     for name in reversed(named.values()):
         track = rules.Track(name.text, None, types.number(0, types.LARGEST), span=name.span)
         track.is_counter = True
@@ -233,7 +239,11 @@ def _check_need(line: n.Needs, scope: Scope) -> None:
         return
     subject = signatures.subject(line.path, scope)
     entries = context.members.get(name.text, []) if subject else [context.values.get(name.text)]
-    owned = (x for x in entries if x and (not subject or (x.subject and to.is_of(subject.type, frozenset(x.subject.ids)))))
+    owned = (
+        x
+        for x in entries
+        if x and (not subject or (x.subject and to.is_of(subject.type, frozenset(x.subject.ids))))
+    )
     entry = next(owned, None)
     if entry is None:
         context.unknown(name, message, fix)

@@ -20,7 +20,11 @@ def find(file: n.File) -> n.Game:
     header = next((line for line in file.lines if isinstance(line, n.Game)), None)
     if header is None or not any(_is_count(line) for line in header.body):
         at = header.span if header else Span(file.source, 1, 1, 1, 2)
-        words = [word for line in [*file.lines, *(header.body if header else ())] for word in getattr(line, "words", ())]
+        words = [
+            word
+            for line in [*file.lines, *(header.body if header else ())]
+            for word in getattr(line, "words", ())
+        ]
         if "game" in words or "players" in words:
             raise RulesError(*file.problems)
         fix = 'Start the file with `game "Title":`, and under it `players 2 to 4`.'
@@ -111,7 +115,10 @@ def claim(line: n.Claim, scope: Scope) -> rules.Claim:
     allowed = ("with_bots",) if is_aim else modifiers.MOMENT
     modifiers.allow(line, context, *allowed, *modifiers.ROUNDING)
     scope = attrs.evolve(scope.for_line(line), purpose="aim" if is_aim else "check")
-    condition, bots = expressions.condition(line.condition, scope), modifiers.word(line, "with_bots")
+    condition, bots = (
+        expressions.condition(line.condition, scope),
+        modifiers.word(line, "with_bots"),
+    )
     made = rules.Claim(line.title, line.strength, condition, **context.named(line, line))
     made.moment, made.bots = modifiers.moment(line), bots and bots.text
     context.made[id(line)] = made

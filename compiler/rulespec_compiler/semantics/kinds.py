@@ -185,7 +185,9 @@ def _sorts(plan: Plan, line: n.Kind, known: dict[str, Plan], scope: Scope) -> li
         if isinstance(node, n.Amount):
             count = n.Number(node.count, span=node.span)
             members.append(Member(node.sort.text, node.sort.span, count=count))
-        elif isinstance(node, n.Binary) and node.operator == "of" and isinstance(node.right, n.Name):
+        elif (
+            isinstance(node, n.Binary) and node.operator == "of" and isinstance(node.right, n.Name)
+        ):
             members.append(Member(node.right.text, node.right.span, count=node.left))
         elif len(line.members) == 1:
             members.append(Member(own, node.span, count=node))
@@ -219,10 +221,14 @@ def _combinations(line: n.Kind, known: dict[str, Plan], scope: Scope) -> list[Me
         if isinstance(option.value, n.Range):
             range_: types.Number | None = signatures.limits(option.value, scope)[1]
         else:
-            part = _list_members(known[signatures.kind_named(option.value, scope).name], known, scope)
+            part = _list_members(
+                known[signatures.kind_named(option.value, scope).name], known, scope
+            )
             range_ = part.kind.range
         values.append(range(range_.low, range_.high + 1) if range_ else part.everyone())
-    _refuse_too_many(math.prod(len(one[: MOST_THINGS + 1]) for one in values), line.span, scope.context)
+    _refuse_too_many(
+        math.prod(len(one[: MOST_THINGS + 1]) for one in values), line.span, scope.context
+    )
     members = []
     for parts in itertools.product(*values) if fields else ():
         name = "_".join(part.name if isinstance(part, Member) else str(part) for part in parts)
@@ -269,7 +275,9 @@ def _link(plan: Plan, scope: Scope) -> None:
     for member in plan.members:
         for id_ in member.ids:
             things[id_].owner = member.owner.ids[0] if member.owner else 0
-            things[id_].parts = tuple(p.ids[0] if isinstance(p, Member) else p for p in member.parts)
+            things[id_].parts = tuple(
+                p.ids[0] if isinstance(p, Member) else p for p in member.parts
+            )
     assert plan.line
     notes.attach(kind, plan.line, scope.with_variables(signatures.variable_for(kind, plan.line)))
 

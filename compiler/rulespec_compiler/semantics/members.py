@@ -64,7 +64,9 @@ def _best(ranking: rules.Ranking, arguments: Arguments, span: Span, scope: Scope
     if len(arguments) > 1:
         message = f"`{ranking.name}` ranks one collection."
         scope.context.fail("wrong-arguments", span, message, f"Write `{ranking.name}([a, b])`.")
-    among = to.shape(expressions.check(arguments[0], scope, item), type_, scope) if arguments else None
+    among = (
+        to.shape(expressions.check(arguments[0], scope, item), type_, scope) if arguments else None
+    )
     return e.Best(ranking, among, type=type_, span=span)
 
 
@@ -162,7 +164,9 @@ def _relation(subject: e.Expr, name: str, scope: Scope) -> tuple[str, types.Type
     if name == "holder" and located:
         if any(world.things[id_].count != 1 for id_ in located):
             message = f"There are several pieces like `{subject.span.text}`, in different places."
-            scope.context.fail("wrong-type", subject.span, message, "Count them in a place instead.")
+            scope.context.fail(
+                "wrong-type", subject.span, message, "Count them in a place instead."
+            )
         return name, _owners(world.places_for(located), scope)
     if name == "owner" and type_.ids and type_.ids <= world.group("Cell"):
         sorts = [sort for grid in world.grids for sort in grid.family.sorts]

@@ -40,7 +40,9 @@ def check(
 ) -> tuple[notes.Note, ...]:
     """The notes among the lines. A bare `>` parts two paragraphs."""
     found: list[notes.Note] = []
-    for is_prose, run in itertools.groupby(lines, lambda x: isinstance(x, n.Prose) and bool(x.text)):
+    for is_prose, run in itertools.groupby(
+        lines, lambda x: isinstance(x, n.Prose) and bool(x.text)
+    ):
         group = list(run)
         if is_prose:
             with scope.context.apart():
@@ -67,7 +69,9 @@ def _written(line: n.Written, scope: Scope, owner: Named | None) -> notes.Writte
         value = line.value.text
     elif line.value:
         type_ = getattr(owner, "type", None)
-        value = expressions.check(line.value, scope, type_ if isinstance(type_, types.Type) else None)
+        value = expressions.check(
+            line.value, scope, type_ if isinstance(type_, types.Type) else None
+        )
     return notes.Written(_joined(_parts(line.text, line.span, scope)), value, line.span)
 
 
@@ -89,7 +93,9 @@ def _parts(text: str, span: Span, scope: Scope) -> list[str | e.Expr | Kind]:
 
 def _within(span: Span, words: str) -> Span:
     column = span.source.line(span.line).find(f"{{{words}}}") + 2
-    return Span(span.source, span.line, column, span.line, column + len(words)) if column > 1 else span
+    return (
+        Span(span.source, span.line, column, span.line, column + len(words)) if column > 1 else span
+    )
 
 
 def _joined(parts: list[str | e.Expr | Kind]) -> tuple[str | e.Expr | Kind, ...]:

@@ -107,7 +107,9 @@ def _is(node: n.Binary, scope: Scope) -> e.Expr:
     word = node.right.text if isinstance(node.right, n.Name) else ""
     if word in ("empty", "full") and word not in scope.variables:
         subject = expressions.check(node.left, scope)
-        if not any(to.is_of(subject.type, frozenset({i})) for i in names.candidates(node.right, scope)):
+        if not any(
+            to.is_of(subject.type, frozenset({i})) for i in names.candidates(node.right, scope)
+        ):
             return _fullness(word, subject, node, scope)
     left, right = _sides(node, scope)
     places = isinstance(left.type, types.Place) and isinstance(right.type, types.Place)
@@ -145,9 +147,11 @@ def _fullness(state: Any, subject: e.Expr, node: n.Binary, scope: Scope) -> e.Ex
     world = scope.world
     places = to.try_place(subject, world)
     # A collection of cells is empty when it has no cells; a grid or a line, when they are bare.
-    if not places and (state == "full" or isinstance(subject, e.Cells) or to.is_of(
-        subject.type, world.group("Row") | world.group("Column")
-    )):
+    if not places and (
+        state == "full"
+        or isinstance(subject, e.Cells)
+        or to.is_of(subject.type, world.group("Row") | world.group("Column"))
+    ):
         places = to.try_places(subject, world)
     if state == "full":
         if not places:
@@ -213,7 +217,9 @@ def _of(node: n.Binary, scope: Scope, want: types.Type | None) -> e.Expr:
         return e.Percent(node.left.value, whole, scope.rounding, type=type_, span=node.span)
     end: Any = node.left.text if isinstance(node.left, n.Name) else None
     if end in _ENDS:
-        items = expressions.check(node.right, scope, want if isinstance(node.right, n.ListOf) else None)
+        items = expressions.check(
+            node.right, scope, want if isinstance(node.right, n.ListOf) else None
+        )
         if not to.is_of(items.type, frozenset(scope.world.sorts)):
             items = to.as_list(items, scope)
             assert isinstance(items.type, types.Many)
@@ -260,9 +266,13 @@ def _arithmetic(node: n.Binary, scope: Scope, want: types.Type | None) -> e.Expr
             return e.Arithmetic(operator, *both, type=_combined(operator, *both), span=node.span)
     left, right = to.as_number(left, scope), to.as_number(right, scope)
     assert isinstance(left.type, types.Number) and isinstance(right.type, types.Number)
-    divisor = right.value if isinstance(right, e.Constant) and isinstance(right.value, int) else None
+    divisor = (
+        right.value if isinstance(right, e.Constant) and isinstance(right.value, int) else None
+    )
     if operator in ("/", "mod") and divisor == 0:
-        scope.context.fail("zero-divisor", node.span, "This divides by zero.", "Change the divisor.")
+        scope.context.fail(
+            "zero-divisor", node.span, "This divides by zero.", "Change the divisor."
+        )
     if operator == "/":
         _need_rounding(node, left, 1, divisor or 0, scope)
     type_ = types.Number(kind=left.type.kind or (right.type.kind if operator in "+-*" else None))

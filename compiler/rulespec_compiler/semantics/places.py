@@ -25,7 +25,12 @@ def declare_grids(lines: Iterable[n.Grid], scope: Scope) -> None:
             world.grids.append(grid)
             context.declare(Entry(grid.name, grid.span, lambda grid=grid: grid))  # type: ignore[misc]
             notes.attach(grid, line, scope)
-    for name, part in (("Cell", "cells"), ("Row", "rows"), ("Column", "columns"), ("Edge", "edges")):
+    for name, part in (
+        ("Cell", "cells"),
+        ("Row", "rows"),
+        ("Column", "columns"),
+        ("Edge", "edges"),
+    ):
         parts = tuple(kind for grid in world.grids if (kind := getattr(grid, part)))
         if parts:
             ids = tuple(id_ for kind in parts for id_ in kind.ids)
@@ -101,7 +106,9 @@ def _lay_out(family: PlaceFamily, context: Context) -> None:
     for owner in owners:
         whose = world.things[owner]
         copy = f"_{owner - whose.face + 1}" if whose.face != owner else ""
-        name = whose.name if on_grid else f"{whose.name}{copy}.{family.name}" if owner else family.name
+        name = (
+            whose.name if on_grid else f"{whose.name}{copy}.{family.name}" if owner else family.name
+        )
         place = kinds.add_thing(context, name, None, family.span)
         place.owner = owner
         family.places[owner] = place.id
@@ -153,7 +160,9 @@ def _visibility(line: n.Place, subject: e.Variable | None, scope: Scope) -> Visi
         return "face down" if line.modifier("face_down") else "public"
     if who.text not in ("owner", "others"):
         fix = suggest(who.text, ["owner", "others"], "Write `seen by owner` or `seen by others`.")
-        scope.context.fail("unknown-name", who.span, f"`{who.text}` cannot be who sees a place.", fix)
+        scope.context.fail(
+            "unknown-name", who.span, f"`{who.text}` cannot be who sees a place.", fix
+        )
     if subject is None or subject.type != scope.world.player_type:
         message = "Only a player's place has an owner who can see it."
         fix = f"Declare `player.{line.path.parts[-1].text}`, or make it `face down`."
@@ -169,7 +178,9 @@ def finish(family: PlaceFamily, line: n.Place, scope: Scope) -> None:
     for hook in notes.rules_in(line):
         if family.when_empty or not family.ordered:
             message = "`when empty` goes once under a pile that cards are dealt from."
-            scope.context.fail("misplaced", hook.span, message, "Make it `face down` or `in order`.")
+            scope.context.fail(
+                "misplaced", hook.span, message, "Make it `face down` or `in order`."
+            )
         parameters = (family.subject,) if family.subject else ()
         routine = rules.Routine(f"when_{family.name}_is_empty", "rule", parameters, span=hook.span)
         family.when_empty = routine

@@ -38,8 +38,12 @@ def declare(lines: list[n.Line], plans: Iterable[Plan], scope: Scope) -> None:
 def _power(power: rules.Power, body: Iterable[n.Line], lines: list[n.Line], scope: Scope) -> None:
     context, world = scope.context, scope.world
     if not any(family.in_force and power.card in family.cards for family in world.families):
-        message = f"`{power.name}` never lies in a place that is in force, so its power never works."
-        context.fail("misplaced", power.span, message, "Add `, in force` to the place where it works.")
+        message = (
+            f"`{power.name}` never lies in a place that is in force, so its power never works."
+        )
+        context.fail(
+            "misplaced", power.span, message, "Add `, in force` to the place where it works."
+        )
     copies = [id_ for id_ in world.cards if world.things[id_].face == power.card]
     effects: list[Effect] = []
     for line in body:
@@ -68,7 +72,12 @@ def _declare_raise(line: n.Raise, cards: list[int], scope: Scope) -> Effect:
         if entry.subject and subject and to.is_of(subject.type, frozenset(entry.subject.ids)):
             found.append(entry)
     if not found:
-        owned = [f"{x.subject.variable}.{x.name}" for xs in context.members.values() for x in xs if x.subject]
+        owned = [
+            f"{x.subject.variable}.{x.name}"
+            for xs in context.members.values()
+            for x in xs
+            if x.subject
+        ]
         fix = suggest(line.target.text, [*context.values, *owned], "Name a setting or a `define`.")
         context.unknown(name, f"There is no value called `{line.target.text}`.", fix)
     make = functools.cache(functools.partial(_raise, line, found[0], scope))
@@ -103,7 +112,9 @@ def _names(line: n.Line) -> list[str]:
     return [own] if own else []
 
 
-def _paths(lines: Iterable[n.Line], above: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], n.Line]]:
+def _paths(
+    lines: Iterable[n.Line], above: tuple[str, ...]
+) -> Iterator[tuple[tuple[str, ...], n.Line]]:
     for line in lines:
         path = (*above, *_names(line))
         if path != above and not isinstance(line, n.Let):

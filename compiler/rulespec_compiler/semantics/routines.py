@@ -10,7 +10,14 @@ from rulespec_compiler.diagnostics import suggest
 from rulespec_compiler.model import expressions as e
 from rulespec_compiler.model import rules, types
 from rulespec_compiler.model import statements as s
-from rulespec_compiler.semantics import expressions, modifiers, notes, powers, signatures, statements
+from rulespec_compiler.semantics import (
+    expressions,
+    modifiers,
+    notes,
+    powers,
+    signatures,
+    statements,
+)
 from rulespec_compiler.semantics.context import Context, Scope
 from rulespec_compiler.syntax import nodes as n
 

@@ -47,7 +47,9 @@ def columns(line: n.Line, name: str) -> list[str]:
     listed = modifiers.value(line, "columns")
     if not isinstance(listed, n.ListOf):
         return [tables.name_of(name)]
-    words = (item.text if isinstance(item, n.Name) else getattr(item, "value") for item in listed.items)  # noqa: B009
+    words = (
+        item.text if isinstance(item, n.Name) else item.value for item in listed.items
+    )
     return [tables.name_of(str(word)) for word in words]
 
 
@@ -76,11 +78,12 @@ def rows_of_kind(line: n.Kind, scope: Scope) -> list[Row]:
             require_column(column, sheets, field, scope)
     counted = next((field for field in fields if field.name.text == "copies"), None)
     copies = columns(counted, "copies") if counted else [c for c in _COPIES if c not in wanted]
-    naming = [column for column in ("id", own) if column == "id" or column not in wanted]
+    every = [cells for sheet in sheets for cells in sheet.rows]
     rows: list[Row] = []
-    for cells in (cells for sheet in sheets for cells in sheet.rows):
+    for cells, name in zip(every, tables.name_rows(every, own, wanted), strict=True):
         with context.apart():
-            rows.append(_row(cells, f"{own}_{len(rows) + 1}", naming, copies, line, scope))
+            naming = tables.naming_cells(cells, own, wanted)
+            rows.append(_row(cells, name, naming, copies, line, scope))
     if len(context.problems) > known:
         raise Abandoned
     removals = [removal for removal in line.body if isinstance(removal, n.RowRemoval)]
@@ -94,20 +97,15 @@ def rows_of_kind(line: n.Kind, scope: Scope) -> list[Row]:
 
 def _row(
     cells: dict[str, tables.Cell],
-    fallback: str,
-    naming: list[str],
+    name: str,
+    naming: tuple[tables.Cell | None, tables.Cell | None],
     copies: list[str],
     line: n.Kind,
     scope: Scope,
 ) -> Row:
     filled = {column: cell for column, cell in cells.items() if cell.text}
-    id_ = next((filled[column] for column in naming if column in filled), None)
-    title = filled.get("name")
-    words = [cell.text for cell in (id_, title) if cell]
-    spelled = [id_.text] if id_ else []
-    spelled += [tables.name_of(word) for word in words]
-    spelled += [f"{variable_name(line.name.text)}_{tables.name_of(word)}" for word in words]
-    name = next((word for word in spelled if word.isidentifier()), fallback)
+    id_, title = naming
+    words = [cell.text for cell in naming if cell]
     count = next((filled[column] for column in copies if column in filled), None)
     number = tables.whole_number(count) if count and line.family == "card" else 1
     if count and number < 0:

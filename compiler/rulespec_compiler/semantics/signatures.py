@@ -104,7 +104,9 @@ def subject(path: n.Path, scope: Scope) -> e.Variable | None:
     owner = path.parts[0]
     kind = names.kind_for(owner.text, scope)
     if kind is None:
-        names.no_such_kind(owner, scope, "Before the dot comes a kind in lower case: `player.hand`.")
+        names.no_such_kind(
+            owner, scope, "Before the dot comes a kind in lower case: `player.hand`."
+        )
     return variable_for(kind, owner)
 
 

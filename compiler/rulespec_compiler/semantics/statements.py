@@ -11,9 +11,16 @@ from rulespec_compiler.diagnostics import suggest
 from rulespec_compiler.model import expressions as e
 from rulespec_compiler.model import rules, types
 from rulespec_compiler.model import statements as s
-from rulespec_compiler.semantics import calls, expressions, members, modifiers, notes, powers
+from rulespec_compiler.semantics import (
+    calls,
+    expressions,
+    members,
+    modifiers,
+    notes,
+    powers,
+    transfers,
+)
 from rulespec_compiler.semantics import conversions as to
-from rulespec_compiler.semantics import transfers
 from rulespec_compiler.semantics.context import Abandoned, Scope
 from rulespec_compiler.semantics.modifiers import LINE, REPEAT
 from rulespec_compiler.syntax import nodes as n
@@ -52,7 +59,9 @@ def effect(line: n.Line, scope: Scope, *extra: str) -> dict[str, Any]:
 
 def _times(line: n.Line, kind: str, scope: Scope) -> e.Expr | None:
     node = modifiers.value(line, kind)
-    return expressions.fitted(node, types.optional(_COUNT, kind == "at_most"), scope) if node else None
+    return (
+        expressions.fitted(node, types.optional(_COUNT, kind == "at_most"), scope) if node else None
+    )
 
 
 def _repetition(line: n.Line, scope: Scope) -> s.Repetition | None:
@@ -174,11 +183,15 @@ def _block_line(line: n.Line, scope: Scope) -> s.Statement:
                 raise Abandoned
             assert counter is None or isinstance(counter, e.Read)
             shared = effect(line, scope)
-            return s.Repeat(counter, body, **shared | {"repetition": shared["repetition"] or s.Repetition()})
+            return s.Repeat(
+                counter, body, **shared | {"repetition": shared["repetition"] or s.Repetition()}
+            )
         case n.TakeTurns():
             start = expressions.player(line.start, scope) if line.start else None
             once = line.modifier("once_each") is not None
-            return s.TakeTurns(start, once, seats, body, **effect(line, scope, "once_each", "among"))
+            return s.TakeTurns(
+                start, once, seats, body, **effect(line, scope, "once_each", "among")
+            )
         case n.Together():
             return s.Together(seats, body, **effect(line, scope, "among"))
         case n.Finally():
@@ -321,7 +334,9 @@ def _change(verb: Any, line: n.Line, written: n.Expr, given: n.Expr, scope: Scop
     target = _track(written, scope)
     type_ = target.what.type
     if verb != "set" and not isinstance(type_, types.Number | types.Many):
-        to.mismatch(target, "a number or a collection", scope, f"Write `set {written.span.text} to ...`.")
+        to.mismatch(
+            target, "a number or a collection", scope, f"Write `set {written.span.text} to ...`."
+        )
     value = to.shape(expressions.check(given, scope, type_), type_, scope)
     clamps = line.modifier("as_far_as_possible") is not None
     if verb == "set" and not clamps:

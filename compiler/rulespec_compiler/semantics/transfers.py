@@ -89,7 +89,9 @@ def _things(node: n.Expr, source: e.Expr | None, allowed: frozenset[int], scope:
         if amount is None:
             kind = world.kinds_of(sorts)[0] if sorts else None
             word = kind and (kind.variable if kind.per else world.things[kind.ids[0]].name)
-            fix = f"Say of what, as in `1 {word}`." if word else "Cards are counted out with `deal`."
+            fix = (
+                f"Say of what, as in `1 {word}`." if word else "Cards are counted out with `deal`."
+            )
             to.mismatch(what, "cards or pieces", scope, fix)
         return amount
     ids = to.ids_of(what.type)
@@ -125,7 +127,9 @@ def _move(line: n.Transfer, scope: Scope) -> s.Move:
     if source:
         _refuse_strangers(source, destination, scope)
         allowed &= held(source, scope)
-    owner = (source and operators.player_of(source, scope)) or operators.player_of(destination, scope)
+    owner = (source and operators.player_of(source, scope)) or operators.player_of(
+        destination, scope
+    )
     what = _things(line.what, source, allowed, attrs.evolve(scope, colour=owner))
     for place in filter(None, (source, destination)):
         _refuse_strangers(what, place, scope)

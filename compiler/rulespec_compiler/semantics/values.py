@@ -119,7 +119,9 @@ def _part(line: n.Line, before: list[rules.Part], scope: Scope) -> rules.Part:
     modifiers.allow(line, context, *modifiers.LINE)
     scope = scope.for_line(line)
     hint = to.widened(before[0].value.type, scope.world) if before else None
-    made = rules.Part(role, expressions.check(line.value, scope, hint), **statements.common(line, scope))
+    made = rules.Part(
+        role, expressions.check(line.value, scope, hint), **statements.common(line, scope)
+    )
     return statements.note_waivers(line, made, scope)
 
 

@@ -1,0 +1,70 @@
+"""Walks and rewrites core expressions."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Iterator, Mapping
+from typing import Any, TypeVar
+
+import attrs
+
+from rulespec_compiler.core import expressions as c
+
+T = TypeVar("T")
+
+_PARTS = (c.Node, c.Loop, c.Fault, c.Bind, c.Test, c.Pick, c.PickSet)
+
+
+@functools.cache
+def _fields(class_: type) -> tuple[str, ...]:
+    skipped = ("type", "span", "reason", "value" if class_ is c.Const else "")
+    return tuple(field.name for field in attrs.fields(class_) if field.name not in skipped)
+
+
+def children(node: object) -> Iterator[object]:
+    """The expressions, loops, faults and clauses directly inside a node, an operation or a tuple."""
+    inner = node if isinstance(node, tuple) else [getattr(node, f) for f in _fields(type(node))]
+    for value in inner:
+        if isinstance(value, _PARTS):
+            yield value
+        elif isinstance(value, tuple):
+            yield from children(value)
+
+
+def walk(node: object, into_functions: bool = False) -> Iterator[object]:
+    """Each node once, though it may be shared."""
+    waiting, met = [node], {id(node)}
+    while waiting:
+        current = waiting.pop()
+        yield current
+        inner = list(children(current))
+        if into_functions and isinstance(current, c.Apply):
+            inner.append(current.function.body)
+        for child in inner:
+            if id(child) not in met:
+                met.add(id(child))
+                waiting.append(child)
+
+
+def mentions(node: object, temp: c.Temp) -> bool:
+    return any(inner is temp for inner in walk(node))
+
+
+def substitute(node: T, values: Mapping[c.Temp, c.Expr]) -> T:
+    """Puts values in place of temps that nothing inside the node binds."""
+    done: dict[int, Any] = {id(temp): value for temp, value in values.items()}
+
+    def visit(part: Any) -> Any:
+        if isinstance(part, tuple):
+            new = tuple(map(visit, part))
+            return part if all(a is b for a, b in zip(new, part, strict=True)) else new
+        if not isinstance(part, _PARTS):
+            return part
+        if id(part) not in done:
+            old = {name: getattr(part, name) for name in _fields(type(part))}
+            changes = {name: new for name, was in old.items() if (new := visit(was)) is not was}
+            done[id(part)] = attrs.evolve(part, **changes) if changes else part
+        return done[id(part)]
+
+    result: T = visit(node)
+    return result

@@ -1,0 +1,318 @@
+"""Calls and named blocks: entering them, leaving them early, and what must happen on the way out.
+
+A routine's locals and its way back are slots of the state, so there is no stack. One that may
+re-enter itself has a copy for each level. `end` for a block outside the routine notes the block's
+name and returns, and each caller goes on leaving until it finds that block.
+"""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Callable, Hashable, Iterator, Sequence
+
+import attrs
+
+from rulespec_compiler.core import expressions as c
+from rulespec_compiler.core import make, walk
+from rulespec_compiler.core import program as p
+from rulespec_compiler.diagnostics import Span
+from rulespec_compiler.graph import definitions, values
+from rulespec_compiler.graph.builder import COUNTER, Builder
+from rulespec_compiler.graph.context import Env, fault
+from rulespec_compiler.model import expressions as e
+from rulespec_compiler.model import rules, types
+
+Cleanup = Callable[[Env], None]
+
+
+@attrs.frozen(eq=False)
+class Region:
+    """A running block. One that `acts` has a `you` of its own, and ends if that player is out."""
+
+    names: Sequence[str]
+    after: int
+    env: Env
+    cleanup: Cleanup | None
+    acts: bool
+
+
+@attrs.frozen(eq=False)
+class Procedure:
+    entry: int
+    link: c.Slot
+    you: c.Slot
+    parameters: list[c.Slot]
+
+
+@attrs.define(eq=False)
+class Frames(Builder):
+    """`way_out` is the block that returns from the procedure being written, if it is one."""
+
+    regions: list[Region] = attrs.Factory(list)
+    way_out: int | None = None
+    waiting: list[Callable[[], None]] = attrs.Factory(list)
+    running: list[c.Slot] = attrs.Factory(list)
+    """The slots that say what is under way."""
+    lenient: bool = False
+    """In an example, the block that an `end` names need not be running."""
+    secret: bool = False
+    quiet: bool = False
+    """While `given` arranges a position, the game cannot end."""
+    finishing: bool = False
+    """The procedure has eliminated someone, and runs to its end all the same."""
+    eliminations: int = 0
+
+    # ---- Regions
+
+    @contextlib.contextmanager
+    def region(
+        self, names: Sequence[str], env: Env, cleanup: Cleanup | None = None, acts: bool = False
+    ) -> Iterator[list[Env]]:
+        """Yields a list, whose last item the body may replace with the names known at its end."""
+        region, envs = Region(names, self.new(), env, cleanup, acts), [env]
+        self._moment("before", names)
+        self.regions.append(region)
+        yield envs
+        self.leave(len(self.regions) - 1, envs[-1])
+        self.regions.pop()
+        self.at(region.after)
+
+    def leave(self, index: int, env: Env) -> None:
+        """Goes on after the region at the index."""
+        self._clean_up(index, env)
+        self.jump(self.regions[index].after)
+
+    def _clean_up(self, index: int, env: Env) -> None:
+        regions = self.regions
+        for at in reversed(range(index, len(regions))):
+            self.regions, region = regions[:at], regions[at]
+            if region.cleanup:
+                region.cleanup(env.acting(region.env.you))
+            self._moment("after", region.names)
+        self.regions = regions
+
+    def end(self, name: str, span: Span, env: Env) -> None:
+        for index in reversed(range(len(self.regions))):
+            if name in self.regions[index].names:
+                self.leave(index, env)
+                return
+        self._clean_up(0, env)
+        if self.way_out:
+            self.store(self._unwinding, self._label(name))
+            self.jump(self.way_out)
+            return
+        message = f"`end {name}` was reached while no `{name}` was under way."
+        self.require(
+            make.truth(self.lenient),
+            fault(
+                "not-running",
+                self.context.made.get(("end", name), span),
+                message,
+                "End a block that is running.",
+            ),
+        )
+        self.close(p.Stop())
+
+    @property
+    def _unwinding(self) -> c.Slot:
+        return self.context.shared("ending the block", COUNTER)
+
+    def _label(self, name: str) -> c.Expr:
+        labels: list[str] = self.context.once("labels", list)
+        if name not in labels:
+            labels.append(name)
+        return make.number(labels.index(name) + 1)
+
+    @contextlib.contextmanager
+    def acting(self, player: c.Expr, names: Sequence[str], env: Env) -> Iterator[Env]:
+        """A region in which another player is `you`."""
+        before, finishing, inner = self.eliminations, self.finishing, env.acting(player)
+        self.finishing = False
+        with self.region(names, inner, acts=True):
+            yield inner
+        self.finishing = finishing
+        if self.eliminations > before:
+            self.stop_if_out(env)
+
+    def stop_if_out(self, env: Env) -> None:
+        """Ends whatever acts for `you`, if you have just been eliminated."""
+        self.eliminations += 1
+        slot = self.context.eliminated
+        if slot is None or self.finishing or make.known(env.you) == 0:
+            return
+        with self.when(make.unless_none(env.you, lambda you: make.load(slot, you))):
+            acting = [index for index, region in enumerate(self.regions) if region.acts]
+            if acting or self.regions:
+                self.leave(acting[-1] if acting else 0, env)
+
+    # ---- Procedures
+
+    def procedure(
+        self,
+        key: Hashable,
+        routine: rules.Routine | None,
+        variables: Sequence[e.Variable],
+        body: Callable[[Env], None],
+        secret: bool,
+    ) -> Procedure:
+        """The procedure for a key. Its body is written later, once."""
+        context = self.context
+
+        def declare() -> Procedure:
+            name = routine.name if routine else "event"
+            link, you = (
+                context.slot(f"way back from {name}", COUNTER),
+                context.local("you", context.seat),
+            )
+            self.running.append(link)
+
+            def holder(word: str, type_: c.Type) -> c.Expr:
+                return make.load(context.local(word, type_, routine and routine.span))
+
+            loads, env = definitions.receive(variables, holder, Env(context, make.load(you)))
+            made = Procedure(
+                self.new(), link, you, [x.slot for x in loads if isinstance(x, c.Load)]
+            )
+            self.waiting.append(lambda: write(made, env))
+            return made
+
+        def write(made: Procedure, env: Env) -> None:
+            self.begin(routine, made.entry, secret)
+            self.way_out = self.new()
+            with self.region((), env):
+                body(env)
+            self.fall_into(self.way_out)
+            self.close(p.Return(made.link))
+
+        found: Procedure = context.once(key, declare)
+        return found
+
+    def begin(
+        self, routine: rules.Routine | None, entry: int | None = None, secret: bool = False
+    ) -> int:
+        """Starts writing something that no other block runs on into."""
+        self.routine, self.secret, self.regions, self.way_out = routine, secret, [], None
+        self.lenient = self.quiet = self.finishing = False
+        return self.at(entry or self.new())
+
+    def enter(self, procedure: Procedure, arguments: Sequence[c.Expr], you: c.Expr) -> None:
+        self.store(procedure.you, you)
+        for slot, argument in zip(procedure.parameters, arguments, strict=True):
+            self.store(slot, argument)
+        then = self.new()
+        self.close(p.Call(procedure.entry, procedure.link, then), then)
+
+    def call(
+        self,
+        copies: Sequence[Procedure],
+        routine: rules.Routine,
+        arguments: Sequence[c.Expr],
+        span: Span,
+        env: Env,
+    ) -> None:
+        """Runs the first copy that is free."""
+        after = self.new()
+        for procedure in copies[:-1]:
+            with self.when(is_free(procedure)):
+                self.enter(procedure, arguments, env.you)
+                self.jump(after)
+        if self.context.survey.re_enters(routine):
+            message = (
+                f"`{routine.name}` starts again while it is running, more deeply than it allows."
+            )
+            fix = f"Add `, nested at most {len(copies) + 1} times` to it, or break the circle."
+            self.require(is_free(copies[-1]), fault("too-deep", span, message, fix))
+        self.enter(copies[-1], arguments, env.you)
+        self.fall_into(after)
+        self.resume([routine], span, env)
+
+    def resume(self, routines: Sequence[rules.Routine], span: Span, env: Env) -> None:
+        """After the routines have run: goes on with an `end` or an elimination from inside."""
+        survey = self.context.survey
+        for name in survey.escapes(routines):
+            with self.when(make.compare("==", make.load(self._unwinding), self._label(name))):
+                self.clear(self._unwinding)
+                self.end(name, span, env)
+        if survey.may_eliminate(routines):
+            self.stop_if_out(env)
+
+    # ---- Endings and claims
+
+    @property
+    def playing(self) -> c.Slot:
+        return self.context.shared("playing", types.TRUTH)
+
+    def _moment(self, when: str, names: Sequence[str]) -> None:
+        game = self.context.rules
+
+        def is_now(moment: rules.Moment | None) -> bool:
+            return moment is not None and moment.when == when and moment.block in names
+
+        for claim in game.claims:
+            if is_now(claim.moment):
+                self.emit(self.verify(claim))
+        self._test_endings([ending for ending in game.endings if is_now(ending.moment)])
+
+    def verify(self, claim: rules.Claim) -> p.Verify:
+        return p.Verify(claim, self._condition(claim, Env(self.context, peeks=True)))
+
+    def _condition(self, timed: rules.Claim | rules.Ending, env: Env) -> c.Expr:
+        def build() -> c.Expr:
+            condition = timed.condition
+            assert condition
+            made = definitions.function(
+                timed.name, (), lambda inner: values.lower(condition, inner), env
+            )
+            return definitions.apply(made, (), env)
+
+        found: c.Expr = self.context.once(timed, build)
+        return found
+
+    def changed(self, what: c.Slot | frozenset[int] | None = None) -> None:
+        """Tests the endings that read a slot or some things that have just changed, or all."""
+        due = [one for one in self.context.rules.endings if one.condition and not one.moment]
+        self._test_endings([one for one in due if what is None or self._reads(one, what)])
+
+    def _reads(self, ending: rules.Ending, what: c.Slot | frozenset[int]) -> bool:
+        def find() -> set[object]:
+            found: set[object] = set()
+            for part in walk.walk(self._condition(ending, Env(self.context)), into_functions=True):
+                if isinstance(part, c.Load):
+                    found.add(part.slot)
+                elif isinstance(part, c.Cards | c.Pieces | c.Location):
+                    things = part if isinstance(part, c.Cards) else getattr(part, "sort", None)
+                    found.update(make.ids(things or part.thing))  # type: ignore[union-attr]
+            return found
+
+        read: set[object] = self.context.once((ending, "reads"), find)
+        return what in read if isinstance(what, c.Slot) else not read.isdisjoint(what)
+
+    def _test_endings(self, endings: list[rules.Ending]) -> None:
+        if not endings or self.quiet:
+            return
+        context, conditions = self.context, []
+        if self.routine in context.survey.in_setup or (self.way_out and self.routine is None):
+            conditions.append(make.load(self.playing))
+        if self.secret and context.actor:
+            conditions.append(make.is_none(make.load(context.actor)))
+        with self.when(make.all_of(conditions)):
+            for ending in endings:
+                with self.when(self._condition(ending, Env(context))):
+                    self.finish(ending)
+
+    def finish(self, ending: rules.Ending) -> None:
+        self.store(self.context.ending, make.thing(ending.id))
+        self.close(p.Finish())
+
+    def require_own(self, owner: c.Expr, span: Span) -> None:
+        """Inside `at the same time`, a player touches only their own things."""
+        if self.secret and self.context.actor:
+            actor = make.load(self.context.actor)
+            message = "While players act at the same time, each may change only their own things."
+            fix = "Keep the choice in a player's own place or track, and act on it after the block."
+            is_own = make.any_of([make.is_none(actor), make.compare("==", owner, actor)])
+            self.require(is_own, fault("not-own", span, message, fix))
+
+
+def is_free(procedure: Procedure) -> c.Expr:
+    return make.compare("==", make.load(procedure.link), make.number(0))
