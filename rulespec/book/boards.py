@@ -1,0 +1,142 @@
+"""Boards to play on: a game's grids and loops in, pictures of a page each out.
+
+A board that is larger than the page is cut between its spaces. A space grows until its words fit.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+
+import attrs
+
+from rulespec.book.edition import Edition
+from rulespec.book.faces import Face, faces
+from rulespec.english import grammar
+from rulespec.scene.svg import LINE, Canvas, Picture, ink_on, ring, wrap
+from rulespec_compiler.model import types
+from rulespec_compiler.model.world import Grid, Kind
+
+_LEAST_CELL = 60
+_SPACE = 88
+_PAD = 4
+
+
+@attrs.frozen
+class Panel:
+    """`caption` says which part of the `board` this is."""
+
+    board: str
+    caption: str
+    picture: Picture
+
+
+@attrs.frozen
+class _Space:
+    title: str
+    lines: tuple[str, ...] = ()
+    colour: str | None = None
+
+
+_Spaces = Mapping[tuple[int, int], _Space]
+
+
+def panels(edition: Edition, width: float, height: float, tile: float) -> Iterator[Panel]:
+    for named in edition.rules.declarations:
+        # Tiles with streets between them are the board themselves.
+        if isinstance(named, Grid) and not (named.family.cards and named.edges):
+            side = min(width / named.width, height / named.height, tile) - 0.5
+            side = tile if named.family.cards else max(_LEAST_CELL, side)
+            title = grammar.capital(edition.names.label(named))
+            yield from _cut(edition, title, _cells(edition, named), side, width, height)
+        elif isinstance(named, Kind) and named.in_a_loop and _is_a_board(edition, named):
+            spaces = _loop(edition, named)
+            side = _SPACE
+            while side < width and any(_height(one, side) > side for one in spaces.values()):
+                side += 8
+            yield from _cut(edition, edition.say("the_board"), spaces, side, width, height)
+
+
+def _is_a_board(edition: Edition, kind: Kind) -> bool:
+    """Seasons go round too, but nothing stands on them."""
+    subjects = [track.subject for track in edition.rules.tracks if _ranges_over(track.type, kind)]
+    places = (family.subject for family in edition.rules.world.families if family.subject)
+    return any(subjects) or any(_ranges_over(subject.type, kind) for subject in places)
+
+
+def _ranges_over(type_: types.Type, kind: Kind) -> bool:
+    return isinstance(type_, types.Thing) and type_.ids == frozenset(kind.ids)
+
+
+def _cells(edition: Edition, grid: Grid) -> _Spaces:
+    return {
+        (at % grid.width, grid.height - 1 - at // grid.width): _Space(
+            "", (edition.names.thing(id_),)
+        )
+        for at, id_ in enumerate(grid.cells.ids)
+    }
+
+
+def _loop(edition: Edition, kind: Kind) -> _Spaces:
+    found = faces(edition, kind)
+    across = -(-len(found) // 4) + 1
+    return {
+        spot: _space(edition, kind, number, face)
+        for number, (spot, face) in enumerate(zip(ring(len(found), across), found, strict=True), 1)
+    }
+
+
+def _space(edition: Edition, kind: Kind, number: int, face: Face) -> _Space:
+    """A space that stands for a card, as a street does for its deed, takes the card's colour."""
+    world = edition.rules.world
+    rows = (f.rows.get((face.id,)) for f in kind.fields if isinstance(f.type, types.Thing))
+    ids = [r.value for r in rows if r and isinstance(r.value, int) and r.value in world.cards]
+    cards = [card for k in world.kinds_of(ids) for card in faces(edition, k) if card.id in ids]
+    said = [(label, value) for label, value in face.fields if value.lower() != face.title.lower()]
+    said += [field for card in cards for field in card.fields[:2]]
+    colour = face.colour or next((card.colour for card in cards), None)
+    return _Space(f"{number}. {face.title}", tuple(f"{a}: {b}" for a, b in said), colour)
+
+
+def _wrapped(space: _Space, side: float) -> tuple[list[str], list[str]]:
+    title = wrap(space.title, side - 2 * _PAD, bold=True) if space.title else []
+    return title, [line for text in space.lines for line in wrap(text, side - 2 * _PAD)]
+
+
+def _height(space: _Space, side: float) -> float:
+    return sum(map(len, _wrapped(space, side))) * LINE + 3 * _PAD
+
+
+def _cut(
+    edition: Edition, title: str, spaces: _Spaces, side: float, width: float, height: float
+) -> Iterator[Panel]:
+    size = [max(spot[axis] for spot in spaces) + 1 for axis in (0, 1)]
+    counts = [
+        -(-n // max(1, int(room // side))) for n, room in zip(size, (width, height), strict=True)
+    ]
+    across, down = (-(-n // count) for n, count in zip(size, counts, strict=True))
+    for row in range(counts[1]):
+        for column in range(counts[0]):
+            here = {
+                (x - column * across, y - row * down): space
+                for (x, y), space in spaces.items()
+                if (x // across, y // down) == (column, row)
+            }
+            if not here:
+                continue
+            canvas = Canvas(edition.theme.style)
+            for (x, y), space in here.items():
+                _draw(canvas, space, 0.5 + x * side, 0.5 + y * side, side)
+            part = edition.say("board_part", board=title, row=row + 1, column=column + 1)
+            said = "; ".join(", ".join(filter(None, [s.title, *s.lines])) for s in here.values())
+            picture = canvas.picture(across * side + 1, down * side + 1, f"{title}: {said}.")
+            yield Panel(title, title if counts == [1, 1] else part, picture)
+
+
+def _draw(canvas: Canvas, space: _Space, x: float, y: float, side: float) -> None:
+    style, (title, lines) = canvas.style, _wrapped(space, side)
+    band = len(title) * LINE + 1.5 * _PAD if title else 0
+    fill = space.colour or style.tint
+    canvas.rect(x, y, side, band, fill)
+    canvas.lines(x + side / 2, y + _PAD - 1, title, ink_on(fill), bold=True, anchor="middle")
+    canvas.lines(x + _PAD, y + band + _PAD - 1, lines, style.ink if title else style.muted)
+    canvas.rect(x, y, side, side, "none", style.ink)

@@ -1,0 +1,101 @@
+"""What every part of a printout is made from: a game, a theme and the game's English.
+
+The words come from the rules for the most players, whose box is the fullest. Pictures and the
+sample round are for the number of players that the game was loaded with.
+"""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Iterable, Mapping
+
+from rulespec.book.theme import Theme
+from rulespec.english import grammar
+from rulespec.english.text import Passage
+from rulespec.english.wording import English
+from rulespec.game import Game
+from rulespec_compiler.diagnostics import Diagnostic, Severity, Span
+from rulespec_compiler.model.rules import Example, Routine, Rules, Section
+from rulespec_compiler.model.world import Kind, Named
+
+
+def declarations(rules: Rules) -> list[Named]:
+    """Everything that can have a passage, in the order written."""
+    winner = [rules.winner] if rules.winner else []
+    found = [*rules.declarations, *rules.routines.values(), *rules.endings, *winner, *rules.powers]
+    return [named for named in dict.fromkeys(found) if not isinstance(named, Example)]
+
+
+class Edition:
+    """`width` is that of the text in points, which pictures are laid out to fit."""
+
+    def __init__(self, game: Game, theme: Theme, width: float) -> None:
+        self.game = game
+        self.theme = theme
+        self.say = theme.say
+        self.width = width
+        self.warnings: list[Diagnostic] = []
+        self._games = {(game.players, frozenset[tuple[str, str]]()): game}
+        self._wordings: dict[Game, English] = {}
+        fullest = self.game_for(game.player_counts[-1])
+        self.rules = fullest.rules
+        self.english = self.english_of(fullest)
+        self.names = self.english.names
+
+    def game_for(self, players: int, settings: Mapping[str, str] | None = None) -> Game:
+        key = players, frozenset((settings or {}).items())
+        if key not in self._games:
+            self._games[key] = self.game.replace(players, settings)
+        return self._games[key]
+
+    def english_of(self, game: Game) -> English:
+        if game not in self._wordings:
+            self._wordings[game] = English(game.rules, self.theme.folder)
+        return self._wordings[game]
+
+    @functools.cached_property
+    def passages(self) -> dict[Named, Passage]:
+        """All that must be printed once, apart from the examples."""
+        printed = filter(self.english.is_printed, declarations(self.rules))
+        return {named: self.english.passage(named) for named in printed}
+
+    @functools.cached_property
+    def components(self) -> list[Kind]:
+        kinds = (named for named in self.rules.declarations if isinstance(named, Kind))
+        return [kind for kind in kinds if self.english.component(kind)]
+
+    def routine(self, role: str) -> Routine | None:
+        return next((one for one in self.rules.routines.values() if one.role == role), None)
+
+    def section(self, title: str) -> list[Section]:
+        return [one for one in self.passages if isinstance(one, Section) and one.name == title]
+
+    def title(self, named: Named) -> str:
+        passage = self.passages.get(named)
+        return grammar.capital(passage.title if passage else self.names.label(named))
+
+    def players(self, counts: Iterable[int]) -> str:
+        low, *rest = counts
+        if not rest and low == 1:
+            return self.say("one_player")
+        return self.say("players", count=f"{low}–{rest[-1]}" if rest else low)
+
+    @property
+    def facts(self) -> tuple[str, ...]:
+        credits = self.rules.credits
+        found = [self.players(self.rules.player_counts)]
+        if "minutes" in credits:
+            found.append(self.say("minutes", minutes=credits["minutes"].replace(" to ", "–")))
+        if "ages" in credits:
+            ages = credits["ages"]
+            found.append(self.say("ages", ages=ages) if ages.isdigit() else f"Ages {ages}")
+        return tuple(found)
+
+    @property
+    def credits(self) -> tuple[str, ...]:
+        given = self.rules.credits
+        roles = ("designer", "artist", "publisher", "edition", "year")
+        return tuple(self.say(role, name=given[role]) for role in roles if role in given)
+
+    def warn(self, code: str, span: Span, message: str, fix: str) -> None:
+        self.warnings.append(Diagnostic(code, span, message, fix, severity=Severity.WARNING))

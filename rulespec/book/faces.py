@@ -1,0 +1,78 @@
+"""What is printed on each card, tile and space: a kind in, its faces out.
+
+A face holds the same words as the kind's table in the rulebook, so the two cannot disagree.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+
+import attrs
+
+from rulespec.book.edition import Edition
+from rulespec.english import grammar
+from rulespec.scene.svg import colour_in
+from rulespec_compiler.model.world import Kind
+
+SIDES = ("north", "east", "south", "west")
+
+_BLANK = "\N{EN DASH}"
+
+
+@attrs.frozen
+class Face:
+    """`sides` are the words along each of `SIDES`, if the card has a field for each side.
+
+    `colour` only repeats a word that is printed.
+    """
+
+    id: int
+    title: str
+    noun: str
+    copies: int
+    fields: tuple[tuple[str, str], ...] = ()
+    sides: tuple[str, ...] = ()
+    text: str = ""
+    colour: str | None = None
+
+    @property
+    def lines(self) -> tuple[tuple[str, str], ...]:
+        """The sides and the fields, for a format that cannot write along a side."""
+        return (*zip(map(grammar.capital, SIDES), self.sides, strict=False), *self.fields)
+
+
+def faces(edition: Edition, kind: Kind) -> list[Face]:
+    things, names = edition.rules.world.things, edition.names
+    copies = Counter(things[id_].face for id_ in kind.ids)
+    catalogue = edition.english.catalogue(kind)
+    labels = [str(cell) for cell in catalogue.head[1:]] if catalogue else []
+    # The table counts copies in its second column, and a card does not say how many there are.
+    skipped = int(len(copies) < len(kind.ids))
+    found = []
+    for at, id_ in enumerate(copies):
+        text = " ".join(map(str, edition.english.card_text(id_)))
+        cells = map(str, catalogue.rows[at][1:]) if catalogue else ()
+        said = list(zip(labels, cells, strict=True))[skipped:]
+        sides = {side: [v for label, v in said if label.endswith(f", {side}")] for side in SIDES}
+        has_sides = all(sides.values())
+        fields = tuple(
+            (label, value)
+            for label, value in said
+            if value != _BLANK and not (value.endswith(".") and value in text)
+            if not (has_sides and label.rpartition(", ")[2] in SIDES)
+        )
+        title = names.thing(id_)
+        one_word = [value for _, value in fields if " " not in value]
+        found.append(
+            Face(
+                id_,
+                title if things[id_].title else grammar.capital(title),
+                names.kind(kind),
+                copies[id_],
+                fields,
+                tuple(", ".join(sides[side]) for side in SIDES) if has_sides else (),
+                text,
+                colour_in(" ".join([*one_word, "" if things[id_].title else title])),
+            )
+        )
+    return found

@@ -1,0 +1,148 @@
+"""Crops the pictures of an example: its scenes in, only what it names or changes out."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+import attrs
+
+from rulespec.english.names import Names, bare
+from rulespec.scene.parts import Area, Board, Fact, Item, Pile, Scene
+from rulespec_compiler.model import expressions as ex
+from rulespec_compiler.model import rules as ru
+from rulespec_compiler.model.walk import walk
+from rulespec_compiler.model.world import PlaceFamily
+
+_Point = tuple[int, int]
+
+
+class Focus:
+    """`stops` are the spaces of a loop that matter."""
+
+    def __init__(self, example: ru.Example, names: Names, before: Scene, after: Scene) -> None:
+        self.before, self.after = before, after
+        self.things: set[int] = set()
+        self.places: set[int] = set()
+        self.facts: set[tuple[int | None, str]] = set()
+        for node in walk(example.lines or ()):
+            self._note(node, names)
+        self.stops = {
+            one.spot.thing
+            for loops in zip(before.loops, after.loops, strict=True)
+            for one, other in zip(loops[0].stops, loops[1].stops, strict=True)
+            if one != other or {one.spot.thing, one.card and one.card.thing} & self.things
+        }
+
+    def _note(self, node: object, names: Names) -> None:
+        match node:
+            case ex.Constant(value=int(value)) if hasattr(node.type, "ids"):
+                self.things.add(value)
+            case ex.Read(what=what):
+                subject = bare(node.subject) if node.subject else None
+                value = subject.value if isinstance(subject, ex.Constant) else None
+                owner = value if isinstance(value, int) else None
+                if isinstance(what, PlaceFamily):
+                    self.places |= {p for o, p in what.places.items() if owner in (None, o)}
+                elif isinstance(what, ru.Track | ru.Define):
+                    self.facts.add((owner, names.label(what).removeprefix("is ")))
+
+    def crop(self, scene: Scene) -> Scene:
+        before, after = self.before, self.after
+        boards = (
+            self._board(board, self._points(*pair))
+            for board, *pair in zip(scene.boards, before.boards, after.boards, strict=True)
+        )
+        players = (
+            self._area(area, seat + 1, before.players[seat], after.players[seat])
+            for seat, area in enumerate(scene.players)
+        )
+        things = (self._thing(thing) for thing in scene.things)
+        return attrs.evolve(
+            scene,
+            boards=tuple(board for board in boards if board.cells),
+            shared=self._area(scene.shared, 0, before.shared, after.shared),
+            things=tuple(thing for thing in things if thing.facts or thing.piles),
+            players=tuple(players),
+        )
+
+    def _area(self, area: Area, owner: int, before: Area, after: Area) -> Area:
+        facts = self._facts(area.facts, owner, before.facts, after.facts)
+        piles = self._piles(area.piles, before.piles, after.piles)
+        return attrs.evolve(area, facts=facts, piles=piles)
+
+    def _thing(self, thing: Item) -> Item:
+        nothing = Item(thing.thing, "")
+        before, after = (
+            next((one for one in scene.things if one.thing == thing.thing), nothing)
+            for scene in (self.before, self.after)
+        )
+        facts = self._facts(thing.facts, thing.thing, before.facts, after.facts)
+        piles = self._piles(thing.piles, before.piles, after.piles)
+        return attrs.evolve(thing, facts=facts, piles=piles)
+
+    def _facts(
+        self, facts: Iterable[Fact], owner: int, before: Sequence[Fact], after: Sequence[Fact]
+    ) -> tuple[Fact, ...]:
+        changed = {fact.name for fact in set(before) ^ set(after) if fact.sort == "track"}
+        return tuple(
+            attrs.evolve(fact, minor=False)
+            for fact in facts
+            if {(owner, fact.name), (None, fact.name)} & self.facts
+            or (fact.name in changed and not fact.minor)
+        )
+
+    def _piles(
+        self, piles: Iterable[Pile], before: Sequence[Pile], after: Sequence[Pile]
+    ) -> tuple[Pile, ...]:
+        changed = {pile.place for pile in set(map(_bare, before)) ^ set(map(_bare, after))}
+        return tuple(pile for pile in piles if pile.place in self.places | changed)
+
+    def _points(self, before: Board, after: Board) -> set[_Point]:
+        if before.has_pieces_only:
+            return set(before.cells)
+        found = {
+            point
+            for point, cell in before.cells.items()
+            if _standing(before, point) != _standing(after, point)
+            or {cell.spot.thing, *(item.thing for item in cell.spot.items)} & self.things
+        }
+        for (x, y), edge in before.edges.items():
+            if edge.thing in self.things or edge.items != after.edges[x, y].items:
+                beside = [(x - 1, y), (x, y - 1), (x + 1, y), (x, y + 1)]
+                cells = [point for point in beside if point in before.cells]
+                found.update(() if found.intersection(cells) else cells[:1])
+        return found
+
+    @staticmethod
+    def _board(board: Board, points: set[_Point]) -> Board:
+        """The smallest rectangle that holds the points."""
+        xs, ys = ([point[axis] for point in points] or [-1] for axis in (0, 1))
+        cells = {
+            (x, y): cell
+            for (x, y), cell in board.cells.items()
+            if min(xs) <= x <= max(xs) and min(ys) <= y <= max(ys)
+        }
+        edges = {
+            (x, y): edge
+            for (x, y), edge in board.edges.items()
+            if min(xs) - 1 <= x <= max(xs) + 1 and min(ys) - 1 <= y <= max(ys) + 1
+        }
+        return attrs.evolve(board, cells=cells, edges=edges)
+
+
+def _bare(pile: Pile) -> Pile:
+    """Without what is worked out about its cards, which can change while nothing moves."""
+    items = (
+        attrs.evolve(
+            item,
+            facts=tuple(fact for fact in item.facts if fact.sort == "track"),
+            piles=tuple(map(_bare, item.piles)) if not item.is_piece else (),
+        )
+        for item in pile.items
+    )
+    return attrs.evolve(pile, items=tuple(items))
+
+
+def _standing(board: Board, point: _Point) -> object:
+    cell = board.cells[point]
+    return _bare(Pile(0, "", cell.spot.items)), cell.sides

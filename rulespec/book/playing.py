@@ -1,0 +1,99 @@
+"""Plays a little of a game for the pictures: a game in, positions and their log out.
+
+The seed is fixed, so the same rules always show the same positions.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from rulespec.engine import Engine, Sight, State
+from rulespec.engine.dice import stream
+from rulespec_compiler.core.program import Decision
+from rulespec_compiler.layout import POINT
+from rulespec_compiler.model import statements as st
+from rulespec_compiler.model.rules import Routine, Rules
+from rulespec_compiler.model.walk import find
+
+SEED = 1
+
+_MOST_SETUP_DECISIONS = 1000
+_MOST_DECISIONS = 60
+_MOST_LETTERS = 2400
+_FIRST_STREAM = 100
+
+
+class OpenHands(Sight):
+    """A spectator's sight, with each hand as whoever may look at it sees it."""
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state.engine.evaluator, state.memory, None)
+        self._state = state
+
+    def cards(self, place: int) -> tuple[int, ...]:
+        world = self._state.engine.rules.world
+        owner, visibility = world.things[place].owner, world.family_of[place].visibility
+        if owner not in world.player_ids or visibility not in ("owner", "others"):
+            return super().cards(place)
+        seat = owner - 1 if visibility == "owner" else owner % world.players
+        return self._state.sight(seat).cards(place)
+
+
+def _waiting(state: State) -> Decision | None:
+    waiting = state.engine.exits[state.memory[POINT]]
+    return waiting if isinstance(waiting, Decision) else None
+
+
+def _move(state: State) -> None:
+    """At random, except that a long menu of optional moves is mostly declined, as people do."""
+    dice, moves, waiting = (
+        stream(SEED, _FIRST_STREAM + state.decisions),
+        state.moves(),
+        _waiting(state),
+    )
+    declines = waiting and waiting.decline and len(moves) > 2 and dice.below(8)
+    state.apply(moves[-1 if declines else dice.below(len(moves))])
+
+
+def _lines_of(rules: Rules, role: str) -> set[st.Line]:
+    """The lines of the routine with this role, and of all that it calls."""
+    waiting = [routine for routine in rules.routines.values() if routine.role == role]
+    seen: set[Routine] = set(waiting)
+    while waiting:
+        fresh = {call.routine for call in find(waiting.pop().body, st.Call)} - seen
+        seen |= fresh
+        waiting += fresh
+    return {line for routine in seen for line in find(routine.body, st.Line)}
+
+
+def first_turn(engine: Engine) -> State:
+    """The position at the first decision that is no part of the setup."""
+    own = _lines_of(engine.rules, "setup") - _lines_of(engine.rules, "play")
+    state = engine.start(SEED)
+    for _ in range(_MOST_SETUP_DECISIONS):
+        if not ((waiting := _waiting(state)) and waiting.line in own):
+            break
+        _move(state)
+    return state
+
+
+def first_round(state: State) -> Iterator[list[str]]:
+    """What everyone sees of each decision, until a counted loop comes round or a page is full."""
+
+    def passes() -> list[object]:
+        tracks = state.sight(None).tracks()
+        return [value for track, _, _, value in tracks if track is counter]
+
+    play = [r.body for r in state.engine.rules.routines.values() if r.role == "play"]
+    counters = (loop.counter.what for loop in find(tuple(play), st.Repeat) if loop.counter)
+    counter = next(counters, None)
+    start, told, letters = passes(), len(state.log()), 0
+    for _ in range(_MOST_DECISIONS):
+        if state.is_over or passes() != start or letters > _MOST_LETTERS:
+            return
+        _move(state)
+        log = state.log()
+        lines, told = log[told:], len(log)
+        letters += sum(map(len, lines))
+        if lines:
+            yield lines

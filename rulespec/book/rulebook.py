@@ -1,0 +1,236 @@
+"""The whole rulebook: an edition in, a document out.
+
+Each rule is told once. Only the glossary and the summary repeat anything, and rulings stand beside
+the rule that they settle, apart from those about the game as a whole or its components.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+
+import attrs
+
+from rulespec.book import chapters, flow, keys, shown, summary
+from rulespec.book.document import (
+    Anchor,
+    Checklist,
+    Document,
+    Entry,
+    Glossary,
+    Heading,
+    Node,
+    Note,
+    Panel,
+    paragraph,
+    sentence,
+)
+from rulespec.book.edition import Edition
+from rulespec.english import grammar
+from rulespec.english.text import Block, Listing, Paragraph, Ruling, Run, Sentence, sentences
+from rulespec_compiler.model import rules as ru
+from rulespec_compiler.model.world import Grid, Kind, Named, PlaceFamily
+
+_LONGEST_GLOSS = 150
+
+
+def rulebook(edition: Edition, played: bool = True) -> Document:
+    """Without `played`, nothing runs: the book has the rules alone, and no play is shown."""
+    return _Writer(edition, played).document()
+
+
+def subtitle(edition: Edition, part: str) -> str:
+    titles = [variant.title for variant in edition.game.assembled.variants]
+    return " · ".join([*titles, edition.say(part)])
+
+
+class _Writer:
+    def __init__(self, edition: Edition, played: bool) -> None:
+        self.edition = edition
+        self.shown = shown.shown(edition) if played else shown.Shown()
+        self.say = edition.say
+        self.english = edition.english
+        self.where = self.chapter_title = ""
+        self.entries: list[Entry] = []
+        self.general_rulings: list[tuple[str, Ruling]] = []
+        self.rulings: dict[str, list[Note]] = {}
+
+    def document(self) -> Document:
+        edition = self.edition
+        opening = tuple(self.opening())
+        nodes = [node for chapter in chapters.arrange(edition) for node in self.chapter(chapter)]
+        nodes += self.titled("conventions", self.english.conventions())
+        nodes += self.titled("examples", self.shown.examples)
+        nodes += self.titled("sample", self.shown.sample_round)
+        nodes += self.titled("rulings", self.all_rulings())
+        limits = list(self.english.program_limits())
+        nodes += self.titled("limits", limits and [paragraph(self.say("limits_opening")), *limits])
+        nodes += self.titled("appendix", self.appendix())
+        entries = sorted(self.entries, key=lambda entry: entry.term.casefold())
+        nodes += self.titled("glossary", [Glossary(tuple(entries))] if entries else [])
+        nodes.append(summary.sheet(edition))
+        return Document(
+            edition.rules.title,
+            subtitle(edition, "rules"),
+            edition.facts,
+            edition.credits,
+            opening,
+            tuple(nodes),
+            has_contents=True,
+        )
+
+    def titled(self, word: str, nodes: Iterable[Node]) -> list[Node]:
+        found = list(nodes)
+        return [Heading(1, self.say(word), f"book--{word}"), *found] if found else []
+
+    def opening(self) -> Iterator[Node]:
+        edition = self.edition
+        goal = self.set_aside(self.say("whole_game"), self.english.notes(edition.rules.notes))
+        if not goal and edition.rules.winner in edition.passages:
+            goal = summary.without_notes(edition.passages[edition.rules.winner].blocks)
+        if goal:
+            yield Heading(1, self.say("goal"), "book--goal")
+            yield Panel("goal", tuple(goal))
+        if edition.game.settings:
+            chosen = [edition.rules.settings[name] for name in sorted(edition.game.settings)]
+            said = [
+                f"{edition.names.label(one)}: {edition.names.value(one.value, one.type)}"
+                for one in chosen
+            ]
+            yield paragraph(self.say("settings", settings="; ".join(said)) + ".")
+
+    # ---- Passages
+
+    def set_aside(self, about: str, blocks: Iterable[Block]) -> list[Block]:
+        """The blocks without their rulings, which go to the back of the book."""
+        found = list(blocks)
+        self.general_rulings += [(about, one) for one in found if isinstance(one, Ruling)]
+        return [block for block in found if not isinstance(block, Ruling)]
+
+    def numbered(self, blocks: Iterable[Block]) -> list[Node]:
+        found: list[Node] = []
+        for block in blocks:
+            if isinstance(block, Ruling):
+                number = sum(map(len, self.rulings.values())) + 1
+                note = Note(f"ruling--{number}", self.say("ruling", number=number), block.text)
+                self.rulings.setdefault(self.where, []).append(note)
+                found.append(note)
+            elif isinstance(block, Listing):
+                # The items now hold notes too, which templates print like any other block.
+                items = tuple(tuple(self.numbered(item)) for item in block.items)
+                found.append(Listing(items, block.numbered))  # type: ignore[arg-type]
+            else:
+                found.append(block)
+        return found
+
+    def passage(self, named: Named, headed: bool = False) -> list[Node]:
+        """A passage that needs a title gets a heading, or else a bold one in its first line."""
+        passage, title = self.edition.passages[named], self.edition.title(named)
+        blocks: Sequence[Block] = passage.blocks
+        if isinstance(named, Kind):
+            blocks = self.set_aside(grammar.capital(self.edition.names.kinds(named)), blocks)
+        if not blocks:
+            return []
+        self.where = title if headed else self.where
+        self.index(named, blocks)
+        if headed:
+            return [Heading(2, title, passage.key), *self.numbered(blocks)]
+        is_chapter = isinstance(named, ru.Section) or summary.is_main(named)
+        if passage.needs_title and not is_chapter:
+            blocks = summary.run_in(title, blocks)
+        return [Anchor(passage.key), *self.numbered(blocks)]
+
+    def index(self, named: Named, blocks: Sequence[Block]) -> None:
+        passage = self.edition.passages[named]
+        is_winner = named is self.edition.rules.winner
+        if isinstance(named, ru.Section | ru.Power | ru.Ending) or is_winner:
+            return
+        if not summary.is_main(named):
+            first = next(sentences(blocks), None)
+            defines = first and any(run.style == "term" for run in first.runs)
+            is_whole = str(first).endswith(".") and len(str(first)) <= _LONGEST_GLOSS
+            meaning = first if defines and is_whole and not passage.needs_title else None
+            where = self.say("see", where=self.chapter_title)
+            self.entries.append(Entry(self.edition.title(named), passage.key, meaning, where))
+
+    # ---- Chapters
+
+    def chapter(self, chapter: chapters.Chapter) -> Iterator[Node]:
+        self.where = self.chapter_title = chapter.title
+        yield Heading(1, chapter.title, f"chapter--{self.slug(chapter)}")
+        if chapter.role == "components":
+            yield from self.components(chapter)
+            return
+        figure = flow.diagram(self.edition) if chapter.role == "play" else None
+        terms: list[Node] = []
+        for named in chapter.items:
+            is_routine = isinstance(named, ru.Routine)
+            if named in chapter.terms and not is_routine:
+                terms += self.passage(named)
+                continue
+            yield from [Panel("term", tuple(terms))] if terms else []
+            terms = []
+            if named is self.edition.rules.winner:
+                self.where = self.say("winning")
+                yield Heading(2, self.where, self.edition.passages[named].key)
+                yield from self.numbered(self.edition.passages[named].blocks)
+            else:
+                yield from self.passage(named, headed=is_routine and not summary.is_main(named))
+            if figure and isinstance(named, ru.Routine) and named.role == "play":
+                yield figure
+        yield from [Panel("term", tuple(terms))] if terms else []
+        if chapter.role == "setup":
+            yield from self.shown.setup
+
+    def slug(self, chapter: chapters.Chapter) -> str:
+        if chapter.role != "rules":
+            return chapter.role
+        return self.edition.passages[chapter.items[0]].key
+
+    def components(self, chapter: chapters.Chapter) -> Iterator[Node]:
+        edition = self.edition
+
+        def of(*classes: type) -> list[Named]:
+            return [n for n in chapter.items if isinstance(n, classes) and n not in chapter.terms]
+
+        for named in of(ru.Section):
+            yield from self.passage(named)
+        box = tuple(filter(None, map(self.english.component, edition.components)))
+        yield from [Checklist(box)] if box else []
+        for named in of(Kind, Grid):
+            yield from self.passage(named)
+            if isinstance(named, Kind):
+                yield from keys.figures(edition, named)
+        groups = ("places", PlaceFamily), ("tracks", ru.Track), ("powers", ru.Power)
+        for word, class_ in groups:
+            self.where = self.say(word)
+            items = tuple(filter(None, (tuple(self.passage(named)) for named in of(class_))))
+            if items:
+                yield Heading(2, self.where, f"book--{word}")
+                yield Listing(items, numbered=False)  # type: ignore[arg-type]
+        rest = [named for named in chapter.items if named in chapter.terms]
+        if terms := tuple(node for named in rest for node in self.passage(named)):
+            yield Panel("term", terms)
+
+    # ---- The back of the book
+
+    def all_rulings(self) -> Iterator[Node]:
+        if self.general_rulings or self.rulings:
+            yield paragraph(self.say("rulings_opening"))
+        if self.general_rulings:
+            items = [paragraph(Run(f"{a}. ", "strong"), r.text) for a, r in self.general_rulings]
+            yield Listing(tuple((item,) for item in items), numbered=False)
+        if self.rulings:
+            yield Paragraph((sentence(self.say("rulings_elsewhere")),))
+            yield Checklist(tuple(_pointer(*found) for found in self.rulings.items()))
+
+    def appendix(self) -> Iterator[Node]:
+        for kind in self.edition.rules.declarations:
+            if isinstance(kind, Kind) and (catalogue := self.english.catalogue(kind)):
+                title = grammar.capital(self.edition.names.kinds(kind))
+                yield Heading(2, title, f"appendix--{self.english.key(kind)}")
+                yield attrs.evolve(catalogue, caption=None)
+
+
+def _pointer(where: str, notes: list[Note]) -> Sentence:
+    numbers = ", ".join(note.key.rpartition("-")[2] for note in notes)
+    return sentence(f"{numbers}: ", Run(where, "reference", notes[0].key))

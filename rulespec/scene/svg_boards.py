@@ -1,0 +1,167 @@
+"""Draws grids and loops: a board of a scene and a width in, a box out.
+
+Type never shrinks: a grid that is too wide is drawn in strips, one under the other.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from rulespec.scene import svg_parts as parts
+from rulespec.scene import wording
+from rulespec.scene.parts import Board, Cell, Loop, Spot, Stop
+from rulespec.scene.svg import LINE, Canvas, Style, colour_in, ink_on, ring, text_width, wrap
+from rulespec.scene.svg_parts import TOKEN, Box
+
+_LABELS = 16
+_STREET = 21
+_SMALL_CELL = 26
+_WIDEST_CELL = 104
+_STOP = 88
+_TURNS = {"north": 0, "east": 90, "south": 0, "west": -90}
+
+
+def grid(style: Style, board: Board, room: float) -> Box:
+    """Draws the cells that the board has, which may be only a part of the whole."""
+    across, down = (sorted({point[axis] for point in board.cells}) for axis in (0, 1))
+    gap = _STREET if board.edges else 0
+    width, height = _size(board, (room - _LABELS - gap) / len(across) - gap)
+    most = max(1, int((room - _LABELS - gap + 1) // (width + gap)))
+    most = -(-len(across) // -(-len(across) // most))
+    strips = (across[at : at + most] for at in range(0, len(across), most))
+    return parts.stack(style, (_strip(style, board, xs, down, width, height) for xs in strips), 8)
+
+
+def _is_plain(board: Board) -> bool:
+    seats = {i.thing: i.seat for cell in board.cells.values() for i in cell.spot.items}
+    is_told_by_seat = None not in seats.values() and len(set(seats.values())) == len(seats)
+    return board.has_pieces_only and is_told_by_seat
+
+
+def _inside(cell: Cell, width: float) -> list[tuple[str, bool]]:
+    """Each line, and whether it is a name."""
+    said = [(wording.facts(wording.major(cell.spot.facts, "field", "track")), False)]
+    for item in cell.spot.items:
+        said.append((wording.name(item), True))
+        if not cell.sides:
+            said += [(wording.fact(f), False) for f in wording.major(item.facts, "field")[:1]]
+            said.append((wording.state(item), False))
+    return [(line, bold) for text, bold in said if text for line in wrap(text, width - 8, bold)]
+
+
+def _size(board: Board, room: float) -> tuple[float, float]:
+    if _is_plain(board):
+        return _SMALL_CELL, _SMALL_CELL
+    cells = board.cells.values()
+    if sides := [side for cell in cells for side in cell.sides.values()]:
+        least = max(78, *(text_width(side.label) + 22 for side in sides))
+        least = max(least, 94) if any(side.items for side in sides) else least
+        return least, least
+    lines = (text_width(line, bold) + 12 for c in cells for line, bold in _inside(c, _WIDEST_CELL))
+    width = max(44, min(max(lines, default=0), max(room, 64), _WIDEST_CELL))
+    return width, max(44, *(len(_inside(cell, width)) * LINE + 8 for cell in cells))
+
+
+def _strip(
+    style: Style, board: Board, across: list[int], down: list[int], width: float, height: float
+) -> Box:
+    canvas, gap = Canvas(style), _STREET if board.edges else 0
+    wide, tall = len(across) * (width + gap) + gap, len(down) * (height + gap) + gap
+
+    def middle(x: int, y: int) -> tuple[float, float]:
+        left = _LABELS + gap + width / 2 + (x - across[0]) / 2 * (width + gap)
+        return left, gap + height / 2 + (down[-1] - y) / 2 * (height + gap)
+
+    if gap:
+        canvas.rect(_LABELS, 0, wide, tall, style.tint, style.line, radius=4)
+    for x in across:
+        name = board.columns[x // 2]
+        canvas.lines(middle(x, 0)[0], tall + 2, [name], style.muted, anchor="middle")
+    for y in down:
+        name = board.rows[y // 2]
+        canvas.lines(_LABELS - 4, middle(0, y)[1] - 6.5, [name], style.muted, anchor="end")
+    for (x, y), cell in board.cells.items():
+        if x in across:
+            _cell(canvas, cell, *middle(x, y), width, height, _is_plain(board))
+    for (x, y), edge in board.edges.items():
+        if across[0] - 1 <= x <= across[-1] + 1 and down[0] - 1 <= y <= down[-1] + 1:
+            _standing(canvas, edge, *middle(x, y), is_upright=x % 2 == 0)
+    return Box(canvas, _LABELS + wide, tall + LINE + 2)
+
+
+def _cell(
+    canvas: Canvas, cell: Cell, x: float, y: float, width: float, height: float, is_plain: bool
+) -> None:
+    style = canvas.style
+    is_covered = bool(cell.spot.items) and not cell.sides and not is_plain
+    fill = style.tint if is_covered else style.paper
+    canvas.rect(x - width / 2, y - height / 2, width, height, fill, style.muted)
+    if is_plain:
+        _standing(canvas, cell.spot, x, y, is_upright=False)
+        return
+    lines = _inside(cell, width)
+    for at, (line, bold) in enumerate(lines):
+        canvas.lines(x, y + (at - len(lines) / 2) * LINE, [line], bold=bold, anchor="middle")
+    for name, side in cell.sides.items():
+        dx, dy = (name == "east") - (name == "west"), (name == "south") - (name == "north")
+        held = ", ".join(map(wording.name, side.items))
+        for depth, text in enumerate(filter(None, [side.label, held])):
+            out = width / 2 - 8 - 12 * depth
+            at_x, top = x + dx * out, y + dy * out - LINE / 2
+            fill_ = style.accent if depth else None
+            canvas.lines(at_x, top, [text], fill_, bool(depth), "middle", turn=_TURNS.get(name, 0))
+
+
+def _standing(canvas: Canvas, spot: Spot, x: float, y: float, is_upright: bool) -> None:
+    seats = [item.seat for item in spot.items if item.seat is not None]
+    if len(seats) < len(spot.items):
+        text = ", ".join(map(wording.name, spot.items))
+        canvas.lines(x, y - LINE / 2, [text], bold=True, anchor="middle", turn=-90 * is_upright)
+        return
+    for at, seat in enumerate(seats):
+        along = (at - (len(seats) - 1) / 2) * (2 * TOKEN + 1)
+        parts.token(canvas, x + along * (not is_upright), y + along * is_upright, seat)
+
+
+def loop(style: Style, found: Loop, room: float, only: Sequence[int] | None = None) -> Box:
+    """A ring that runs clockwise from the top left, or `only` the stops at these positions."""
+    if only is not None:
+        boxes = [_stop(style, found.stops[at], at, _STOP + 12) for at in only]
+        return parts.flow(style, boxes, room, 4)
+    spots = ring(len(found.stops), max(2, int(room // _STOP)))
+    width = min(room / (max(x for x, _ in spots) + 1), _STOP + 30)
+    natural = [_stop(style, stop, at, width).height for at, stop in enumerate(found.stops)]
+    heights = [
+        max(height for height, spot in zip(natural, spots, strict=True) if spot[1] == row)
+        for row in range(max(y for _, y in spots) + 1)
+    ]
+    canvas = Canvas(style)
+    for at, (stop, (x, y)) in enumerate(zip(found.stops, spots, strict=True)):
+        canvas.paste(_stop(style, stop, at, width, heights[y]).canvas, x * width, sum(heights[:y]))
+    wide = width * (max(x for x, _ in spots) + 1)
+    if wide > 2.9 * width and len(heights) > 3:
+        left, right, top = width + 16, wide - width - 16, heights[0] + 16
+        canvas.arrow([(left, top), (right, top), (right, top + 40)])
+    return Box(canvas, wide, sum(heights))
+
+
+def _stop(style: Style, stop: Stop, at: int, width: float, height: float = 0) -> Box:
+    canvas = Canvas(style)
+    owner = "" if stop.holder is None else f"{wording.token(stop.holder)} holds it"
+    state = [owner, wording.state(stop.card) if stop.card else ""]
+    state += [wording.facts(wording.major(stop.spot.facts, "track"))]
+    state += [wording.name(item) for item in stop.spot.items]
+    fields = wording.major(stop.card.facts if stop.card else (), "field")
+    group = next((fact.text for fact in fields if colour_in(fact.text)), "")
+    title = f"{at + 1}. {stop.spot.label}" + (f" ({group})" if group else "")
+    lines = wrap(title, width - 7) + [s for text in state if text for s in wrap(text, width - 7)]
+    per_row = int((width - 6) // (2 * TOKEN + 1))
+    tokens = -(-len(stop.seats) // per_row) * (2 * TOKEN + 1)
+    height, fill = max(height, len(lines) * LINE + tokens + 6), colour_in(group) or style.paper
+    canvas.rect(0, 0, width, height, fill, style.muted)
+    canvas.lines(4, 2.5, lines, ink_on(fill))
+    for index, seat in enumerate(stop.seats):
+        row, column = divmod(index, per_row)
+        x, y = 4 + column * (2 * TOKEN + 1), 4 + len(lines) * LINE + row * (2 * TOKEN + 1)
+        parts.token(canvas, x + TOKEN, y + TOKEN, seat)
+    return Box(canvas, width, height)
