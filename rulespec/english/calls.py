@@ -6,7 +6,7 @@ import re
 
 import attrs
 
-from rulespec.english import grammar, lexicon, marks, nouns
+from rulespec.english import grammar, lexicon, marks, nouns, quantities
 from rulespec.english.names import fixed_words, written
 from rulespec.english.parts import YOU, Clause, Phrase, Simple, Whole, short
 from rulespec.english.survey import mentions
@@ -75,9 +75,37 @@ def command(v: Voice, call: st.Call, who: Phrase = YOU, defining: bool = False) 
     if rest:
         text = v.say("call.with", action=text, arguments=grammar.listed(rest))
     if call.choices:
-        chosen = grammar.listed(nouns.phrase(v, choice).text for choice in call.choices)
-        text = v.say("call.choosing", action=text, choices=chosen)
+        text = _with_choices(v, text, call)
     return v.say("move.namely", order=text, things=spelled_out) if spelled_out else text
+
+
+def choices_of(routine: Routine) -> list[ex.Variable]:
+    """What the player chooses in an action, in order."""
+    return [
+        line.variable for line in routine.body if isinstance(line, st.Choose) and not line.player
+    ]
+
+
+def _with_choices(v: Voice, order: str, call: st.Call) -> str:
+    """ "buy a toy" and a toy make "buy toy Y02", and "bid" and a number "bid $50"."""
+    variables = choices_of(call.routine)
+    rest = []
+    for at, choice in enumerate(call.choices):
+        variable = variables[at] if at < len(variables) else None
+        words = nouns.phrase(v, choice, variable and quantities.unit_of(v, variable.type)).text
+        noun = variable and f" {grammar.a(v.noun_of(variable))}"
+        is_number = isinstance(choice.type, types.Number)
+        if noun and marks.plain(order).endswith(noun) and not is_number and not rest:
+            order = order.replace(noun, "", 1) + f" {words}"
+        elif is_number and " " not in marks.plain(order) and len(call.choices) == 1:
+            order = f"{order} {words}"
+        elif (
+            is_number and variable and (name := v.own_name(variable)) and not grammar.is_mass(name)
+        ):
+            rest.append(v.say("call.measure", name=name, value=words))
+        else:
+            rest.append(words)
+    return v.say("call.choosing", action=order, choices=grammar.listed(rest)) if rest else order
 
 
 def _only_the_verb(name: str, routine: Routine, mark: nouns.Marker) -> str:

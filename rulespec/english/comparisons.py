@@ -165,15 +165,31 @@ def _numbers(v: Voice, left: ex.Expr, how: str, right: ex.Expr) -> Clause:
 
 
 def _collections(v: Voice, left: ex.Expr, how: str, right: ex.Expr) -> Clause:
-    found, things = nouns.resolved(v, left), nouns.phrase(v, right)
+    found, items = nouns.resolved(v, left), nouns.resolved(v, right)
+    unit = quantities.unit_in(v, found.value if isinstance(found, ex.Collect) else left)
+    things, same = nouns.phrase(v, right, unit), how == "same"
     if places.is_place(found.type) and not places.is_heap(v, found):
         key = "is.holding" if v.in_example else "is.holding_just"
-        return clauses.simple(v, places.spot(v, found), v.say(key, things=things), how == "same")
-    items = nouns.resolved(v, right)
+        return clauses.simple(v, places.spot(v, found), v.say(key, things=things), same)
     if isinstance(found, ex.Best) and isinstance(items, ex.ListOf) and len(items.items) == 1:
         only = groups.some(v, found, "one").text.removeprefix("the ")
-        return clauses.simple(v, things, v.say("is.only", noun=only), how == "same")
-    return Simple(nouns.phrase(v, left), v.say(f"is.{how}", value=things))
+        return clauses.simple(v, things, v.say("is.only", noun=only), same)
+    if (
+        v.in_example
+        and isinstance(left.type, types.Amount)
+        and (keeper := places.sole_keeper(v, found))
+    ):
+        return clauses.simple(v, nouns.phrase(v, keeper), v.say("tally.has", things=things), same)
+    said = nouns.phrase(v, left)
+    if isinstance(found, ex.Collect) and isinstance(items, ex.ListOf) and not groups.ids(left.type):
+        return clauses.simple(v, Phrase(said.text), v.say("is.in_order", things=things), same)
+    if (
+        groups.ids(left.type)
+        and isinstance(left.type, types.Many)
+        and (places.is_place(found.type) or not said.plural)
+    ):
+        return clauses.simple(v, said, v.say("is.consisting", things=things), same)
+    return Simple(said, v.say(f"is.{how}", value=things))
 
 
 def _things(v: Voice, left: ex.Expr, how: str, right: ex.Expr) -> Clause:
@@ -188,7 +204,7 @@ def _things(v: Voice, left: ex.Expr, how: str, right: ex.Expr) -> Clause:
     one, two = nouns.phrase(v, left), nouns.phrase(v, right)
     if two.root and not one.root:
         one, two = two, one
-    is_plain = [isinstance(side, ex.Local | ex.Word) for side in (found, other)]
+    is_plain = [isinstance(side, ex.Local | ex.Word | ex.Combination) for side in (found, other)]
     if is_plain[0] == is_plain[1] and not _is_figure(v, right) and not v.is_player(left.type):
         how = "alike" if same else "unlike"
     return Simple(one, v.say(f"is.{how}", value=two))
@@ -204,6 +220,9 @@ def _by_its_name(v: Voice, read: ex.Read, right: ex.Expr, same: bool) -> Clause 
         quantities.fixed(v, right),
     )
     label = marks.clean(v.names.thing(value)) if isinstance(value, int) else None
+    is_somewhere = isinstance(nouns.resolved(v, right), ex.Constant | ex.Local | ex.Combination)
+    if name in lexicon.POSITIONS and v.is_player(read.subject.type) and is_somewhere:
+        return clauses.simple(v, owner, v.say("is.on", value=nouns.phrase(v, right)), same)
     if name == "owner":
         return clauses.simple(v, owner, v.say("is.owned", value=nouns.phrase(v, right)), same)
     if grammar.is_finite(name):
@@ -229,6 +248,8 @@ def is_a(v: Voice, expr: ex.IsA, holds: bool) -> Clause:
 def membership(v: Voice, expr: ex.IsIn, holds: bool) -> Clause:
     item, found = nouns.phrase(v, expr.item), nouns.resolved(v, expr.collection)
     unit = quantities.unit_in(v, expr.item)
+    if nouns.is_word(v, found, "everyone"):
+        return Simple(item, v.say("is.playing" if holds else "is.eliminated"))
     if clauses.is_location(v, expr.collection):
         place = expr.collection
         while isinstance(place, ex.Convert) and place.how in ("contents", "pieces"):

@@ -11,6 +11,7 @@ from rulespec.english import (
     drafts,
     flow,
     grammar,
+    groups,
     marks,
     nouns,
     quantities,
@@ -116,7 +117,7 @@ def _line(v: Voice, line: st.Start | st.Answer | st.Expect, acting: Phrase, befo
             return _answer(v, line)
         case st.Expect():
             key = "then" if isinstance(before, st.Start | st.Answer) else "so"
-            key = "also" if isinstance(before, st.Expect) else key
+            key = "also" if isinstance(before, st.Expect) else key if before else "at_first"
             text = v.say(f"example.{key}", facts=grammar.listed(_facts(v, line.condition)))
             return (
                 v.say("example.because", fact=text, reason=reason)
@@ -147,7 +148,7 @@ def _start(v: Voice, start: st.Start, acting: Phrase) -> str:
     if routine.role in ("play", "setup"):
         return v.say(f"example.{routine.role}")
     order = calls.command(v, line.call, who)
-    if routine.role == "phase" and not v.survey.is_for_you(routine):
+    if isinstance(line, st.Do) and not line.player and not v.survey.is_for_you(routine):
         return v.say("example.now", order=order)
     if isinstance(line, st.Decide) and not start.complete:
         return v.say("decide.may" if line.may else "decide.must", who=who, action=order)
@@ -155,21 +156,31 @@ def _start(v: Voice, start: st.Start, acting: Phrase) -> str:
 
 
 def _answer(v: Voice, line: st.Answer) -> str:
-    values = [options[0] for options in line.arguments if options]
     routine = v.rules.routines.get(line.action or "")
-
     who = nouns.phrase(v, line.by) if line.by else Phrase(v.say("example.player"))
+    values = [options[0] for options in line.arguments if options]
+    words = grammar.listed(nouns.phrase(v, value).text for value in values)
     if line.by_chance:
-        text = v.say(
-            "example.chance", outcome=grammar.listed(nouns.phrase(v, one).text for one in values)
-        )
+        is_roll = all(not groups.ids(value.type) for value in values)
+        text = v.say("example.roll" if is_roll else "example.chance", outcome=words)
     elif routine:
-        count = len(routine.parameters)
-        call = st.Call(routine, tuple(values[:count]), tuple(values[count:]), line.span)
-        text = calls.told(who, calls.command(v, call, who))
-    elif line.action == "pass" or not values:
-        text = calls.told(who, marks.clean(grammar.words(line.action or "pass")))
+        text = calls.told(who, calls.command(v, _call(routine, line), who))
+    elif values:
+        text = calls.told(who, v.say("choose.choose", choice=words))
     else:
-        chosen = grammar.listed(nouns.phrase(v, value).text for value in values)
-        text = calls.told(who, v.say("choose.choose", choice=chosen))
+        name = marks.clean(grammar.words(line.action or "pass"))
+        text = calls.told(who, v.say("example.done") if name == "done" else name)
     return f"{text} {grammar.times(line.times)}" if line.times > 1 else text
+
+
+def _call(routine: ru.Routine, line: st.Answer) -> st.Call:
+    """An answer gives the action's choices, and may give its parameters before them."""
+    choices = calls.choices_of(routine)
+    given = len(routine.parameters) if len(line.arguments) > len(choices) else 0
+    wanted = [*routine.parameters[:given], *choices]
+    values = [
+        next((one for one in options if groups.ids(one.type) & ids), options[0])
+        for at, options in enumerate(line.arguments)
+        for ids in [groups.ids(wanted[at].type) if at < len(wanted) else frozenset()]
+    ]
+    return st.Call(routine, tuple(values[:given]), tuple(values[given:]), line.span)

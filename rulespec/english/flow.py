@@ -186,11 +186,8 @@ def _let(v: Voice, let: st.Let, rest: list[st.Statement]) -> list[Draft]:
     variable, value = let.variable, nouns.resolved(v, let.value)
     own = v.own_name(variable)
     is_steady = _is_plain(let) and not let.notes
-    if is_steady and isinstance(value, ex.EndOf) and _is_pair(v, value.items):
-        which = "first" if value.end in ("first", "bottom") else "second"
-        noun = v.noun_of(variable)
-        with v.calling({variable: nouns.short(v.say("mention.the", noun=f"{which} {noun}"))}):
-            return _lines(v, rest)
+    if is_steady and variable in v.survey.pairs:
+        return _lines(v, rest)
     following = rest[0] if rest else None
     is_direct = (
         following
@@ -215,14 +212,6 @@ def _let(v: Voice, let: st.Let, rest: list[st.Statement]) -> list[Draft]:
         is_sum = isinstance(variable.type, types.Number | types.Amount)
         text = v.say("let.work_out" if is_sum else "let.name", name=marks.strong(own), value=said)
     return [*_dressed(v, let, [Draft(text, let.span, leads=("name",))]), *_lines(v, rest)]
-
-
-def _is_pair(v: Voice, items: ex.Expr) -> bool:
-    found = nouns.resolved(v, items)
-    choice = v.survey.choices.get(found.variable) if isinstance(found, ex.Local) else None
-    return bool(choice and choice.how_many == "exactly" and choice.count) and (
-        choice is not None and choice.count is not None and quantities.fixed(v, choice.count) == 2
-    )
 
 
 def line(v: Voice, statement: st.Statement) -> list[Draft]:

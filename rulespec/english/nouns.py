@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 from collections.abc import Callable, Mapping
 from typing import assert_never
@@ -13,8 +14,8 @@ from rulespec.english.names import bare, fixed_words, written, written_for
 from rulespec.english.parts import YOU, Phrase, short
 from rulespec.english.voice import Voice
 from rulespec_compiler.model import expressions as ex
+from rulespec_compiler.model import geometry, types
 from rulespec_compiler.model import rules as ru
-from rulespec_compiler.model import types
 from rulespec_compiler.model.notes import Prose, Written
 from rulespec_compiler.model.world import Kind, Named, PlaceFamily
 
@@ -68,8 +69,7 @@ def phrase(v: Voice, expr: ex.Expr, unit: str | None = None) -> Phrase:
         case ex.Uses():
             return Phrase(v.say("number.uses", action=clauses.action_taken(v, expr)))
         case ex.ListOf(items=items):
-            words = [phrase(v, item, unit).text for item in items]
-            return Phrase(grammar.listed(words) or v.say("noun.nothing"), len(items) > 1)
+            return _listed(v, [phrase(v, item, unit).text for item in items])
         case ex.Range():
             low, high = phrase(v, expr.low, unit), phrase(v, expr.high, unit)
             return Phrase(v.say("group.range", low=low, high=high), plural=True)
@@ -87,17 +87,38 @@ def phrase(v: Voice, expr: ex.Expr, unit: str | None = None) -> Phrase:
             assert_never(expr)
 
 
+def _listed(v: Voice, items: list[str]) -> Phrase:
+    """Things that go by a code share their noun: "toys Y01 and Y02"."""
+
+    def noun(item: str) -> str:
+        found = re.fullmatch(r"([a-z ]+) [A-Z]\w*\d", item)
+        return found[1] if found else ""
+
+    said = []
+    for shared, run in itertools.groupby(items, noun):
+        alike = list(run)
+        if shared and len(alike) > 1:
+            codes = (item.removeprefix(f"{shared} ") for item in alike)
+            alike = [f"{v.names.plural(shared)} {grammar.listed(codes)}"]
+        said += alike
+    return Phrase(grammar.listed(said) or v.say("noun.nothing"), len(items) > 1)
+
+
 def constant(v: Voice, value: types.Value, type_: types.Type, unit: str | None = None) -> Phrase:
     if isinstance(value, Mapping):
         return quantities.fixed_amount(v, value)
     if isinstance(value, tuple):
         item = type_.item if isinstance(type_, types.Many) else types.NONE
-        words = [constant(v, one, item, unit).text for one in value]
-        return Phrase(grammar.listed(words) or v.say("noun.nothing"), len(value) > 1)
+        return _listed(v, [constant(v, one, item, unit).text for one in value])
     if value is not None and isinstance(type_, types.Number):
         return Phrase(marks.clean(v.names.number(value, type_.kind or unit)))
     if value and isinstance(type_, types.Thing | types.Place):
-        return short(marks.clean(v.names.the(value)))
+        label = marks.clean(v.names.the(value))
+        thing = v.world.things[value]
+        # A plain word is a better adjective than an owner: "the brown deeds".
+        is_word = " " not in label and thing.kind and thing.kind.family == "kind"
+        is_word = is_word and not (v.names.grid_of(thing.kind) or thing.title)
+        return Phrase(label, owning=v.the(label)) if is_word else short(label)
     return Phrase(v.names.value(value, type_))
 
 
@@ -290,9 +311,9 @@ def _converted(v: Voice, expr: ex.Convert, unit: str | None) -> Phrase:
 
 def _combination(v: Voice, expr: ex.Combination) -> Phrase:
     fixed = [quantities.fixed(v, part) for part in expr.parts]
-    for id_ in expr.kind.ids:
-        if list(v.world.things[id_].parts) == fixed:
-            return short(marks.clean(v.names.the(id_)))
+    known = tuple(part for part in fixed if isinstance(part, int))
+    if len(known) == len(fixed) and (id_ := geometry.combine(v.world, expr.kind, known)):
+        return short(marks.clean(v.names.the(id_)))
     grid = v.names.grid_of(expr.kind)
     names = [v.label(field) for field in expr.kind.fields]
     if grid:
@@ -326,7 +347,8 @@ def _builtin(v: Voice, expr: ex.Builtin) -> Phrase:
         side = belonging(v, phrase(v, expr.arguments[1]), v.say("noun.side"))
         return Phrase(v.say("builtin.row_from", side=side, **builtin_parts(v, expr)))
     return Phrase(
-        v.say(f"builtin.{name}", **builtin_parts(v, expr)), isinstance(expr.type, types.Many)
+        v.say(f"builtin.{name}", **builtin_parts(v, expr)),
+        isinstance(expr.type, types.Many) and expr.name != "path",
     )
 
 

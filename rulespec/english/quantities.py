@@ -220,6 +220,9 @@ def _sum(v: Voice, expr: ex.Arithmetic, unit: str | None) -> Phrase:
         return nouns.constant(v, total, expr.type, unit)
     family = "number" if isinstance(expr.type, types.Number) else "amount"
     family = "collection" if isinstance(expr.type, types.Many) else family
+    if family == "collection" and len(terms) > 1 and all(operator == "+" for operator, _ in terms):
+        parts = (nouns.phrase(v, part).text for part in (first, *(term for _, term in terms)))
+        return Phrase(grammar.listed(parts), plural=True)
     said = [number(v, first, unit).text]
     for operator, term in terms:
         inner = nouns.resolved(v, term)

@@ -90,6 +90,7 @@ class Survey:
         self.choices: dict[ex.Variable, st.Choose] = {}
         self.chosen_from: dict[ex.Variable, ex.Expr] = {}
         self.ranked: set[Kind] = set()
+        self.pairs: dict[ex.Variable, str] = {}
         for host in self.played:
             for node in self.nodes[host]:
                 self._note(host, node)
@@ -154,7 +155,15 @@ class Survey:
 
     def is_for_you(self, routine: ru.Routine) -> bool:
         """Whether one player carries it out, and not the whole table."""
-        return routine in self.within_turns
+        if any(isinstance(node, st.TakeTurns) for node in self.nodes[routine]):
+            return any(isinstance(n, ex.Word) and n.word == "you" for n in self.nodes[routine])
+        is_addressed = (
+            (isinstance(node, ex.Word) and node.word == "you")
+            or (isinstance(node, st.Decide | st.Choose) and not node.player)
+            for called in (routine, *self._called_from(self.nodes[routine]))
+            for node in self.nodes.get(called, ())
+        )
+        return routine in self.within_turns and any(is_addressed)
 
     def _note(self, host: Named, node: object) -> None:
         used: Named | None = None
@@ -175,6 +184,8 @@ class Survey:
                     self.chosen_from[node.variable] = bare(node.binding.source)
             case ex.Compare(left=value) | ru.Criterion(value=value) if _is_ordering(node):
                 self.ranked.update(self.rules.world.kinds_of(getattr(value.type, "ids", ())))
+            case st.Let(value=ex.EndOf(items=items, end=end)) if self._is_pair(bare(items)):
+                self.pairs[node.variable] = "first" if end in ("first", "bottom") else "second"
             case st.End():
                 self.ended.add(node.block)
             case ex.Convert(how="amount", type=types.Amount(sorts=sorts), operand=operand):
@@ -183,6 +194,11 @@ class Survey:
                     self.currencies[min(sorts)] = kind
         if used:
             self.uses[used].append((host, node))
+
+    def _is_pair(self, items: ex.Expr) -> bool:
+        choice = self.choices.get(items.variable) if isinstance(items, ex.Local) else None
+        count = choice and choice.how_many == "exactly" and choice.count and bare(choice.count)
+        return isinstance(count, ex.Constant) and count.value == 2
 
     def _inner_workings(self) -> set[Named]:
         """What a library's phrase stands for, where only such phrases read the tracks behind it."""

@@ -114,6 +114,8 @@ class Voice:
     def own_name(self, variable: Variable) -> str | None:
         """What the author calls it, unless that is just the word for its kind."""
         name, noun = grammar.words(variable.name), self.noun_of(variable)
+        if variable in self.survey.pairs:
+            return f"{self.survey.pairs[variable]} {noun}"
         if variable.kind or name in (noun, self.names.plural(noun), "card", "cards"):
             return None
         if isinstance(variable.type, types.Number):
