@@ -91,6 +91,7 @@ def test_a_sheet_without_the_wanted_columns_still_shows_its_own(read):
             "row 2, column `name`",
         ),
         ("\n,,\n", "empty-sheet", "cats.csv"),
+        ("name,paw_number\n", "empty-sheet", "no rows"),
         (b"PK\x03\x04", "unreadable-sheet", "workbook"),
     ],
 )

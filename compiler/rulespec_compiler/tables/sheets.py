@@ -57,6 +57,9 @@ def read_sheet(path: Path, wanted: Collection[str], at: Span) -> Sheet:
     if sheet is None:
         fix = "Give it a row of column names, with the data below."
         raise error("empty-sheet", at, f"`{path.name}` is empty.", fix)
+    if not sheet.rows:
+        message = f"`{path.name}` has a header, but no rows below it."
+        raise error("empty-sheet", sheet.header, message, "Fill in at least one row.")
     return sheet
 
 
