@@ -94,7 +94,7 @@ class Lookup(Node):
 
 @attrs.frozen(eq=False)
 class Arithmetic(Node):
-    """`/` and `mod` are floored. `overflow` is there if the result can pass `LARGEST` either way."""
+    """`/` and `mod` are floored. `overflow` is there if the result can pass ±`LARGEST`."""
 
     operator: Literal["+", "-", "*", "/", "mod", "min", "max"]
     left: Expr

@@ -265,7 +265,9 @@ def _interval(word: str, left: tuple[int, int], right: tuple[int, int]) -> tuple
 def total(terms: Iterable[c.Expr], overflow: c.Fault | None = None) -> c.Expr:
     found = list(terms) or [number(0)]
     while len(found) > 1:  # In pairs, so that a long sum does not nest deeply.
-        pairs = [arithmetic("+", *found[i : i + 2], overflow) for i in range(0, len(found) - 1, 2)]
+        pairs = [
+            arithmetic("+", a, b, overflow) for a, b in zip(found[::2], found[1::2], strict=False)
+        ]
         found = pairs + found[2 * len(pairs) :]
     return found[0]
 

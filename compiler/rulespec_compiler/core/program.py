@@ -14,6 +14,7 @@ from rulespec_compiler.core.expressions import Clause, Expr, Fault, Function, Sl
 from rulespec_compiler.diagnostics import Span
 from rulespec_compiler.model import rules, statements
 from rulespec_compiler.model.expressions import Variable
+from rulespec_compiler.model.rules import Define
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -359,7 +360,7 @@ class Program:
     score: Function | None
     cooperative: bool
     claims: tuple[Verify, ...]
-    values: tuple[tuple[rules.Define, Function], ...]
+    values: tuple[tuple[Define, Function], ...]
     scripts: tuple[Script, ...] = ()
 
     def block(self, number: int) -> Block:

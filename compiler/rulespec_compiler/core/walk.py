@@ -16,14 +16,15 @@ _PARTS = (c.Node, c.Loop, c.Fault, c.Bind, c.Test, c.Pick, c.PickSet)
 
 
 @functools.cache
-def _fields(class_: type) -> tuple[str, ...]:
+def _fields(class_: Any) -> tuple[str, ...]:
     skipped = ("type", "span", "reason", "value" if class_ is c.Const else "")
     return tuple(field.name for field in attrs.fields(class_) if field.name not in skipped)
 
 
-def children(node: object) -> Iterator[object]:
-    """The expressions, loops, faults and clauses directly inside a node, an operation or a tuple."""
-    inner = node if isinstance(node, tuple) else [getattr(node, f) for f in _fields(type(node))]
+def children(node: Any) -> Iterator[object]:
+    """The expressions, loops, faults and clauses directly in a node, an operation or a tuple."""
+    class_: Any = type(node)
+    inner = node if isinstance(node, tuple) else [getattr(node, f) for f in _fields(class_)]
     for value in inner:
         if isinstance(value, _PARTS):
             yield value
@@ -61,7 +62,8 @@ def substitute(node: T, values: Mapping[c.Temp, c.Expr]) -> T:
         if not isinstance(part, _PARTS):
             return part
         if id(part) not in done:
-            old = {name: getattr(part, name) for name in _fields(type(part))}
+            class_: Any = type(part)
+            old = {name: getattr(part, name) for name in _fields(class_)}
             changes = {name: new for name, was in old.items() if (new := visit(was)) is not was}
             done[id(part)] = attrs.evolve(part, **changes) if changes else part
         return done[id(part)]

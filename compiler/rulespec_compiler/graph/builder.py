@@ -21,7 +21,7 @@ COUNTER = types.Number(0, 2**62)
 class Draft:
     routine: rules.Routine | None
     operations: list[p.Operation] = attrs.Factory(list)
-    exit: p.Exit = p.Stop()
+    exit: p.Exit = attrs.Factory(p.Stop)
 
 
 @attrs.define(eq=False)
@@ -136,7 +136,7 @@ class Builder:
 
 
 def _is_steady(value: c.Expr) -> bool:
-    """A local keeps its value for as long as it is in scope, and so does what is looked up by it."""
+    """A local keeps its value while it is in scope, and so does what is looked up by it."""
     if isinstance(value, c.Lookup):
         return all(map(_is_steady, value.keys))
     return isinstance(value, c.Const) or (isinstance(value, c.Load) and value.slot.is_local)

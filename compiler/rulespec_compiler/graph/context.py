@@ -13,6 +13,7 @@ from rulespec_compiler.diagnostics import Span, error
 from rulespec_compiler.graph.survey import Survey
 from rulespec_compiler.model import constants, rules, types
 from rulespec_compiler.model import expressions as e
+from rulespec_compiler.model.rules import Routine, Track
 from rulespec_compiler.model.world import World
 
 LONGEST_LIST = 10_000
@@ -84,11 +85,11 @@ class Context:
         slot: c.Slot = self.once((name, owner), lambda: self.slot(name, type_))
         return slot
 
-    def track(self, track: rules.Track) -> c.Slot:
+    def track(self, track: Track) -> c.Slot:
         slot: c.Slot = self.once(track, lambda: self._track(track))
         return slot
 
-    def _track(self, track: rules.Track) -> c.Slot:
+    def _track(self, track: Track) -> c.Slot:
         type_, start = core_type(track.type), None
         if track.start:
             start = constants.Evaluator(self.world).value(track.start, {})
@@ -122,7 +123,7 @@ class Context:
     def ending(self) -> c.Slot:
         return self.shared("ending", types.Thing(self.world.group("Ending"), optional=True))
 
-    def uses(self, routine: rules.Routine) -> c.Slot:
+    def uses(self, routine: Routine) -> c.Slot:
         return self.shared(f"uses of {routine.name}", types.Number(0, 2**31), routine)
 
 
@@ -137,7 +138,7 @@ class Env:
     context: Context
     you: c.Expr = attrs.Factory(lambda self: make.none(self.context.seat), takes_self=True)
     values: Mapping[object, Lowered] = attrs.Factory(dict)
-    chosen: rules.Routine | None = None
+    chosen: Routine | None = None
     peeks: bool = False
     shown: frozenset[e.Variable] = frozenset()
 

@@ -51,7 +51,7 @@ def read(node: e.Read | e.OneOf | e.Raised, sort: int | None, env: Env) -> c.Exp
         return total
     if isinstance(node, e.OneOf):
         return make.let(values.lower(node.subject, env), lambda it: _one_of(node, it, sort, env))
-    return _read(node, node.subject and values.lower(node.subject, env), sort, env)
+    return _read(node, values.maybe(node.subject, env), sort, env)
 
 
 def _add(total: c.Expr, term: c.Expr, minus: bool, sort: int | None, too_large: c.Fault) -> c.Expr:

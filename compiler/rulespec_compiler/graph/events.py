@@ -93,7 +93,7 @@ def _queues(f: Frames, event: rules.Event, handler: Procedure) -> list[c.Slot]:
         queues = []
         for slot in (handler.you, *handler.parameters):
             if isinstance(slot.type, types.Many):
-                message = f"`{event.name}` can happen while it is being handled, so it cannot carry a list."
+                message = f"`{event.name}` can happen inside itself, so it cannot carry a list."
                 raise error("wrong-type", event.span, message, "Announce it once for each item.")
             queues.append(
                 f.context.slot(f"waiting {slot.name}", types.Many(slot.type, LONGEST_QUEUE))

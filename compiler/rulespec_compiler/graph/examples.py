@@ -49,7 +49,7 @@ def script(f: Frames, example: rules.Example, resets: list[int]) -> p.Script:
                 steps.append(p.Begin(line, start))
             case s.Answer():
                 given = tuple(tuple(values.lower(x, env) for x in one) for one in line.arguments)
-                steps.append(p.Respond(line, given, line.by and values.lower(line.by, env)))
+                steps.append(p.Respond(line, given, values.maybe(line.by, env)))
             case s.Expect():
                 steps += _probes(line, line.condition, env)
     return p.Script(example, entry, tuple(steps))

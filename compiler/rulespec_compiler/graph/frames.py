@@ -167,7 +167,7 @@ class Frames(Builder):
             self.running.append(link)
 
             def holder(word: str, type_: c.Type) -> c.Expr:
-                return make.load(context.local(word, type_, routine and routine.span))
+                return make.load(context.local(word, type_, routine.span if routine else None))
 
             loads, env = definitions.receive(variables, holder, Env(context, make.load(you)))
             made = Procedure(

@@ -334,8 +334,7 @@ def build(
     env = attrs.evolve(env, chosen=action, shown=frozenset())
     head = Head(make.present(env.you))
     for offer in route:
-        lines = tuple(line for line in call.routine.body if not isinstance(line, s.Offer))
-        env = head.add(lines, head.enter(call, env))
+        env = head.add(call.routine.body, head.enter(call, env))
         name = offer.name or offer.call.routine.name
         head.test(definitions.applies(offer, env), name, offer)
         if offer.at_most and limits:

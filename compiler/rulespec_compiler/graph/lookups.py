@@ -127,7 +127,7 @@ def table(
 ) -> c.Expr:
     """A table's entry, or the count of one sort in it. The subject, if any, may be none."""
     like = types.Number() if sort else core_type(what.type)
-    subject = what.subject and what.subject.type
+    subject = what.subject.type if what.subject else None
 
     def is_absent(row: tuple[Any, ...]) -> bool:
         return subject is not None and not constants.fits(row[0], subject)
@@ -238,9 +238,8 @@ def geometric(node: e.Builtin, env: Env) -> c.Expr:
         steps = values.fit(keys[2], types.Number(0, _LONGEST_PATH), node.arguments[2].span, env)
         keys[2] = make.number(make.bounds(steps)[1])
         return make.take(_relation(node, inputs, keys, like, context), steps)
-    if node.name == "toward_each" and isinstance(keys[-1].type, types.Many):
-        if not isinstance(keys[-1], c.Const):
-            return _toward_each(keys[0], keys[-1], context)
+    if any(isinstance(key.type, types.Many) and not isinstance(key, c.Const) for key in keys):
+        return _toward_each(keys[0], keys[-1], context)
     return _relation(node, inputs, keys, like, context)
 
 

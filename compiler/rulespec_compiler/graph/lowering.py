@@ -53,8 +53,7 @@ def lower(game: rules.Rules, examples: bool = False) -> p.Program:
         slots=tuple(context.slots),
         twins=_twins(game),
         cooperative=game.players == 1
-        or (winner.variable not in subjects
-        and not any(walk.find(winner.criteria, e.Best))),
+        or (winner.variable not in subjects and not any(walk.find(winner.criteria, e.Best))),
         scripts=scripts,
         **parts,  # type: ignore[arg-type]
     )

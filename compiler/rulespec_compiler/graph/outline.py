@@ -1,4 +1,4 @@
-"""The graph as a designer sees it: phases, actions, choices, chance and endings, and what follows what.
+"""The graph as a designer sees it: phases, actions, choices, chance and endings, in their order.
 
 Conditions are never evaluated here, so an arrow may be drawn that no real game takes. A real one
 is never left out.

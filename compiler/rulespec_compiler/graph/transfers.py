@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import functools
+from collections.abc import Callable, Sequence
 
 import attrs
 
@@ -91,7 +92,7 @@ def _prepare(f: Frames, line: s.Move, env: Env) -> Shipment:
     destination = _place(f, line.destination, env) if line.destination else _fixed_place(world.out)
     in_order = any(family.ordered for family in world.families_of(make.ids(destination)))
     env = chance.take(f, what, env, in_order)
-    source = line.source and _place(f, line.source, env)
+    source = _place(f, line.source, env) if line.source else None
     if isinstance(what.type, types.Place):
         source = _place(f, what, env)
         if in_order:
@@ -148,7 +149,7 @@ def _ordered(line: s.Move, cards: c.Expr, env: Env) -> c.Expr:
 
 
 def _home(f: Frames, sort: c.Expr, span: Span) -> c.Expr:
-    """Where a piece comes from if the line does not say: a one-off from where it is, else the box."""
+    """Unless the line says, a one-off piece comes from where it is and any other from the box."""
     world = f.context.world
     if all(world.things[id_].count == 1 for id_ in make.ids(sort)):
         return f.keep("place", contents.location(sort, world), span)
@@ -190,9 +191,9 @@ def _gathered_from(binding: e.Binding, sort: int, env: Env) -> list[int]:
     world, source = env.world, binding.source
     if binding.implied:
         return sorted(world.places_for(frozenset({sort})) - {world.out})
-    if isinstance(source, e.Convert) and isinstance(source.operand, e.Convert):
-        if isinstance(cells := source.operand.operand, e.Cells):
-            return sorted(cells.grid.family.places.values())
+    match source:
+        case e.Convert(operand=e.Convert(operand=e.Cells(grid=grid))):
+            return sorted(grid.family.places.values())
     return []
 
 
@@ -211,8 +212,7 @@ def _deliver(f: Frames, shipment: Shipment) -> frozenset[int]:
     return moved | make.ids(cards)
 
 
-def _each_of(cards: c.Expr, test: object) -> c.Expr:
-    assert callable(test)
+def _each_of(cards: c.Expr, test: Callable[[c.Expr], c.Expr]) -> c.Expr:
     if isinstance(cards, c.ListOf):
         return make.all_of(test(card) for card in cards.items)
     each = make.each(cards, test)
@@ -417,7 +417,7 @@ def _exchange(
     ]
     for some_cards, place in moving:
         f.require(
-            _each_of(some_cards, lambda card, place=place: _takes(place, card, f)),
+            _each_of(some_cards, functools.partial(_takes, place, f=f)),
             _misfit(place, span),
         )
         if limit := contents.capacity(place, f.context):

@@ -52,7 +52,7 @@ def lower(node: e.Expr, env: Env) -> c.Expr:
         case e.Cells():
             return make.things(node.grid.cells.ids)
         case e.Best():
-            return definitions.best(node.ranking, node.among and lower(node.among, env), env)
+            return definitions.best(node.ranking, maybe(node.among, env), env)
         case e.Percent():
             assert node.whole
             scaled = make.arithmetic(
@@ -114,6 +114,10 @@ def lower(node: e.Expr, env: Env) -> c.Expr:
             raise AssertionError(node)
         case _:
             assert_never(node)
+
+
+def maybe(node: e.Expr | None, env: Env) -> c.Expr | None:
+    return lower(node, env) if node else None
 
 
 def needed(node: e.Expr, env: Env) -> c.Expr:
@@ -394,7 +398,7 @@ def temp_for(variable: e.Variable, items: c.Expr) -> c.Temp:
 def loop(binding: e.Binding, items: c.Expr, env: Env) -> tuple[c.Loop, Env]:
     temp = temp_for(binding.variable, items)
     env = env.knowing(binding.variable, temp)
-    return c.Loop(temp, items, binding.where and lower(binding.where, env)), env
+    return c.Loop(temp, items, maybe(binding.where, env)), env
 
 
 def bind(bindings: Sequence[e.Binding], env: Env) -> tuple[list[c.Loop], Env]:
@@ -420,9 +424,10 @@ def _total(node: e.Total, env: Env) -> c.Expr:
     if types.is_optional(make.many(items).item):
         span = node.items.value.span if isinstance(node.items, e.Collect) else node.items.span
         items = make.each(items, lambda item: require(item, span))
-    if node.function in ("min", "max") and isinstance(items, c.ListOf) and len(items.items) == 2:
-        if isinstance(make.many(items).item, types.Number):
-            return make.arithmetic(node.function, *items.items)  # type: ignore[arg-type]
+    is_pair = isinstance(items, c.ListOf) and len(items.items) == 2
+    if is_pair and node.function in ("min", "max") and isinstance(node.type, types.Number):
+        assert isinstance(items, c.ListOf)
+        return make.arithmetic(node.function, items.items[0], items.items[1])
     return make.fold(node.function, items, overflow(node.span))
 
 
@@ -431,7 +436,8 @@ def _builtin(node: e.Builtin, env: Env) -> c.Expr:
     if node.name in geometry.FUNCTIONS:
         return lookups.geometric(node, env)
     if node.name == "distance":
-        gap = make.arithmetic("-", *(needed(x, env) for x in node.arguments), overflow(node.span))  # type: ignore[call-arg]
+        one, other = (needed(argument, env) for argument in node.arguments)
+        gap = make.arithmetic("-", one, other, overflow(node.span))
         size = make.let(
             gap, lambda it: make.arithmetic("max", it, make.arithmetic("-", make.number(0), it))
         )

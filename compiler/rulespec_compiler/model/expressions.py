@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 @attrs.define(eq=False)
 class Variable:
-    """A parameter, or a name made by `let`, `choose` or `each`. `kind` is the one it is named for."""
+    """A parameter, or a name from `let`, `choose` or `each`. It may be named for a `kind`."""
 
     name: str
     type: Type = attrs.field(repr=False)

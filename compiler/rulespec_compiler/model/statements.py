@@ -252,7 +252,7 @@ class Eliminate(Line):
 
 @attrs.frozen(eq=False)
 class Arrange(Line):
-    """Made by `given`: the place holds `exactly` this, or this card or piece lies in it or on top."""
+    """Made by `given`: the place holds `exactly` this, or this lies `in` it or on `top`."""
 
     place: Expr
     what: Expr

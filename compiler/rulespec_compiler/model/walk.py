@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Iterator
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import attrs
 
@@ -19,13 +19,14 @@ _SKIPPED = ("type", "span", "notes", "name")
 
 
 @functools.cache
-def _fields(class_: type) -> tuple[str, ...]:
+def _fields(class_: Any) -> tuple[str, ...]:
     return tuple(field.name for field in attrs.fields(class_) if field.name not in _SKIPPED)
 
 
-def children(node: object) -> Iterator[object]:
+def children(node: Any) -> Iterator[object]:
     """What a node, or a tuple of nodes, directly holds."""
-    inner = node if isinstance(node, tuple) else [getattr(node, f) for f in _fields(type(node))]
+    class_: Any = type(node)
+    inner = node if isinstance(node, tuple) else [getattr(node, f) for f in _fields(class_)]
     for value in inner:
         if isinstance(value, _PARTS):
             yield value

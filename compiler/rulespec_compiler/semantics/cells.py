@@ -104,7 +104,7 @@ def _amount(column: str, cell: Cell, type_: types.Amount, scope: Scope) -> Count
 
 
 def effect(cells: Mapping[str, Cell], scope: Scope) -> int | None:
-    """The thing for a call such as `advance(scat)`, or for a rule's name with a cell an argument."""
+    """The thing for a call such as `advance(scat)`, or for a name and cells of arguments."""
     if not cells or not (first := next(iter(cells.values()))).text:
         return None
     if "(" in first.text:

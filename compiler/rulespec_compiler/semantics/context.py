@@ -15,6 +15,7 @@ import attrs
 from rulespec_compiler.diagnostics import Diagnostic, Related, RulesError, Span
 from rulespec_compiler.model import constants, rules, types
 from rulespec_compiler.model import expressions as e
+from rulespec_compiler.model.rules import Event, Routine, Waive
 from rulespec_compiler.model.world import Grid, Kind, Named, PlaceFamily, World
 from rulespec_compiler.syntax import nodes as n
 
@@ -55,14 +56,14 @@ class Context:
     """Things by each way that a spreadsheet's cell may name them."""
     variables: dict[str, Kind] = attrs.Factory(dict)
     """Kinds by the name that ranges over them."""
-    events: dict[str, rules.Event] = attrs.Factory(dict)
+    events: dict[str, Event] = attrs.Factory(dict)
     sections: dict[int, str | None] = attrs.Factory(dict)
     made: dict[int, Named] = attrs.Factory(dict)
     """These two, and `waivers`, are keyed by the `id` of a line of syntax."""
-    waivers: dict[int, list[tuple[int, rules.Waive]]] = attrs.Factory(dict)
-    bodies: dict[rules.Routine, n.Line] = attrs.Factory(dict)
-    unchecked: dict[rules.Routine, None] = attrs.Factory(dict)
-    faults_in: dict[rules.Routine, list[Diagnostic]] = attrs.Factory(dict)
+    waivers: dict[int, list[tuple[int, Waive]]] = attrs.Factory(dict)
+    bodies: dict[Routine, n.Line] = attrs.Factory(dict)
+    unchecked: dict[Routine, None] = attrs.Factory(dict)
+    faults_in: dict[Routine, list[Diagnostic]] = attrs.Factory(dict)
     open_places: set[e.Variable] = attrs.Factory(set)
     """Parameters of type `place`, which grow to take in every place that is passed."""
     bounded: set[PlaceFamily] = attrs.Factory(set)
@@ -184,7 +185,7 @@ class Scope:
     rounding: Literal["up", "down"] | None = None
     colour: e.Expr | None = None
     """The player whose pieces `1 house` means, if not `you`."""
-    routine: rules.Routine | None = None
+    routine: Routine | None = None
     purpose: Literal["rules", "check", "aim"] = "rules"
 
     @property

@@ -101,7 +101,7 @@ def _expect(line: n.Expect, scope: Scope) -> s.Expect:
     if because and not (isinstance(condition, e.Not) and isinstance(condition.operand, e.Can)):
         fix = "Write `expect player_1 cannot ACTION(...), because NAME`."
         scope.context.fail("misplaced", because.span, "`because` goes with `cannot`.", fix)
-    return s.Expect(condition, because and because.text, **statements.common(line, scope))
+    return s.Expect(condition, because.text if because else None, **statements.common(line, scope))
 
 
 def _meanings(node: n.Expr, scope: Scope) -> tuple[e.Expr, ...]:
@@ -117,6 +117,10 @@ def _meanings(node: n.Expr, scope: Scope) -> tuple[e.Expr, ...]:
     return (to.as_list(value, scope) if isinstance(value.type, types.Amount) else value,)
 
 
+def _is_value(name: str, scope: Scope) -> bool:
+    return names.is_declared(name, scope) or name in (*scope.world.kinds, "yes", "no")
+
+
 def _answer(line: n.Answer, scope: Scope) -> s.Answer:
     context, move = scope.context, line.move
     modifiers.allow(line, context, "by", "exactly")
@@ -127,9 +131,8 @@ def _answer(line: n.Answer, scope: Scope) -> s.Answer:
     action, written = None, (move,)
     if name and not by_chance and name in context.move_names and name not in scope.variables:
         action, written = name, move.arguments if isinstance(move, n.Call) else ()  # type: ignore[assignment]
-    elif isinstance(callee, n.Name) and not names.is_declared(callee.text, scope):
-        if callee.text not in scope.world.kinds and callee.text not in ("yes", "no"):
-            names.no_such_move(callee, scope)
+    elif isinstance(callee, n.Name) and not _is_value(callee.text, scope):
+        names.no_such_move(callee, scope)
     count = expressions.fixed(times, types.Number(1, 1000), scope) if times else 1
     assert isinstance(count, int)
     return s.Answer(

@@ -172,7 +172,9 @@ def binding(node: n.Binding, scope: Scope, plural: bool = False) -> tuple[e.Bind
     name, kind = node.name.text, names.kind_for(node.name.text, scope, plural)
     wanted = frozenset(kind.ids if kind else ())
     if node.source:
-        source = to.as_collection(check(node.source, scope, kind and kind.type), scope, wanted)
+        source = to.as_collection(
+            check(node.source, scope, kind.type if kind else None), scope, wanted
+        )
     elif kind:
         source = names.members(kind, node.name.span)
     else:

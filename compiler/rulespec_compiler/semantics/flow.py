@@ -1,4 +1,4 @@
-"""Checks what only shows across rules: where a requirement stands, who `you` is, what `end` ends."""
+"""Checks what only shows across rules: where a `require` stands, who `you` is, what `end` ends."""
 
 from __future__ import annotations
 
@@ -9,6 +9,8 @@ from rulespec_compiler.model import expressions as e
 from rulespec_compiler.model import heads, rules, walk
 from rulespec_compiler.model import statements as s
 from rulespec_compiler.semantics.context import Context
+
+_DEEPEST = 40
 
 
 def check(context: Context) -> None:
@@ -77,21 +79,18 @@ def _check_effects(block: s.Block, context: Context) -> None:
             fix = f"Put it at the top of an action, before its first effect, or use {instead}."
             context.report("misplaced", line.span, message, fix)
         for callee in _started(line, context):
-            first = next(
-                filter(
-                    _is_clause,
-                    heads.lines(heads.split(callee.body, context.world)[0], context.world),
-                ),
-                None,
-            )
-            if first and heads.is_condition(first):
-                message = f"`{callee.name}` starts with a requirement or a cost, and it is too late for that here."
-                fix = "Do it at the top of an action, with no `if`, before the first effect."
-                context.report(
-                    "misplaced", line.span, message, fix, Related(first.span, "this one")
-                )
+            _refuse_late_head(line, callee, context)
         for inner in _blocks(line):
             _check_effects(inner, context)
+
+
+def _refuse_late_head(line: s.Statement, callee: rules.Routine, context: Context) -> None:
+    head, _ = heads.split(callee.body, context.world)
+    first = next(filter(_is_clause, heads.lines(head, context.world)), None)
+    if first and heads.is_condition(first):
+        message = f"`{callee.name}` starts with a requirement or a cost, which is too late here."
+        fix = "Do it at the top of an action, with no `if`, before the first effect."
+        context.report("misplaced", line.span, message, fix, Related(first.span, "this one"))
 
 
 def _is_clause(line: s.Statement) -> bool:
@@ -132,16 +131,13 @@ def _check_circles(routines: list[rules.Routine], context: Context) -> None:
                 visit(callee, depth + 1)
             elif state.get(callee) is False and callee.depth == 1:
                 message = f"`{callee.name}` starts again here while it is still running."
-                fix = "Use `repeat`, or add `, nested at most 3 times` to a rule or action on the way."
+                fix = "Use `repeat`, or add `, nested at most 3 times` where it is declared."
                 context.report("circular", line.span, message, fix)
         state[routine] = True
 
     for routine in routines:
         if routine not in state:
             visit(routine, 0)
-
-
-_DEEPEST = 40
 
 
 class _Turns:

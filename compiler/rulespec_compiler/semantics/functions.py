@@ -22,7 +22,7 @@ def check(name: n.Name, call: n.Call, scope: Scope, want: types.Type | None) -> 
     entry = context.values.get(name.text)
     built_in = name.text in _TOTALS or name.text in _OTHERS
     # A track called `count` or `distance` takes no arguments, so the function is still meant.
-    if entry and (not built_in or getattr(context.need(entry, span), "parameters", ())):
+    if entry and (not built_in or bool(getattr(context.need(entry, span), "parameters", ()))):
         return members.read(entry, None, arguments, span, scope)
     if name.text in scope.world.kinds:
         return combination(scope.world.kinds[name.text], arguments, span, scope)

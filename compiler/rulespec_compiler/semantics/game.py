@@ -116,7 +116,7 @@ def _lines_in(line: n.Line) -> list[n.Line]:
 
 
 def _sections(lines: list[n.Line], scope: Scope) -> None:
-    """Puts each declaration in its section, and gives a section the notes that stand loose in it."""
+    """Puts each declaration in its section, and gives a section its loose notes."""
     context = scope.context
     section: rules.Section | None = None
     loose: dict[rules.Section | None, list[n.Line]] = {}
@@ -127,7 +127,7 @@ def _sections(lines: list[n.Line], scope: Scope) -> None:
             loose.setdefault(section, []).append(line)
         else:
             loose.setdefault(section, []).append(n.Line(span=line.span))
-        context.sections[id(line)] = section and section.name
+        context.sections[id(line)] = section.name if section else None
 
     def resolve() -> None:
         for owner, written in loose.items():
@@ -155,7 +155,9 @@ def _declare_values(
             subject = signatures.subject(path, scope) if path else None
             make = functools.partial(_VALUES[type(line)], line, subject, scope)
             entries.append(
-                context.declare(Entry(name.text, name.span, make, subject and subject.kind))
+                context.declare(
+                    Entry(name.text, name.span, make, subject.kind if subject else None)
+                )
             )
     return entries
 

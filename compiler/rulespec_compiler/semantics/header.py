@@ -120,6 +120,6 @@ def claim(line: n.Claim, scope: Scope) -> rules.Claim:
         modifiers.word(line, "with_bots"),
     )
     made = rules.Claim(line.title, line.strength, condition, **context.named(line, line))
-    made.moment, made.bots = modifiers.moment(line), bots and bots.text
+    made.moment, made.bots = modifiers.moment(line), bots.text if bots else None
     context.made[id(line)] = made
     return made

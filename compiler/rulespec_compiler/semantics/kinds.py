@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import attrs
 
@@ -211,7 +211,7 @@ def _sorts(plan: Plan, line: n.Kind, known: dict[str, Plan], scope: Scope) -> li
 
 def _combinations(line: n.Kind, known: dict[str, Plan], scope: Scope) -> list[Member]:
     fields = [field for field in line.body if isinstance(field, n.Field)]
-    values: list[range | list[Member]] = []
+    values: list[Sequence[Member | int]] = []
     for field in fields:
         option = field.type.options[0]
         if len(field.type.options) > 1 or option.some or field.key:

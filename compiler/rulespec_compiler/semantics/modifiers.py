@@ -57,7 +57,8 @@ def word(line: n.Line, kind: str) -> n.Name | None:
 
 def label(line: n.Line) -> str | None:
     """The name that a line was given: after `as`, or after its keyword."""
-    name = word(line, "named") or getattr(line, "name", None)
+    own = None if isinstance(line, n.End) else getattr(line, "name", None)
+    name = word(line, "named") or own
     return name.text if isinstance(name, n.Name) else None
 
 

@@ -148,7 +148,7 @@ def _place(line: n.Place, scope: Scope) -> PlaceFamily:
         context.bounded.add(family)
     if isinstance(holds, n.Number):
         family.holds = expressions.literal(holds.value, holds, scope)
-    context.declare(Entry(name.text, name.span, lambda: family, subject and subject.kind))
+    context.declare(Entry(name.text, name.span, lambda: family, subject.kind if subject else None))
     _lay_out(family, context)
     notes.attach(family, line, scope.with_variables(subject))
     return family

@@ -47,10 +47,11 @@ def columns(line: n.Line, name: str) -> list[str]:
     listed = modifiers.value(line, "columns")
     if not isinstance(listed, n.ListOf):
         return [tables.name_of(name)]
-    words = (
-        item.text if isinstance(item, n.Name) else item.value for item in listed.items
-    )
-    return [tables.name_of(str(word)) for word in words]
+    return [
+        tables.name_of(item.value if isinstance(item, n.Text) else item.text)
+        for item in listed.items
+        if isinstance(item, n.Text | n.Name)
+    ]
 
 
 def require_column(column: str, sheets: list[tables.Sheet], line: n.Node, scope: Scope) -> None:
@@ -113,7 +114,7 @@ def _row(
         scope.context.fail("bad-cell", count.span, message, "Write 0 to leave the card out.")
     span = (id_ or title or next(iter(filled.values()))).span
     aliases = tuple(spelling(word) for word in words)
-    return Row(name, span, title and title.text, aliases, number, cells)
+    return Row(name, span, title.text if title else None, aliases, number, cells)
 
 
 def spelling(text: str) -> str:

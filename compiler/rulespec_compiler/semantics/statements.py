@@ -183,9 +183,8 @@ def _block_line(line: n.Line, scope: Scope) -> s.Statement:
                 raise Abandoned
             assert counter is None or isinstance(counter, e.Read)
             shared = effect(line, scope)
-            return s.Repeat(
-                counter, body, **shared | {"repetition": shared["repetition"] or s.Repetition()}
-            )
+            shared["repetition"] = shared["repetition"] or s.Repetition()
+            return s.Repeat(counter, body, **shared)
         case n.TakeTurns():
             start = expressions.player(line.start, scope) if line.start else None
             once = line.modifier("once_each") is not None
@@ -239,8 +238,7 @@ def _simple(line: n.Line, scope: Scope) -> s.Statement:
             return _invoke(line, scope)
         case n.End():
             modifiers.allow(line, context, *LINE)
-            named = modifiers.word(line, "named")
-            return s.End(line.name.text, **common(line, scope) | {"name": named and named.text})
+            return s.End(line.name.text, **common(line, scope))
         case n.Require():
             modifiers.allow(line, context, *LINE, "if_possible")
             possible = line.modifier("if_possible") is not None
