@@ -6,7 +6,8 @@ the board has more columns than can fit.
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import itertools
+from collections.abc import Sequence
 from typing import Literal
 
 from rich import box
@@ -18,7 +19,8 @@ from rulespec_compiler.report import harmless
 
 _MARKS = "XO#@%&*+"
 _NARROWEST, _WIDEST = 9, 34
-_STREET = 4
+_STREET, _ALLEY = 4, 2
+_SHORTEST_NAME = 13
 
 
 def fitted(text: str, width: int, align: Literal["<", "^", ">"] = "<", fill: str = " ") -> str:
@@ -66,11 +68,13 @@ def _marks(board: Board, sorts: list[Item]) -> list[str]:
 
 def _boxes(board: Board, width: int, frame: box.Box) -> list[str]:
     """A box for each cell, and between the boxes a street for each edge."""
-    across, gap = len(board.columns), _STREET if board.edges else 0
-    size = min(max((width - 3 - gap) // across - gap, _NARROWEST), _WIDEST)
-    needed = max(cell_len(line) for cell in board.cells.values() for line in _inside(cell, _WIDEST))
-    sides = [cell_len(_side(side)) + 2 for c in board.cells.values() for side in c.sides.values()]
-    size = min(size, max(needed, *sides, _NARROWEST) + 2)
+    across, every = len(board.columns), board.cells.values()
+    inner = [cell_len(line) for cell in every for line in _inside(cell, _WIDEST)]
+    inner += [cell_len(_side(side)) + 2 for cell in every for side in cell.sides.values()]
+    size = max(*inner, _NARROWEST) + 2
+    is_roomy = 3 + across * size + (across + 1) * _STREET <= width
+    gap = (_STREET if is_roomy else _ALLEY) * bool(board.edges)
+    size = min(size, max((width - 3 - gap) // across - gap, _NARROWEST))
     lines = [" " * (3 + gap) + (" " * gap).join(fitted(name, size, "^") for name in board.columns)]
     crowded: list[Spot] = []
 
@@ -152,25 +156,36 @@ def _box(cell: Cell, size: int, height: int, frame: box.Box) -> list[str]:
 
 def ring(loop: Loop, width: int) -> list[str]:
     """Down the left and up the right, so that neighbours stay neighbours. One column if narrow."""
-    parts: list[Callable[[Stop], str]] = [_name, _essentials, _standing]
-    rows = [[part(stop) for part in parts] for stop in loop.stops]
-    half = -(-len(rows) // 2)
-    left, right = _aligned(rows[:half], "v"), _aligned(rows[half:], "^")[::-1]
-    room = max(map(cell_len, left)) + 3
-    if not right or room + max(map(cell_len, right)) > width:
-        return _aligned(rows, "v")
-    right += [""] * (len(left) - len(right))
-    return [fitted(one, room) + other for one, other in zip(left, right, strict=True)]
+    half = -(-len(loop.stops) // 2)
+    longest = max(cell_len(harmless(stop.spot.label)) for stop in loop.stops)
+    for most in range(longest, min(longest, _SHORTEST_NAME) - 1, -1):
+        left = _aligned(loop.stops[:half], "v", most)
+        right = _aligned(loop.stops[half:], "^", most)[::-1]
+        room = max(map(cell_len, left)) + 2
+        if right and room + max(map(cell_len, right)) <= width:
+            pairs = itertools.zip_longest(left, right, fillvalue="")
+            return [fitted(one, room) + other for one, other in pairs]
+    return _aligned(loop.stops, "v", longest)
 
 
-def _aligned(rows: list[list[str]], arrow: str) -> list[str]:
+def _aligned(stops: Sequence[Stop], arrow: str, most: int) -> list[str]:
+    """Who stands on a space comes before its name, and who holds it comes last."""
+    rows = [
+        [
+            _visitors(stop),
+            fitted(harmless(stop.spot.label), most),
+            _essentials(stop),
+            _standing(stop),
+        ]
+        for stop in stops
+    ]
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
     return [f" {arrow} {' '.join(map(fitted, row, widths))}".rstrip() for row in rows]
 
 
-def _name(stop: Stop) -> str:
+def _visitors(stop: Stop) -> str:
     here = [*map(wording.token, stop.seats), *_tokens(stop.spot)]
-    return harmless(stop.spot.label) + (f" <{' '.join(here)}>" if here else "")
+    return f"{','.join(here)}>" if here else ""
 
 
 def _essentials(stop: Stop) -> str:

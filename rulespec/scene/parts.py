@@ -50,6 +50,7 @@ class Pile:
     name: str
     items: tuple[Item, ...]
     is_ordered: bool = False
+    is_face_down: bool = False
 
 
 @attrs.frozen

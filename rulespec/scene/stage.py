@@ -33,7 +33,8 @@ class Stage:
         self.world = world = rules.world
         self.names = Names(rules)
         self.facts = Facts(rules, self.names)
-        self.loops = [kind for kind in world.kinds.values() if kind.in_a_loop and kind.ids]
+        declared = (kind for kind in rules.declarations if isinstance(kind, Kind))
+        self.loops = [kind for kind in declared if kind.in_a_loop and kind.ids]
         self.spaces = {space for kind in self.loops for space in kind.ids}
         self.places: dict[int, list[int]] = defaultdict(list)
         for family in world.families:
@@ -92,7 +93,17 @@ class _Composer:
 
     def piles(self, owner: int) -> tuple[Pile, ...]:
         self.shown.add(owner)
-        return tuple(map(self.pile, self.stage.places[owner]))
+        places = self.stage.places.get(owner, ())
+        return tuple(self.pile(place) for place in places if owner or not self.is_endless(place))
+
+    def is_endless(self, place: int) -> bool:
+        """A bank that holds most of what only a program counts is unlimited at the table."""
+        sorts = [self.world.things[sort] for sort in self.world.family_of[place].sorts]
+        held = self.sight.pieces(place)
+        return not self.world.family_of[place].cards and all(
+            sort.kind and sort.kind.in_a_program and 2 * held.get(sort.id, 0) > sort.count
+            for sort in sorts
+        )
 
     def pile(self, place: int) -> Pile:
         family = self.world.family_of[place]
@@ -105,7 +116,8 @@ class _Composer:
             unseen = Item(0, noun if count == 1 else self.names.plural(noun), count)
             items.append(attrs.evolve(self.item(face), count=count) if face else unseen)
         items += [self.pieces(sort, count) for sort, count in self.sight.pieces(place).items()]
-        return Pile(place, self.names.label(family), tuple(items), is_stack)
+        is_face_down = family.visibility == "face down"
+        return Pile(place, self.names.label(family), tuple(items), is_stack, is_face_down)
 
     def pieces(self, sort: int, count: int) -> Item:
         owner, noun = self.world.things[sort].owner, self.names.sort(sort)
@@ -209,7 +221,7 @@ class _Composer:
         holders = {
             face: player - 1
             for player in self.world.player_ids
-            for place in self.stage.places[player]
+            for place in self.stage.places.get(player, ())
             for face in filter(None, self.sight.cards(place))
         }
         out, stops = self.sight.eliminated(), []

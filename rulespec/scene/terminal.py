@@ -5,10 +5,13 @@ Colour only repeats what the words say, so nothing is lost without it.
 
 from __future__ import annotations
 
+import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
+import attrs
 from rich import box
+from rich.cells import cell_len
 from rich.text import Text
 
 from rulespec.english import grammar
@@ -18,6 +21,8 @@ from rulespec_compiler.report import harmless
 
 _MOST_DETAILED = 8
 """A place with more cards than this gives only their names."""
+_SHORT = 28
+_HANG = " " * 6
 
 _SEATS = ("cyan", "yellow", "magenta", "green", "red", "blue")
 _COLOURS = {
@@ -30,15 +35,18 @@ _TINTED = re.compile(rf"\b(?:P(\d\d?)|[Pp]layer (\d\d?)|({'|'.join(_COLOURS)}))\
 
 def draw(scene: Scene, width: int = 80, ascii_only: bool = False) -> list[str]:
     frame = box.ASCII if ascii_only else box.ROUNDED
-    on_loops = {stop.card.thing for loop in scene.loops for stop in loop.stops if stop.card}
     parts = [[_heading(board.name), *boards.grid(board, width, frame)] for board in scene.boards]
     parts += [[_heading(loop.name), *boards.ring(loop, width)] for loop in scene.loops]
-    things = [line for thing in scene.things for line in _thing(thing)]
-    texts = [[*_area(scene.shared, on_loops), *things]]
-    texts += [list(_area(area, on_loops, area.seat == scene.seat)) for area in scene.players]
-    texts.append(list(_underfoot(scene)))
-    flowing = [line for text in texts if len(text) > 1 for line in text]
-    parts.append([part for line in flowing for part in boards.wrapped(line, width, " " * 6)])
+    stops = [stop for loop in scene.loops for stop in loop.stops]
+    lister = _Lister(width, {stop.card.thing for stop in stops if stop.card})
+    things = [line for thing in scene.things for line in lister.thing(thing)]
+    texts = {scene.shared.title: [*lister.area(scene.shared), *things]}
+    for area in scene.players:
+        texts[area.title + " (you)" * (area.seat == scene.seat)] = list(lister.area(area))
+    # A loop has no room for all that a card says, so the one that matters most is told in full.
+    underfoot = (wording.full(s.card) for s in stops if s.card and scene.seat in s.seats)
+    texts["Where you stand"] = list(lister.packed("", underfoot))
+    parts.append([line for title, lines in texts.items() if lines for line in (title, *lines)])
     return [line.rstrip() for part in parts if part for line in (*part, "")]
 
 
@@ -56,21 +64,73 @@ def _heading(name: str) -> str:
     return harmless(grammar.capital(name))
 
 
-def _area(area: Area, on_loops: set[int], is_you: bool = False) -> Iterator[str]:
-    yield area.title + " (you)" * is_you
-    if area.is_out:
-        yield "  out of the game"
-        return
-    small = [wording.fact(fact) for fact in wording.major(area.facts, "track", "value")]
-    piles = [pile for pile in area.piles if pile.items]
-    single = [pile for pile in piles if len(pile.items) == 1 and not _has_words(pile, on_loops)]
-    if small:
-        yield f"  {'; '.join(small)}"
-    if single:
-        yield f"  {'; '.join(_short(pile, area.seat) for pile in single)}"
-    for pile in piles:
-        if pile not in single:
-            yield from _pile(pile, area.seat, on_loops)
+@attrs.frozen
+class _Lister:
+    """Lists what is not on a board. The cards in `on_loops` are told there, so here only named."""
+
+    width: int
+    on_loops: set[int]
+
+    def packed(self, lead: str, parts: Iterable[str], between: str = ";") -> Iterator[str]:
+        """Breaks lines between the parts, and inside one only if it is too long for a line."""
+        lines = [f"  {lead}".rstrip() if lead else " "]
+        for number, part in enumerate(parts := list(parts), 1):
+            part += between * (number < len(parts))
+            if number == 1 or cell_len(f"{lines[-1]} {part}") <= self.width:
+                lines[-1] += f" {part}"
+            else:
+                lines.append(_HANG + part)
+        for line in lines if parts else ():
+            yield from boards.wrapped(line, self.width, _HANG)
+
+    def area(self, area: Area) -> Iterator[str]:
+        if area.is_out:
+            yield "  out of the game"
+            return
+        facts = wording.major(area.facts, "track", "value")
+        yield from self.packed("", (wording.fact(fact, ": ") for fact in facts))
+        piles = [pile for pile in area.piles if pile.items]
+        single = [pile for pile in piles if len(pile.items) == 1 and not self.has_words(pile)]
+        yield from self.packed("", (_short(pile, area.seat) for pile in single))
+        for pile in piles:
+            if pile not in single:
+                yield from self.pile(pile, area.seat)
+        if area.seat is None:
+            empty = (harmless(pile.name) for pile in area.piles if not pile.items)
+            yield from self.packed("empty:", empty, ",")
+
+    def has_words(self, pile: Pile) -> bool:
+        items = [item for item in pile.items if item.thing not in self.on_loops]
+        is_told = not pile.is_face_down and len(items) <= _MOST_DETAILED
+        return is_told and any(wording.major(item.facts, "field") for item in items)
+
+    def pile(self, pile: Pile, home: int | None) -> Iterator[str]:
+        name = _title(pile)
+        is_long = home is None and len(pile.items) > _MOST_DETAILED
+        if is_long and all(item.thing in self.on_loops for item in pile.items):
+            yield f"  {name}: {len(pile.items)}"
+            return
+        tell = wording.full if self.has_words(pile) else wording.brief
+        said = [(wording.name if i.thing in self.on_loops else tell)(i, home) for i in pile.items]
+        if not self.has_words(pile):
+            yield from self.packed(f"{name}:", said, ",")
+        elif max(map(cell_len, said)) < _SHORT:
+            yield from self.packed(f"{name}:", said, " |")
+        elif table := _table(name, pile.items, self.width):
+            yield from table
+        else:
+            yield f"  {name}:"
+            for line in said:
+                yield from boards.wrapped(f"    {line}", self.width, _HANG)
+
+    def thing(self, thing: Item) -> Iterator[str]:
+        said = [f"{_title(pile)}: {wording.contents(pile)}" for pile in thing.piles]
+        said += [wording.fact(one, ": ") for one in wording.major(thing.facts, "track", "value")]
+        yield from self.packed(harmless(thing.label), said)
+
+
+def _title(pile: Pile) -> str:
+    return harmless(pile.name) + ", from the top" * (pile.is_ordered and len(pile.items) > 1)
 
 
 def _short(pile: Pile, home: int | None) -> str:
@@ -80,39 +140,27 @@ def _short(pile: Pile, home: int | None) -> str:
     return f"{name}: {item.count:,}" if is_named else f"{name}: {wording.contents(pile, home)}"
 
 
-def _has_words(pile: Pile, on_loops: set[int]) -> bool:
-    items = (item for item in pile.items if item.thing not in on_loops)
-    return any(wording.major(item.facts, "field") for item in items)
-
-
-def _pile(pile: Pile, home: int | None, on_loops: set[int]) -> Iterator[str]:
-    name = harmless(pile.name) + ", from the top" * (pile.is_ordered and len(pile.items) > 1)
-    listed = [item for item in pile.items if item.thing not in on_loops]
-    if home is None and not listed:
-        yield f"  {name}: {len(pile.items)}"
-    elif len(listed) > _MOST_DETAILED or not _has_words(pile, on_loops):
-        yield f"  {name}: {wording.contents(pile, home)}"
-    else:
-        said = [
-            wording.brief(item, home) if item.thing in on_loops else wording.full(item, home)
-            for item in pile.items
-        ]
-        if max(map(len, said)) < 28:
-            yield f"  {name}: {' | '.join(said)}"
-        else:
-            yield from (f"  {name}:", *(f"    {line}" for line in said))
-
-
-def _thing(thing: Item) -> Iterator[str]:
-    label, facts = harmless(thing.label), wording.major(thing.facts, "track", "value")
-    said = [f"{harmless(pile.name)}: {wording.contents(pile)}" for pile in thing.piles]
-    yield f"  {label} {'; '.join([*said, *map(wording.fact, facts)])}"
-
-
-def _underfoot(scene: Scene) -> Iterator[str]:
-    """A loop has no room for all that a card says, so the one that the seat stands on is told."""
-    yield "Where you stand"
-    for loop in scene.loops:
-        for stop in loop.stops:
-            if stop.card and scene.seat in stop.seats:
-                yield f"  {wording.full(stop.card)}"
+def _table(title: str, items: Sequence[Item], width: int) -> list[str]:
+    """A column for each field, if the cards are alike and their longest words fit side by side."""
+    fields = [wording.major(item.facts, "field") for item in items]
+    names = {tuple(harmless(fact.name) for fact in facts) for facts in fields}
+    if len(items) < 2 or len(names) > 1 or "" in (heads := names.pop()):
+        return []
+    rows = [[f"{title}:", *heads]]
+    for item, facts in zip(items, fields, strict=True):
+        rows.append([f"  {wording.brief(item)}", *(harmless(one.text) or "yes" for one in facts)])
+    columns = list(zip(*rows, strict=True))
+    least = [max(map(cell_len, " ".join(column).split())) for column in columns]
+    least[0] = max(map(cell_len, columns[0]))
+    # A heading wraps to the width of its data, and the widest data wraps until the table fits.
+    sizes = [max(low, *map(cell_len, c[1:])) for low, c in zip(least, columns, strict=True)]
+    room = width - 2 * len(columns)
+    if sum(least) > room:
+        return []
+    while sum(sizes) > room:
+        sizes[max(range(len(sizes)), key=lambda at: sizes[at] - least[at])] -= 1
+    return [
+        f"  {'  '.join(map(boards.fitted, line, sizes))}".rstrip()
+        for row in rows
+        for line in itertools.zip_longest(*map(boards.wrapped, row, sizes), fillvalue="")
+    ]

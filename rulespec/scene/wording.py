@@ -15,8 +15,8 @@ def token(seat: int) -> str:
     return f"P{seat + 1}"
 
 
-def fact(one: Fact) -> str:
-    return harmless(f"{one.name} {one.text}".strip())
+def fact(one: Fact, between: str = " ") -> str:
+    return harmless(between.join(filter(None, [one.name, one.text])))
 
 
 def facts(some: Iterable[Fact]) -> str:
@@ -62,6 +62,6 @@ def contents(pile: Pile, home: int | None = None) -> str:
 
 def closely(item: Item) -> list[str]:
     """All that is known of it, a fact to a line."""
-    lines = [harmless(": ".join(filter(None, [one.name, one.text]))) for one in item.facts]
+    lines = [fact(one, ": ") for one in item.facts]
     lines += [f"{harmless(pile.name)}: {contents(pile)}" for pile in item.piles]
     return [harmless(item.label), *(f"  {line}" for line in lines)]
