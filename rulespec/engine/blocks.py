@@ -204,7 +204,7 @@ class BlockTranslator(Translator):
                 source.line(f"if d is None: {stop}")
                 for slot, items in picks:
                     listed, at = self.atom(items), self.addresses.slot(slot, None)
-                    source.line(f"m[{at}] = {listed}[d.below(size({listed}))]")
+                    source.line(f"m[{at}] = {listed}[d.below({self.size(items)}({listed}))]")
                 self._go(then)
             case graph.Draw():
                 self._draw(exit_, stop)
@@ -221,8 +221,7 @@ class BlockTranslator(Translator):
         )
         with source.under(f"if {row} and 0 <= {index} < m[{row}] and not m[{row} + 1 + {index}]"):
             source.line(f"if d is None: {stop}")
-            pool = source.variable(f"open_cards(m, {place})")
-            source.line(f"fix(m, {place}, {index}, {pool}[d.below(len({pool}))])")
+            source.line(f"draw(m, {place}, {index}, d)")
 
 
 def is_asked(decision: graph.Decision) -> core.Expr:

@@ -12,6 +12,7 @@ from collections.abc import Iterable, Sequence
 
 import attrs
 
+from rulespec.engine.dice import Dice
 from rulespec_compiler.core.program import Program
 from rulespec_compiler.layout import WORD, Layout, Memory
 
@@ -240,6 +241,16 @@ class Table:
             players = mask_of(audience)
             for card in cards:
                 memory[self.seen + card] |= players
+
+    def draw(self, memory: Memory, place: int, index: int, dice: Dice) -> None:
+        mask = self.mask(memory, self.spots[place].open)
+        left = dice.below(mask.bit_count())
+        for table in self._by_byte:
+            cards = table[mask & 255]
+            if left < len(cards):
+                return self.fix(memory, place, index, cards[left])
+            left -= len(cards)
+            mask >>= 8
 
     def fix(self, memory: Memory, place: int, index: int, card: int) -> None:
         """Settles which of a pile's open cards lies in an open slot."""

@@ -14,6 +14,7 @@ import attrs
 
 from rulespec.engine.addresses import Addresses, possible
 from rulespec.engine.source import Source, tuple_of
+from rulespec.engine.stages import Only, Stage, flattened, stages_of, temps_in
 from rulespec_compiler.core import expressions as core
 from rulespec_compiler.model import types
 
@@ -24,14 +25,15 @@ Body = Callable[[str], None]
 """Writes what is done for each way through some loops. It is given the statement that leaves."""
 
 
-@attrs.frozen
-class Only:
-    """The `where` of a loop."""
-
-    condition: core.Expr
+COSTLY = (core.Collect, core.Apply, core.Total, core.Exists, core.Distinct, core.Sorted)
 
 
-Stage = core.Clause | core.Loop | Only
+@attrs.frozen(eq=False)
+class OpenLoop:
+    """A loop being written: the line just before it, and the temps that were bound there."""
+
+    line: int
+    bound: dict[core.Temp, str]
 
 
 class Translator:
@@ -45,6 +47,7 @@ class Translator:
         self.namespace = addresses.namespace
         names = [self.namespace.fresh() for _ in temps]
         self.bound = dict(zip(temps, names, strict=True))
+        self.loops: list[OpenLoop] = []
         self.source = Source(self.namespace, [*leading, *names])
 
     def returning(self, expr: core.Expr) -> Callable[..., Any]:
@@ -56,12 +59,42 @@ class Translator:
             apart = Translator(self.addresses, list(self.bound))
             apart.returning(expr)
             return self.source.variable(self._call(apart))
+        if loop := self._unaffected_loop(expr):
+            return self._once_for(loop, expr)
         text = self._value(expr)
         return (
             self.source.variable(text)
             if text.count("(") + text.count("[") > MOST_BRACKETS
             else text
         )
+
+    def _unaffected_loop(self, expr: core.Expr) -> OpenLoop | None:
+        """The outermost loop in all of whose passes a costly expression has the same value."""
+        if not self.loops or not isinstance(expr, COSTLY):
+            return None
+        used = [temp for temp in temps_in(expr) if temp in self.bound]
+        for loop in self.loops:
+            if all(loop.bound.get(temp) == self.bound[temp] for temp in used):
+                return loop
+        return None
+
+    def _once_for(self, loop: OpenLoop, expr: core.Expr) -> str:
+        """It is worked out where it is first needed and not before, since it may fault."""
+        name, loops = self.namespace.fresh(), self.loops
+        self.source.lines[loop.line] += f"; {name} = None"
+        self.loops = loops[: loops.index(loop)]
+        with self.source.under(f"if {name} is None"):
+            self.source.line(f"{name} = {self._value(expr)}")
+        self.loops = loops
+        return name
+
+    @contextlib.contextmanager
+    def _loop(self, target: str, items: str, bound: dict[core.Temp, str]) -> Iterator[None]:
+        self.loops.append(OpenLoop(len(self.source.lines), bound))
+        self.source.line("pass")
+        with self.source.under(f"for {target} in {items}"):
+            yield
+        self.loops.pop()
 
     def atom(self, expr: core.Expr) -> str:
         return self.source.atom(self.value(expr))
@@ -70,6 +103,12 @@ class Translator:
         """A value that can be hashed and compared."""
         text = self.value(expr)
         return f"tuple({text})" if isinstance(expr.type, types.Many) else text
+
+    @staticmethod
+    def size(items: core.Expr) -> str:
+        """The function that counts a list."""
+        is_short = isinstance(items.type, types.Many) and items.type.most < 2**31
+        return "len" if is_short else "size"
 
     def halt(self, fault: core.Fault) -> None:
         values = tuple_of([self.frozen(value) for value in fault.values])
@@ -181,7 +220,8 @@ class Translator:
                 at = at if sure else source.atom(at)
                 return f"m[{at}]" if sure else f"(m[{at}] if {at} else 0)"
             case core.Location(thing):
-                return f"m[{self.addresses.through(self.layout.where, value(thing))}]"
+                where = {id_: self.layout.where.get(id_, 0) for id_ in possible(thing)}
+                return f"m[{self.addresses.through(where, value(thing))}]"
             case core.Seen(card, player):
                 one, who = value(card), value(player)
                 seen = self.layout.seen
@@ -269,7 +309,8 @@ class Translator:
             key = self.value(items.key) if items.key else None
             return f"m[{self.addresses.slot(items.slot, key)}]"
         if not isinstance(items, core.Collect) and not expr.overflow:
-            return f"{'size' if function == 'count' else function}({self.value(items)})"
+            listed = self.value(items)
+            return f"{self.size(items) if function == 'count' else function}({listed})"
         result = source.variable("1" if function == "all" else "0")
 
         def add(item: str, leave: str) -> None:
@@ -306,51 +347,55 @@ class Translator:
             with self.source.under(f"for {item} in {self.value(items)}"):
                 body(item, "break")
             return
-        stages: list[Stage] = []
-        for loop in items.loops:
-            stages += [loop, Only(loop.where)] if loop.where else [loop]
-        self.stages(stages, lambda leave: body(self.value(items.value), leave), stops=stops)
+        self.stages(
+            stages_of(items), lambda leave: body(self.value(items.value), leave), stops=stops
+        )
 
     def stages(
         self, stages: Sequence[Stage], body: Body, stops: bool = False, suggested: bool = False
     ) -> None:
         """Runs the body for each way through. If it `stops`, it may leave all the loops at once."""
-        source, looping = self.source, False
+        source, looping, left = self.source, False, list(stages)
 
-        def loop(target: str, items: str) -> None:
+        def loop(temps: Sequence[core.Temp], items: str, unpacks: bool = False) -> None:
             nonlocal looping
             if stops and looping:
                 nest.callback(self._leave_too)
-            nest.enter_context(source.under(f"for {target} in {items}"))
+            names = [self.namespace.fresh() for _ in temps]
+            target = tuple_of(names) if unpacks else names[0]
+            nest.enter_context(self._loop(target, items, dict(self.bound)))
+            self.bound.update(zip(temps, names, strict=True))
             looping = True
 
         with self._scope(), contextlib.ExitStack() as nest:
-            for at, stage in enumerate(stages):
+            while left:
                 if source.is_deep:
-                    loop(*self._rest_apart(stages[at:], suggested))
+                    loop(*self._rest_apart(left, suggested), unpacks=True)
                     break
-                match stage:
+                match stage := left.pop(0):
                     case core.Bind(temp, bound):
                         self.bound[temp] = self.atom(bound)
                     case core.Test(condition) | Only(condition) if looping:
                         source.line(f"if not {self.value(condition)}: continue")
                     case core.Test(condition) | Only(condition):
                         nest.enter_context(source.under(f"if {self.value(condition)}"))
+                    case core.PickSet():
+                        loop([stage.temp], self._subsets(stage))
                     case _:
-                        items = self._candidates(stage, suggested)
-                        self.bound[stage.temp] = self.namespace.fresh()
-                        loop(self.bound[stage.temp], items)
+                        narrowed = suggested and isinstance(stage, core.Pick) and stage.suggested
+                        items = narrowed or stage.source
+                        inner = not self._unaffected_loop(items) and flattened(stage.temp, items)
+                        if inner:
+                            left[:0] = inner
+                        else:
+                            loop([stage.temp], self.value(items))
             body("break" if looping else "pass")
 
     def _leave_too(self) -> None:
         self.source.line("else: continue")
         self.source.line("break")
 
-    def _candidates(self, stage: core.Loop | core.Pick | core.PickSet, suggested: bool) -> str:
-        if isinstance(stage, core.Pick) and suggested and stage.suggested:
-            return self.value(stage.suggested)
-        if not isinstance(stage, core.PickSet):
-            return self.value(stage.source)
+    def _subsets(self, stage: core.PickSet) -> str:
         items = keys = self.atom(stage.source)
         if isinstance(stage.source.type, types.Many) and isinstance(
             stage.source.type.item, types.Thing
@@ -358,8 +403,8 @@ class Translator:
             keys = f"likeness(m, {items})"
         return f"subsets({items}, {keys}, {self.value(stage.least)}, {self.value(stage.most)})"
 
-    def _rest_apart(self, stages: Sequence[Stage], suggested: bool) -> tuple[str, str]:
-        """Moves the stages into a generator. Gives the names to bind, and its call."""
+    def _rest_apart(self, stages: Sequence[Stage], suggested: bool) -> tuple[list[core.Temp], str]:
+        """Moves the stages into a generator. Gives the temps that it yields, and its call."""
         temps = [stage.temp for stage in stages if not isinstance(stage, core.Test | Only)]
         apart = Translator(self.addresses, list(self.bound))
         apart.stages(
@@ -368,7 +413,4 @@ class Translator:
             suggested=suggested,
         )
         apart.source.finish()
-        call = self._call(apart)
-        names = [self.namespace.fresh() for _ in temps]
-        self.bound.update(zip(temps, names, strict=True))
-        return tuple_of(names), call
+        return temps, self._call(apart)

@@ -26,8 +26,8 @@ TRANSLATION_DEPTH = 20_000
 """Translation recurses, and a definition with hundreds of cases nests hundreds deep."""
 
 TABLE_NAMES = (
-    "ids", "cards", "count", "card_at", "end", "distinct", "open_cards", "spots",
-    "move", "swap", "shuffle", "reveal", "fix",
+    "ids", "cards", "count", "card_at", "end", "distinct", "spots",
+    "move", "swap", "shuffle", "reveal", "draw",
 )  # fmt: skip
 
 

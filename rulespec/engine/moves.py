@@ -7,6 +7,7 @@ the same to its player. Two moves of one decision never read alike.
 from __future__ import annotations
 
 import functools
+import operator
 from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -176,18 +177,18 @@ class Menu:
     def public(self, memory: Memory, raw: Raw, knower: int) -> tuple[Public, ...]:
         values = list(raw)
         for at in self.cards[raw[0]]:
-            values[at] = self.pointed(memory, raw[at], knower)
+            values[at] = self._pointed(memory, raw[at], knower)
         return tuple(values[1:])
 
-    def pointed(self, memory: Memory, value: core.Value, knower: int) -> Public:
-        def one(thing: int) -> Item:
-            if thing not in self.table.all_cards:
-                return thing
-            return point_to(self.table, self.faces, memory, thing, knower)
+    def item(self, memory: Memory, thing: int, knower: int) -> Item:
+        if thing not in self.table.all_cards:
+            return thing
+        return point_to(self.table, self.faces, memory, thing, knower)
 
+    def _pointed(self, memory: Memory, value: core.Value, knower: int) -> Public:
         if isinstance(value, int):
-            return one(value)
-        items = [one(thing) for thing in value]
+            return self.item(memory, value, knower)
+        items = [self.item(memory, thing, knower) for thing in value]
         # The order of ids would tell where an unseen card stands among the seen ones.
         unseen = sorted(item for item in items if isinstance(item, CardAt) and not item.face)
         return (*(item for item in items if item not in unseen), *unseen)
@@ -213,7 +214,8 @@ class Menu:
     def _all_seen(self, memory: Memory, raws: list[Raw], knower: int) -> bool:
         seen, cards = self.table.seen, self.table.all_cards
         for index, at, is_list in self._secrets:
-            values = {raw[at] for raw in raws if raw[0] == index}
+            own = raws if len(self.options) == 1 else [raw for raw in raws if raw[0] == index]
+            values = set(map(operator.itemgetter(at), own))
             for card in set().union(*values) if is_list else values:
                 if card in cards and not memory[seen + card] & knower:
                     return False

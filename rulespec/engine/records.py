@@ -10,13 +10,13 @@ import hashlib
 import json
 import os
 import re
-import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import attrs
 
+from rulespec import files
 from rulespec.engine.history import RecordStep
 from rulespec.engine.moves import IllegalMove
 from rulespec.engine.state import Engine, State
@@ -76,14 +76,7 @@ def dumps(record: Record) -> str:
 
 
 def save(record: Record, path: str | os.PathLike[str]) -> None:
-    path, text = Path(path), dumps(record)
-    try:
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".rulespec-") as folder:
-            draft = Path(folder, "record")
-            draft.write_text(text, encoding="utf-8")
-            draft.replace(path)
-    except OSError as problem:
-        raise UsageError(f"The record cannot be saved as {path}: {problem.strerror}.") from None
+    files.write(Path(path), dumps(record))
 
 
 def read(path: str | os.PathLike[str]) -> Record:

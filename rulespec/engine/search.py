@@ -16,6 +16,7 @@ from rulespec.engine.interpreter import Evaluator
 from rulespec.engine.machine import Raw
 from rulespec.engine.moves import Menu, items_of
 from rulespec.engine.spelling import Pattern, Wanted
+from rulespec.engine.stages import temps_in
 from rulespec.english.play import Item
 from rulespec_compiler.core import expressions as core
 from rulespec_compiler.layout import Memory
@@ -53,17 +54,6 @@ class Pin:
         return len(value) == len(self.pattern) and self.subset(value) is not None
 
 
-def _temps_in(node: object) -> Iterator[core.Temp]:
-    if isinstance(node, core.Temp):
-        yield node
-    elif isinstance(node, tuple):
-        for part in node:
-            yield from _temps_in(part)
-    elif isinstance(node, core.Node | core.Loop | core.Clause):
-        for field in attrs.fields(type(node)):
-            yield from _temps_in(getattr(node, field.name))
-
-
 class Search:
     """`reason` is that of the furthest clause that has stopped any of its walks."""
 
@@ -80,8 +70,7 @@ class Search:
         option = menu.options[index]
 
         def point(thing: int) -> Item:
-            item: Any = menu.pointed(self.memory, thing, knower)
-            return item  # type: ignore[no-any-return]
+            return menu.item(self.memory, thing, knower)
 
         pins = {}
         for at, pattern in patterns.items():
@@ -98,7 +87,7 @@ class Search:
         binds = {c.temp: at for at, c in enumerate(clauses, 1) if not isinstance(c, core.Test)}
         # A value is tested as soon as it is known, so that another offer's reasons do not count.
         due = {
-            value: max((binds.get(temp, 0) for temp in _temps_in(value)), default=0)
+            value: max((binds.get(temp, 0) for temp in temps_in(value)), default=0)
             for value in pins
         }
 

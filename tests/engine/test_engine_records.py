@@ -98,4 +98,4 @@ def test_a_path_that_cannot_be_used_is_a_usage_error(saved):
     with pytest.raises(UsageError):
         records.read(saved.parent / "missing.json")
     with pytest.raises(UsageError):
-        records.save(records.read(saved), saved.parent / "missing" / "game.json")
+        records.save(records.read(saved), saved.parent)
