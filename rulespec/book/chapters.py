@@ -39,35 +39,45 @@ class _Arranger:
         self.passages = edition.passages
         self.by_key = {passage.key: named for named, passage in self.passages.items()}
         self.placed: set[Named] = set()
+        self.box = next((kind.section for kind in edition.components), None)
+        self.described = {n.section for n in self.passages if isinstance(n, Grid | Kind)}
         self.floating = {named for named in self.passages if self._floats(named)}
 
     def _floats(self, named: Named) -> bool:
-        if isinstance(named, ru.Routine):
-            return bool(named.mechanic) and named.role not in ("setup", "play")
-        if isinstance(named, ru.Ranking):
-            return named is not self.edition.rules.winner
-        if isinstance(named, ru.Track):
-            return bool(named.mechanic)
-        if isinstance(named, ru.Table) and [key.name for key in ru.inputs(named)] == ["players"]:
-            return False
+        match named:
+            case ru.Routine():
+                return bool(named.mechanic) and named.role not in ("setup", "play")
+            case ru.Ranking():
+                return named is not self.edition.rules.winner
+            case ru.Track():
+                return bool(named.mechanic)
+            case ru.Table() if is_by_players(named):
+                return False
+            case ru.Table() if named.subject and named.section:
+                # What each kind of thing gives belongs with the description of those things.
+                return named.section not in self.described
         return isinstance(named, ru.Define | ru.Table | ru.Setting | ru.Event)
 
     def _role(self, named: Named) -> Role:
         match named:
-            case Kind() | PlaceFamily() | Grid() | ru.Track() | ru.Power():
-                return "components"
-            case ru.Routine(role="setup") | ru.Table():
+            case ru.Routine(role="setup"):
+                return "setup"
+            case ru.Table() if is_by_players(named):
                 return "setup"
             case ru.Routine(role="play"):
                 return "play"
             case ru.Ending() | ru.Ranking():
                 return "end"
-        return "rules"
+            case ru.Routine() | ru.Section():
+                return "rules"
+        is_boxed = named in self.edition.components or named.section in (None, self.box)
+        return "components" if is_boxed or named.mechanic else "rules"
 
     def chapters(self) -> list[Chapter]:
         chapters = self._fixed()
-        components = chapters[0]
-        for chapter in [*chapters[1:], components]:
+        setup = next(at for at, chapter in enumerate(chapters) if chapter.role == "setup")
+        # A term waits for a rule that uses it, rather than crowding the list of components.
+        for chapter in [*chapters[setup:], *chapters[:setup]]:
             self._add_terms(chapter)
         # What no rule names, such as a trigger of the library, stays where it was written.
         for named in self.passages:
@@ -84,28 +94,25 @@ class _Arranger:
         return has_box or has_board or any(self.passages[named].blocks for named in chapter.items)
 
     def _fixed(self) -> list[Chapter]:
-        say = self.edition.say
-        titles = {"components": "components", "setup": "setup", "play": "playing"}
+        words: dict[Role, str] = {
+            "components": "components", "setup": "setup", "play": "playing", "end": "game_end"
+        }  # fmt: skip
+        own = {role: Chapter(role, self.edition.say(word)) for role, word in words.items()}
         fixed = [named for named in self.passages if named not in self.floating]
-        own: dict[str, Chapter] = {
-            role: Chapter(role, say(titles.get(role, "game_end")))
-            for role in ("components", "setup", "play", "end")
-        }
-        by_section: dict[str | None, Chapter] = {None: own["play"]}
+        by_section: dict[str | None, Chapter] = {}
+        early: list[Chapter] = []
         between: list[Chapter] = []
-        after: list[Chapter] = []
-        sections = [named.name for named in fixed if isinstance(named, ru.Section)]
-        for title in dict.fromkeys(sections):
+        late: list[Chapter] = []
+        for title in dict.fromkeys(n.name for n in fixed if isinstance(n, ru.Section)):
             members = [n for n in fixed if n.section == title and not isinstance(n, ru.Section)]
-            roles = {self._role(named) for named in members if not isinstance(named, ru.Table)}
-            role = _stands_for(roles)
-            if role and own[role] not in [c for t, c in by_section.items() if t]:
+            role = self._stands_for(title, members)
+            if role and all(chapter is not own[role] for chapter in by_section.values()):
                 by_section[title] = own[role]
                 own[role].title = title
-            else:
-                by_section[title] = Chapter("rules", title)
-                is_late = "rules" not in roles and self._follows_the_end(title)
-                (after if is_late else between).append(by_section[title])
+                continue
+            by_section[title] = Chapter("rules", title)
+            before, after = self._rules_around(title)
+            (between if before and after else early if after else late).append(by_section[title])
         for named in fixed:
             section = named.name if isinstance(named, ru.Section) else named.section
             role = self._role(named)
@@ -113,12 +120,24 @@ class _Arranger:
             chapter.items.append(named)
         for chapter in own.values():
             chapter.items.sort(key=_precedence)
-        return [own["components"], own["setup"], own["play"], *between, own["end"], *after]
+        return [own["components"], *early, own["setup"], own["play"], *between, own["end"], *late]
 
-    def _follows_the_end(self, title: str) -> bool:
+    def _stands_for(self, title: str, members: list[Named]) -> Role | None:
+        """The standard chapter that a section gives its title to."""
+        roles = {self._role(named) for named in members if not isinstance(named, ru.Table)}
+        has_rules = any(isinstance(named, ru.Routine) for named in members)
+        for role in ("play", "setup") if has_rules else ("end",):
+            if role in roles:
+                return role
+        return "components" if title == self.box and not has_rules else None
+
+    def _rules_around(self, title: str) -> tuple[bool, bool]:
+        """Whether the game's own rules are written before or in the section, and in or after it."""
         order = self.edition.rules.declarations
         start = order.index(self.edition.section(title)[0])
-        return not any(isinstance(n, ru.Routine) and not n.mechanic for n in order[start:])
+        own = [(at, n) for at, n in enumerate(order) if isinstance(n, ru.Routine) and not n.mechanic]
+        before = any(at < start or named.section == title for at, named in own)
+        return before, any(at > start for at, _ in own)
 
     def _add_terms(self, chapter: Chapter) -> None:
         items = [found for named in chapter.items for found in self._with_terms(named)]
@@ -136,9 +155,9 @@ class _Arranger:
 
     def _home_of_unused(self, named: Named, chapters: list[Chapter]) -> Chapter:
         if isinstance(named, ru.Setting):
-            return chapters[1]
+            return next(chapter for chapter in chapters if chapter.role == "setup")
         title = self.edition.say("more_terms")
-        if isinstance(named, ru.Routine) and named.mechanic:
+        if named.mechanic:
             title = grammar.capital(grammar.words(named.mechanic))
         elif named.section:
             title = named.section
@@ -150,15 +169,8 @@ class _Arranger:
         return chapters[end]
 
 
-def _stands_for(roles: set[Role]) -> Role | None:
-    """The standard chapter that a section with these contents gives its title to."""
-    if "play" in roles:
-        return "play"
-    if "setup" in roles:
-        return "setup"
-    if "rules" in roles or not roles:
-        return None
-    return "end" if "end" in roles else "components"
+def is_by_players(table: ru.Table) -> bool:
+    return [key.name for key in ru.inputs(table)] == ["players"]
 
 
 def _precedence(named: Named) -> int:

@@ -26,9 +26,10 @@ class Heading:
 
 @attrs.frozen
 class Anchor:
-    """Where references to `key` lead."""
+    """Where references to `key` lead. Those to a term are marked, unlike those to a deck."""
 
     key: str
+    is_term: bool = False
 
 
 @attrs.frozen
@@ -124,6 +125,12 @@ class Document:
         """The keys of the rules and rulings, which are worth a page number."""
         found = (node for node in every(self.nodes) if isinstance(node, Heading | Note))
         return frozenset(node.key for node in found if node.key)
+
+    @property
+    def marked(self) -> frozenset[str]:
+        """The keys of what a reader would have to look up."""
+        anchors = (node for node in every(self.nodes) if isinstance(node, Anchor))
+        return self.headed | {anchor.key for anchor in anchors if anchor.is_term}
 
     @property
     def anchors(self) -> frozenset[str]:

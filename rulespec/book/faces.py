@@ -41,6 +41,10 @@ class Face:
         return (*zip(map(grammar.capital, SIDES), self.sides, strict=False), *self.fields)
 
 
+def _side(label: str) -> str:
+    return label.rpartition(", ")[2].lower()
+
+
 def faces(edition: Edition, kind: Kind) -> list[Face]:
     things, names = edition.rules.world.things, edition.names
     copies = Counter(things[id_].face for id_ in kind.ids)
@@ -53,13 +57,13 @@ def faces(edition: Edition, kind: Kind) -> list[Face]:
         text = " ".join(map(str, edition.english.card_text(id_)))
         cells = map(str, catalogue.rows[at][1:]) if catalogue else ()
         said = list(zip(labels, cells, strict=True))[skipped:]
-        sides = {side: [v for label, v in said if label.endswith(f", {side}")] for side in SIDES}
+        sides = {side: [v for label, v in said if _side(label) == side] for side in SIDES}
         has_sides = all(sides.values())
         fields = tuple(
             (label, value)
             for label, value in said
             if value != _BLANK and not (value.endswith(".") and value in text)
-            if not (has_sides and label.rpartition(", ")[2] in SIDES)
+            if not (has_sides and _side(label) in SIDES)
         )
         title = names.thing(id_)
         one_word = [value for _, value in fields if " " not in value]

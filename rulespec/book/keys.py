@@ -9,19 +9,23 @@ from rulespec.book.edition import Edition
 from rulespec.book.faces import SIDES, Face, faces
 from rulespec.english import grammar
 from rulespec.scene.svg import LINE, Canvas, ink_on, text_width, wrap
+from rulespec.english.survey import contents
+from rulespec_compiler.model import expressions as ex
 from rulespec_compiler.model import rules as ru
 from rulespec_compiler.model import types
 from rulespec_compiler.model.world import Kind
 
-_CARD = 150
+_CARD = 140
 _LEAD = 26
 _PAD = 7
 _MOST_VALUES = 8
+_MOST_READERS = 2
 
 
 def figures(edition: Edition, kind: Kind) -> Iterator[Figure]:
     found = faces(edition, kind) if kind.family == "card" else []
-    if not any(face.fields or face.sides for face in found):
+    # A card that is named for all that it shows, like the 2 of clubs, needs no key.
+    if kind.parts or not any(face.fields or face.sides for face in found):
         return
     face = max(found, key=lambda one: (len(one.fields), bool(one.text)))
     rows = list(_rows(edition, kind, face, found))
@@ -51,21 +55,30 @@ def figures(edition: Edition, kind: Kind) -> Iterator[Figure]:
 
 
 def _rows(edition: Edition, kind: Kind, face: Face, found: list[Face]) -> Iterator[tuple[str, str]]:
-    """Each line of the card, with the values that it has on the others."""
-    numbers = {
-        grammar.capital(edition.names.label(field)): field
-        for field in kind.fields
-        if isinstance(field.type, types.Number) and not field.parameters
-    }
+    """Each line of the card, with the values that it has on the others and the rules that read it."""
+    fields = {grammar.capital(edition.names.label(field)): field for field in kind.fields}
     for side, words in zip(SIDES, face.sides, strict=False):
         yield f"{grammar.capital(side)}: {words}", edition.say("on_side", side=side)
     for label, value in face.fields:
+        field = fields.get(label)
         values = list(dict.fromkeys(dict(one.fields).get(label, "") for one in found))
-        note = _range(edition, numbers[label]) if label in numbers else _among(values)
-        key = "field_of" if note else "field"
-        yield f"{label}: {value}", edition.say(key, field=label.lower(), values=note)
+        is_number = field and isinstance(field.type, types.Number)
+        among = _range(edition, field) if field and is_number else _among(values)
+        notes = [grammar.capital(among) + "."] if among else []
+        if field and (readers := _readers(edition, field)):
+            notes.append(edition.say("used_in", rules=grammar.listed(readers[:_MOST_READERS])))
+        yield f"{label}: {value}", " ".join(notes)
     if face.text:
         yield face.text, edition.say("own_text")
+
+
+def _readers(edition: Edition, field: ru.Table) -> list[str]:
+    return [
+        f"“{edition.title(named)}”"
+        for named in edition.passages
+        if isinstance(named, ru.Routine | ru.Define) and not named.mechanic
+        if any(isinstance(node, ex.Read) and node.what is field for node in contents(named))
+    ]
 
 
 def _range(edition: Edition, field: ru.Table) -> str:

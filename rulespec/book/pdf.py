@@ -98,7 +98,7 @@ def _missing(compiler: typst.Compiler, letters: list[str]) -> Iterator[str]:
 
 def _where(edition: Edition, letter: str) -> Span:
     folder = edition.theme.folder
-    paths = [path for path in sorted(folder.glob("*.toml"))] if folder else []
+    paths = sorted(folder.glob("*.toml")) if folder else []
     own = [Source(str(path), path.read_text("utf-8", errors="replace")) for path in paths]
     for source in (*edition.game.sources, *own, *_own_templates(folder)):
         if (at := source.text.find(letter)) >= 0:

@@ -38,6 +38,7 @@ def _markdown(text: str) -> str:
 def _typst(text: str) -> str:
     """A string literal, which Typst never reads as markup."""
     text = re.sub(r"(?<=\w)'(?=\w)|(?<=s)'(?= )", "’", text)
+    text = re.sub(r'(?<![^\s(])"([^"]+)"(?!\w)', r"“\1”", text)
     return '"' + re.sub(r"\s*\n\s*", " ", text.replace("\\", "\\\\").replace('"', '\\"')) + '"'
 
 
@@ -96,7 +97,7 @@ def _needs(table: Table) -> list[tuple[float, float]]:
         words += [text_width(word) for cell in cells for word in str(cell).split()]
         least = max(words, default=0)
         whole = [text_width(str(cell)) for cell in cells]
-        whole += [text_width(str(head), bold=True)] if len(table.head) <= 4 else []
+        whole += [text_width(str(head), bold=True)] if min(len(table.head), len(table.rows) + 2) <= 4 else []
         found.append((least + _CELL_PADDING, max(least, *whole) + _CELL_PADDING))
     return found
 
@@ -128,6 +129,16 @@ def _side_by_side(table: Table, width: float) -> list[Table]:
     size = -(-len(table.rows) // blocks)
     starts = range(0, len(table.rows), size)
     return [Table(table.head, table.rows[at : at + size], None, table.keys) for at in starts]
+
+
+def _lying(table: Table, width: float) -> Table:
+    """A short lookup on its side, if that fits: two rows read better than two thin columns."""
+    if table.keys != 1 or not len(table.head) <= 3 or len(table.rows) < len(table.head):
+        return table
+    head, *rows = zip(table.head, *table.rows, strict=True)
+    turned = Table(head, tuple(rows), table.caption)
+    cells = (max(text_width(str(cell), True) for cell in row) for row in (table.head, *table.rows))
+    return turned if sum(wide + _CELL_PADDING for wide in cells) <= width else table
 
 
 def _svg(picture: Picture) -> Markup:
@@ -165,6 +176,7 @@ def _environment(format_: str, folder: Path | None) -> jinja2.Environment:
         kind=lambda node: type(node).__name__,
         numeric_columns=_numeric_columns,
         pieces=_pieces,
+        lying=_lying,
         side_by_side=_side_by_side,
         ink_on=ink_on,
         svg=_svg_string if format_ == "typ" else _svg,

@@ -26,7 +26,7 @@ from rulespec.book.document import (
 )
 from rulespec.book.edition import Edition
 from rulespec.english import grammar
-from rulespec.english.text import Block, Listing, Paragraph, Ruling, Run, Sentence, sentences
+from rulespec.english.text import Block, Listing, Paragraph, Ruling, Run, Sentence, Table, sentences
 from rulespec_compiler.model import rules as ru
 from rulespec_compiler.model.world import Grid, Kind, Named, PlaceFamily
 
@@ -50,6 +50,7 @@ class _Writer:
         self.say = edition.say
         self.english = edition.english
         self.where = self.chapter_title = ""
+        self.by_players = list(filter(self.has_a_row_for_each_count, edition.passages))
         self.entries: list[Entry] = []
         self.general_rulings: list[tuple[str, Ruling]] = []
         self.rulings: dict[str, list[Note]] = {}
@@ -137,7 +138,8 @@ class _Writer:
         is_chapter = isinstance(named, ru.Section) or summary.is_main(named)
         if passage.needs_title and not is_chapter:
             blocks = summary.run_in(title, blocks)
-        return [Anchor(passage.key), *self.numbered(blocks)]
+        is_term = not isinstance(named, Kind | Grid | PlaceFamily | ru.Track)
+        return [Anchor(passage.key, is_term), *self.numbered(blocks)]
 
     def index(self, named: Named, blocks: Sequence[Block]) -> None:
         passage = self.edition.passages[named]
@@ -150,7 +152,10 @@ class _Writer:
             is_whole = str(first).endswith(".") and len(str(first)) <= _LONGEST_GLOSS
             meaning = first if defines and is_whole and not passage.needs_title else None
             where = self.say("see", where=self.chapter_title)
-            self.entries.append(Entry(self.edition.title(named), passage.key, meaning, where))
+            title = self.edition.title(named)
+            if isinstance(named, ru.Define) and first and defines:
+                title = grammar.capital(next(run.text for run in first.runs if run.style == "term"))
+            self.entries.append(Entry(title, passage.key, meaning, where))
 
     # ---- Chapters
 
@@ -164,6 +169,8 @@ class _Writer:
         terms: list[Node] = []
         for named in chapter.items:
             is_routine = isinstance(named, ru.Routine)
+            if named in self.by_players:
+                continue
             if named in chapter.terms and not is_routine:
                 terms += self.passage(named)
                 continue
@@ -173,13 +180,40 @@ class _Writer:
                 self.where = self.say("winning")
                 yield Heading(2, self.where, self.edition.passages[named].key)
                 yield from self.numbered(self.edition.passages[named].blocks)
+            elif isinstance(named, Kind):
+                yield from self.passage(named)
+                yield from keys.figures(self.edition, named)
             else:
                 yield from self.passage(named, headed=is_routine and not summary.is_main(named))
             if figure and isinstance(named, ru.Routine) and named.role == "play":
                 yield figure
         yield from [Panel("term", tuple(terms))] if terms else []
         if chapter.role == "setup":
-            yield from self.shown.setup
+            yield from self.by_player_count()
+            yield from self.shown.start
+
+    def by_player_count(self) -> Iterator[Node]:
+        """One table, with a row for each lookup by players and for what follows from the rules."""
+        rows, notes = [], []
+        for named in self.by_players:
+            passage = self.edition.passages[named]
+            lookup, *rest = passage.blocks
+            assert isinstance(lookup, Table)
+            rows += list(zip(lookup.head, *lookup.rows, strict=True))[1:]
+            notes += rest
+            yield Anchor(passage.key)
+        rows += [tuple(map(sentence, row)) for row in self.shown.by_players]
+        if rows:
+            head = self.say("players_column"), *map(str, self.edition.rules.player_counts)
+            yield Table(tuple(map(sentence, head)), tuple(rows), sentence(self.say("by_players")))
+        yield from self.numbered(notes)
+
+    def has_a_row_for_each_count(self, named: Named) -> bool:
+        if not (isinstance(named, ru.Table) and chapters.is_by_players(named)):
+            return False
+        lookup, counts = self.edition.passages[named].blocks[0], self.edition.rules.player_counts
+        keys = [str(row[0]) for row in lookup.rows] if isinstance(lookup, Table) else []
+        return keys == list(map(str, counts))
 
     def slug(self, chapter: chapters.Chapter) -> str:
         if chapter.role != "rules":
@@ -196,7 +230,7 @@ class _Writer:
             yield from self.passage(named)
         box = tuple(filter(None, map(self.english.component, edition.components)))
         yield from [Checklist(box)] if box else []
-        for named in of(Kind, Grid):
+        for named in of(Kind, Grid, ru.Table):
             yield from self.passage(named)
             if isinstance(named, Kind):
                 yield from keys.figures(edition, named)

@@ -10,7 +10,8 @@ from rulespec.book.edition import Edition
 
 @attrs.frozen
 class Shown:
-    setup: tuple[Node, ...] = ()
+    by_players: tuple[tuple[str, ...], ...] = ()
+    start: tuple[Node, ...] = ()
     examples: tuple[Node, ...] = ()
     sample_round: tuple[Node, ...] = ()
 
@@ -20,5 +21,9 @@ def shown(edition: Edition) -> Shown:
     from rulespec.book.setup import by_player_count
 
     positions = Positions(edition)
-    setup = (*by_player_count(edition, positions.removed), *positions.at_the_start())
-    return Shown(setup, tuple(positions.examples()), tuple(positions.sample_round()))
+    return Shown(
+        tuple(by_player_count(edition, positions.removed)),
+        tuple(positions.at_the_start()),
+        tuple(positions.examples()),
+        tuple(positions.sample_round()),
+    )
