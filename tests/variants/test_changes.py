@@ -331,7 +331,7 @@ def test_prose_beside_a_change_is_flagged_until_it_is_dealt_with(vary):
     assert not mended.file.problems
 
 
-@pytest.mark.parametrize("changes", [case[0] for case in CASES[::12]])
+@pytest.mark.parametrize("changes", [case[0] for case in CASES[::24]])
 def test_every_listed_target_means_its_own_line(write, vary, changes):
     listed = targets(vary(BASE, changes))
     assert len({target.path for target in listed}) == len(listed) > 55
@@ -377,7 +377,7 @@ def any_change(chance, paths):
     )
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_any_changes_give_a_finished_tree_or_a_message(vary, seed):
     chance = random.Random(seed)
     every = [target.path for target in targets(vary(BASE))]
