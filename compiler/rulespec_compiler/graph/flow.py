@@ -120,7 +120,6 @@ def _once(f: Frames, line: s.Statement, env: Env) -> None:
         case s.Do() | s.DoEffect():
             _do(f, line, env)
         case s.End():
-            f.context.made.setdefault(("end", line.block), line.span)
             f.end(line.block, line.span, env)
         case s.Announce():
             events.announce(f, line, chance.take(f, line.arguments, env))

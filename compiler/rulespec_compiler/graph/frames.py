@@ -106,7 +106,7 @@ class Frames(Builder):
             make.truth(self.lenient),
             fault(
                 "not-running",
-                self.context.made.get(("end", name), span),
+                self.context.survey.first_end(name, span),
                 message,
                 "End a block that is running.",
             ),

@@ -350,7 +350,7 @@ def build(
         given = ((parameter, inner.values[parameter]) for parameter in action.parameters)
         head.choices += [Choice(one, value) for one, value in given if not isinstance(value, dict)]
     lines, _ = heads.split(action.body, env.world)
-    if action.in_steps and (limits is not None or not call.choices):
+    if action.in_steps and limits is not None:
         first, later = _first_step(lines, len(call.choices))
         head.later = later, head.add(first, inner)
     else:

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 
 import networkx as nx
 
+from rulespec_compiler.diagnostics import Span
 from rulespec_compiler.model import expressions as e
 from rulespec_compiler.model import heads, rules, types, walk
 from rulespec_compiler.model import statements as s
@@ -98,6 +99,13 @@ class Survey:
     @functools.cache  # noqa: B019
     def _loose_ends(self, routine: Routine) -> set[str]:
         return set(_loose_ends(routine.body, {routine.name}))
+
+    def first_end(self, name: str, otherwise: Span) -> Span:
+        """Where an `end` for the block stands outside it."""
+        for routine, nodes in self.inside.items():
+            if name in self._loose_ends(routine):
+                return next(x.span for x in nodes if isinstance(x, s.End) and x.block == name)
+        return otherwise
 
     def re_enters(self, routine: Routine) -> bool:
         return routine in self.reach(self.calls.successors(routine))

@@ -36,7 +36,8 @@ def _assignments(line: n.Example) -> Iterator[tuple[str, n.Expr]]:
                     yield name, n.Name("no", span=fact.span)
 
 
-def check(line: n.Example, scope: Scope) -> rules.Example:
+def check(line: n.Example, header: n.Game, scope: Scope) -> rules.Example | None:
+    """An example is left out if it is for a number of players that a variant has ruled out."""
     context, counts = scope.context, scope.context.rules.player_counts
     scope = attrs.evolve(scope, purpose="check")
     example = rules.Example(line.title, counts[0], {}, **context.named(line, line))
@@ -44,6 +45,8 @@ def check(line: n.Example, scope: Scope) -> rules.Example:
     for name, node in _assignments(line):
         if name == "players" and not names.is_declared(name, scope):
             if not isinstance(node, n.Number) or node.value not in counts:
+                if isinstance(node, n.Number) and _is_recounted(header, line):
+                    return None
                 message = f"This game is for {counts[0]} to {counts[-1]} players."
                 context.fail("example-failed", node.span, message, "Give a number in that range.")
             example.players = node.value
@@ -56,6 +59,12 @@ def check(line: n.Example, scope: Scope) -> rules.Example:
     if applies and example.players == scope.world.players:
         example.lines = tuple(_lines(line, scope))
     return example
+
+
+def _is_recounted(header: n.Game, example: n.Example) -> bool:
+    """Whether another file than the example's has set the number of players."""
+    counts = (x for x in header.body if isinstance(x, n.Credit) and x.name.text == "players")
+    return next(counts).value.span.source is not example.span.source
 
 
 def _lines(example: n.Example, scope: Scope) -> Iterator[s.ExampleLine]:

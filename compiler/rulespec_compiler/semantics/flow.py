@@ -87,7 +87,7 @@ def _check_effects(block: s.Block, context: Context) -> None:
 def _refuse_late_head(line: s.Statement, callee: rules.Routine, context: Context) -> None:
     head, _ = heads.split(callee.body, context.world)
     first = next(filter(_is_clause, heads.lines(head, context.world)), None)
-    if first and heads.is_condition(first):
+    if first and heads.is_condition(first) and callee.role == "rule":
         message = f"`{callee.name}` starts with a requirement or a cost, which is too late here."
         fix = "Do it at the top of an action, with no `if`, before the first effect."
         context.report("misplaced", line.span, message, fix, Related(first.span, "this one"))

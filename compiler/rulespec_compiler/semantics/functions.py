@@ -119,7 +119,10 @@ def combination(kind: Kind, arguments: tuple[n.Expr, ...], span: Span, scope: Sc
     elif ids and ids <= world.group("Row") | world.group("Column") and not kind.parts:
         parameters = {"number": number}
     elif ids and kind.fields and world.things[kind.ids[0]].parts:
-        parameters = {field.name: field.type for field in kind.fields}
+        parameters = {
+            field.name: number if isinstance(field.type, types.Number) else field.type
+            for field in kind.fields
+        }
     else:
         message = f"A member of {kind.name} is not picked with brackets."
         fix = "Write its name. With several grids, pick a cell by its grid, as in `board(1, 2)`."

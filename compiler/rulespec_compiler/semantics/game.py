@@ -220,7 +220,7 @@ def _check_declaration(line: n.Line, game: n.Game, scope: Scope) -> None:
         case n.Claim():
             made.claims.append(header.claim(line, scope))
         case n.Example():
-            made.examples.append(examples.check(line, scope))
+            made.examples += filter(None, [examples.check(line, game, scope)])
         case n.Needs():
             _check_need(line, scope)
         case n.Variant() | n.Use():
