@@ -48,9 +48,7 @@ class SlotLayout:
 
     def read(self, memory: Sequence[int], key: int | None = None) -> Value:
         at = self.address(key)
-        return (
-            tuple(memory[at + 1 : at + 1 + memory[at]]) if self.is_list else memory[at]
-        )
+        return tuple(memory[at + 1 : at + 1 + memory[at]]) if self.is_list else memory[at]
 
     def write(self, memory: Memory, value: Value, key: int | None = None) -> None:
         at = self.address(key)
@@ -137,9 +135,7 @@ class Layout:
         for place in self.places.values():
             for start in filter(None, (place.mask, place.open)):
                 for copy in {0, self.shadow}:
-                    codes[copy + start : copy + start + self.mask_words] = (
-                        "Q" * self.mask_words
-                    )
+                    codes[copy + start : copy + start + self.mask_words] = "Q" * self.mask_words
         return struct.Struct("=" + "".join(codes))
 
 
@@ -149,9 +145,7 @@ def viewers(world: World, place: int) -> int:
     owner = world.things[place].owner
     own = 1 << owner - 1 if owner in world.player_ids else 0
     visibility = world.family_of[place].visibility
-    return {"public": everyone, "face down": 0, "owner": own, "others": everyone ^ own}[
-        visibility
-    ]
+    return {"public": everyone, "face down": 0, "owner": own, "others": everyone ^ own}[visibility]
 
 
 def lay_out(program: Program) -> Layout:
@@ -168,9 +162,7 @@ def lay_out(program: Program) -> Layout:
     for slot in program.slots:
         is_list = isinstance(slot.type, types.Many)
         width = 1 + slot.type.most if isinstance(slot.type, types.Many) else 1
-        index = (
-            None if slot.keys is None else {key: at for at, key in enumerate(slot.keys)}
-        )
+        index = None if slot.keys is None else {key: at for at, key in enumerate(slot.keys)}
         start = take(width * (1 if index is None else len(index)))
         slots[slot] = SlotLayout(start, width, is_list, index)
 
@@ -182,9 +174,7 @@ def lay_out(program: Program) -> Layout:
         mask = take(mask_words) if cards else 0
         open_ = take(mask_words) if cards and family.ordered else 0
         row = take(1 + cards) if cards and family.ordered else 0
-        counts = {
-            sort: take(1) for sort in sorted(world.sorts if takes_all else family.sorts)
-        }
+        counts = {sort: take(1) for sort in sorted(world.sorts if takes_all else family.sorts)}
         places[place] = PlaceLayout(
             range(first, size), viewers(world, place), mask, open_, row, counts
         )
@@ -192,15 +182,10 @@ def lay_out(program: Program) -> Layout:
     singles = [sort for sort in world.sorts if world.things[sort].count == 1]
     where = {thing: take(1) for thing in (*world.cards, *singles)}
     seen = batch = None
-    if any(
-        laid.mask and world.family_of[at].visibility != "public"
-        for at, laid in places.items()
-    ):
+    if any(laid.mask and world.family_of[at].visibility != "public" for at, laid in places.items()):
         seen = take(len(world.cards)) - world.cards.start
         batch = take(len(world.cards)) - world.cards.start
 
-    operations = (
-        step for number in program.graph for step in program.block(number).operations
-    )
+    operations = (step for number in program.graph for step in program.block(number).operations)
     shadow = take(size) if any(isinstance(step, Conceal) for step in operations) else 0
     return Layout(world, size, mask_words, slots, places, where, seen, batch, shadow)

@@ -9,7 +9,8 @@ import attrs
 from rulespec.engine import lists
 from rulespec.engine.interpreter import Evaluator
 from rulespec.engine.machine import Raw
-from rulespec.engine.moves import IllegalMove, Menu, items_of
+from rulespec.engine.moves import IllegalMove, Menu
+from rulespec.engine.provenance import items_of
 from rulespec.engine.search import Search
 from rulespec.engine.spelling import Json, Pattern, Spelling
 from rulespec.english import grammar

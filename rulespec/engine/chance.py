@@ -12,7 +12,8 @@ from fractions import Fraction
 from rulespec.engine import lists
 from rulespec.engine.dice import Dice
 from rulespec.engine.interpreter import Evaluator
-from rulespec.engine.moves import Form, Move, items_of, point_to, told_apart
+from rulespec.engine.moves import Form, Move, point_to, told_apart
+from rulespec.engine.provenance import items_of
 from rulespec.engine.spelling import Spelling, Wanted
 from rulespec.english.play import CardAt, Item
 from rulespec_compiler.core.program import Chance, Draw

@@ -6,7 +6,7 @@ import re
 
 from rulespec.engine.cards import Table
 from rulespec.engine.machine import Halt
-from rulespec.engine.moves import items_of
+from rulespec.engine.provenance import items_of
 from rulespec.engine.spelling import Json
 from rulespec.english import grammar
 from rulespec.english.play import CardAt, Item, PlayWords

@@ -14,6 +14,7 @@ from rulespec.engine.cards import Table
 from rulespec.engine.dice import Dice
 from rulespec.engine.expressions import Translator
 from rulespec.engine.machine import Halt, Raw, options_of
+from rulespec.engine.provenance import Provenance
 from rulespec.engine.source import Namespace, tuple_of
 from rulespec_compiler.core import expressions as core
 from rulespec_compiler.core.program import Chance, Decision, Draw, Exit, Finish, Program
@@ -60,6 +61,7 @@ class Evaluator:
             known[function.__name__] = function
         known |= {"likeness": functools.partial(lists.likeness, table), "Halt": Halt}
         self.addresses = Addresses(layout, Namespace(known))
+        self.provenance = Provenance(program)
         self.ways_in = entrances(program)
         self.exits: Lazy[int, Exit] = Lazy(lambda number: program.block(number).exit)
         self.players: Compiled = Lazy(lambda at: self._compile((self.decision(at).player, ())))

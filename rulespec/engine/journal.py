@@ -14,11 +14,12 @@ import attrs
 from rulespec.engine.cards import mask_of
 from rulespec.engine.interpreter import Evaluator
 from rulespec.engine.machine import Raw
-from rulespec.engine.moves import Form, Menu, Move, items_of
+from rulespec.engine.moves import Form, Menu, Move
+from rulespec.engine.provenance import items_of
 from rulespec.engine.sight import is_concealed
 from rulespec.english import play
 from rulespec.english.play import CardAt, Fact, Item, Public
-from rulespec_compiler.core.expressions import Slot, Value
+from rulespec_compiler.core.expressions import Expr, Slot, Value
 from rulespec_compiler.core.program import Enter, Tell
 from rulespec_compiler.layout import Memory
 from rulespec_compiler.model import types
@@ -121,9 +122,13 @@ class Journal:
                     found.position = table.position(memory, card)
             return found
 
+        def is_guess(card: int) -> bool:
+            return card in table.all_cards and not table.seen_by(memory, card) & 1 << player - 1
+
         secret = {
             at - 1: self._value(raw[at], move.form.types[at - 1], glimpse)
-            for at in menu.cards[raw[0]]
+            for at in menu.located[raw[0]]
+            if at in menu.pointed[raw[0]] or not is_guess(raw[at])
         }
         ordinal = 0 if secret else move.ordinal
 
@@ -210,9 +215,16 @@ class Journal:
         about: tuple[Value, ...],
     ) -> None:
         told, players = mask_of(audience), tuple(sorted(audience))
+        provenance = self._evaluator.provenance
+
+        def subject(local: Value, expr: Expr) -> Callable[[int], Public | None]:
+            if provenance.is_located(expr):
+                return self._value(local, expr.type, lambda card: self._glimpse(memory, card))
+            public = None if provenance.is_derived(expr) else local
+            return lambda _: public
+
         subjects = [
-            self._value(local, expr.type, lambda card: self._glimpse(memory, card))
-            for local, (_, expr) in zip(about, operation.locals, strict=True)
+            subject(local, expr) for local, (_, expr) in zip(about, operation.locals, strict=True)
         ]
 
         def tell(reader: int) -> Fact:

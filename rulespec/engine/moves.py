@@ -14,9 +14,9 @@ from typing import Any
 
 import attrs
 
-from rulespec.engine.addresses import possible
 from rulespec.engine.cards import Table
 from rulespec.engine.machine import Raw, options_of
+from rulespec.engine.provenance import Provenance, items_of, may_be_unseen
 from rulespec.engine.spelling import Json, Spelling
 from rulespec.english import grammar
 from rulespec.english.play import CardAt, Item, Public, phrase
@@ -89,12 +89,6 @@ class Move:
         return f"<Move {self._text}>"
 
 
-def items_of(type_: types.Type) -> frozenset[int]:
-    """The things that a value of the type can be, or hold."""
-    item = type_.item if isinstance(type_, types.Many) else type_
-    return item.ids if isinstance(item, types.Thing) else frozenset()
-
-
 def point_to(table: Table, faces: Sequence[int], memory: Memory, card: int, knower: int) -> Item:
     """A card as told to the players in the mask `knower`. With none, no card is unseen."""
     place = memory[table.where + card]
@@ -118,52 +112,43 @@ def point_to(table: Table, faces: Sequence[int], memory: Memory, card: int, know
     return CardAt(face, place, alike.index(card))
 
 
-def is_by_name(option: Option, value: core.Expr) -> bool:
-    """Whether a card is picked from a fixed list, as a guess is, which tells nothing secret."""
-    for clause in option.clauses:
-        if isinstance(clause, core.Pick) and clause.temp is value:
-            source = clause.source
-            while isinstance(source, core.Collect) and source.value is source.loops[-1].temp:
-                source = source.loops[-1].source
-            return isinstance(source, core.Const)
-    return False
-
-
 class Menu:
-    """Turns the raw moves of one decision into public ones."""
+    """Turns the raw moves of one decision into public ones.
 
-    def __init__(self, decision: Decision, table: Table, spelling: Spelling) -> None:
+    For each option, `located` has where in a raw move its located cards are, and `pointed` those
+    of them that the chooser may not have seen, or must tell from their copies.
+    """
+
+    def __init__(
+        self, decision: Decision, table: Table, spelling: Spelling, provenance: Provenance
+    ) -> None:
         self.table = table
-        self.options = options_of(decision)
+        self.options = options = options_of(decision)
         self.faces = [*(thing.face for thing in spelling.world.things), 0]
-        self.forms = [self._form(option, spelling) for option in self.options]
-        cards = frozenset(table.all_cards)
-        # For each option, where in a raw move its cards are.
-        self.cards = [
+        self.forms = [self._form(option, spelling) for option in options]
+        held = [items_of(type_) for form in self.forms for type_ in form.types]
+        self._has_copies = any(map(spelling.world.has_copies, held))
+        self._may_clash = self._has_copies or len({one.name for one in options}) < len(options)
+        matters = table.has_secrets or self._has_copies
+        self.located = [
             [
                 at
                 for at, shown in enumerate(option.shown, 1)
-                if items_of(shown.value.type) & cards and not is_by_name(option, shown.value)
+                if matters and provenance.is_located(shown.value, option)
             ]
-            for option in self.options
+            for option in options
         ]
-        held = [items_of(type_) for form in self.forms for type_ in form.types]
-        self._has_copies = any(map(spelling.world.has_copies, held))
-        self._may_clash = self._has_copies or len({o.name for o in self.options}) < len(
-            self.options
-        )
+        self.pointed = [
+            [at for at in located if may_be_unseen(option, option.shown[at - 1].value)]
+            for option, located in zip(options, self.located, strict=True)
+        ]
         self._secrets = [
             (index, at, isinstance(self.forms[index].types[at - 1], types.Many))
-            for index, positions in enumerate(self.cards)
+            for index, positions in enumerate(self.pointed)
             for at in positions
-            if table.has_secrets and self._can_be_hidden(self.options[index].shown[at - 1].value)
+            if table.has_secrets
         ]
         self._kept: dict[tuple[Any, ...], Move] = {}
-
-    def _can_be_hidden(self, value: core.Expr) -> bool:
-        world = self.forms[0].spelling.world
-        places = world.places_for(items_of(value.type) | possible(value))
-        return any(self.table.spots[place].hidden for place in places)
 
     @staticmethod
     def _form(option: Option, spelling: Spelling) -> Form:
@@ -175,10 +160,16 @@ class Menu:
         return Form(spelling, option.name, tuple(names), held, option)
 
     def public(self, memory: Memory, raw: Raw, knower: int) -> tuple[Public, ...]:
-        values = list(raw)
-        for at in self.cards[raw[0]]:
-            values[at] = self._pointed(memory, raw[at], knower)
-        return tuple(values[1:])
+        values: list[Public] = []
+        for at, type_ in enumerate(self.forms[raw[0]].types, 1):
+            value = raw[at]
+            if at in self.pointed[raw[0]]:
+                value = self._pointed(memory, value, knower)
+            elif items_of(type_):
+                is_one = isinstance(value, int)
+                value = self.faces[value] if is_one else tuple(self.faces[one] for one in value)
+            values.append(value)
+        return tuple(values)
 
     def item(self, memory: Memory, thing: int, knower: int) -> Item:
         if thing not in self.table.all_cards:

@@ -13,8 +13,7 @@ from rulespec.engine import sight
 from rulespec.engine.chance import Event
 from rulespec.engine.dice import Dice
 from rulespec.engine.interpreter import Evaluator
-from rulespec.engine.machine import Halt, Machine, options_of
-from rulespec.engine.moves import is_by_name, items_of
+from rulespec.engine.machine import Halt, Machine
 from rulespec_compiler.core.expressions import Slot
 from rulespec_compiler.core.program import Decision
 from rulespec_compiler.diagnostics import error
@@ -36,22 +35,8 @@ class Sampler:
 
     @functools.cached_property
     def _references(self) -> list[Slot]:
-        """The locals that can point to a card. Tracks and guesses name one, wherever it lies."""
-        program, cards = self.evaluator.program, frozenset(self.table.all_cards)
-        exits = (program.block(number).exit for number in program.graph)
-        guesses = {
-            shown.slot
-            for decision in exits
-            if isinstance(decision, Decision)
-            for option in options_of(decision)
-            for shown in option.shown
-            if is_by_name(option, shown.value)
-        }
-        return [
-            slot
-            for slot in program.slots
-            if not slot.track and slot not in guesses and items_of(slot.type) & cards
-        ]
+        pointers = self.evaluator.provenance.pointers
+        return [slot for slot in self.evaluator.program.slots if slot in pointers]
 
     def sample(self, memory: Memory, seat: int, dice: Dice) -> Memory:
         together = sight.is_concealed(self.layout, memory)

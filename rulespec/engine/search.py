@@ -14,7 +14,8 @@ import attrs
 from rulespec.engine import lists
 from rulespec.engine.interpreter import Evaluator
 from rulespec.engine.machine import Raw
-from rulespec.engine.moves import Menu, items_of
+from rulespec.engine.moves import Menu
+from rulespec.engine.provenance import items_of
 from rulespec.engine.spelling import Pattern, Wanted
 from rulespec.engine.stages import temps_in
 from rulespec.english.play import Item
@@ -76,7 +77,7 @@ class Search:
         for at, pattern in patterns.items():
             value = option.shown[at].value
             by_face = menu.faces.__getitem__ if items_of(value.type) else int
-            pins[value] = Pin(pattern, point if at + 1 in menu.cards[index] else by_face)
+            pins[value] = Pin(pattern, point if at + 1 in menu.pointed[index] else by_face)
         for temps in self.ways(option.clauses, pins):
             values = (self._value(shown.value, temps) for shown in option.shown)
             yield index, *(value if isinstance(value, int) else tuple(value) for value in values)

@@ -51,7 +51,12 @@ class Engine:
         self.spelling = Spelling(self.words)
         self.exits = self.evaluator.exits
         self.menus: Lazy[int, Menu] = Lazy(
-            lambda point: Menu(self.evaluator.decision(point), self.evaluator.table, self.spelling)
+            lambda point: Menu(
+                self.evaluator.decision(point),
+                self.evaluator.table,
+                self.spelling,
+                self.evaluator.provenance,
+            )
         )
         self.events = Lazy(self._event)
         self.sampler = Sampler(self.evaluator, self.machine, self.events)

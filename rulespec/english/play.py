@@ -89,12 +89,12 @@ class Revealed:
 
 @attrs.frozen
 class Told:
-    """`value` is None for those outside the audience."""
+    """`value` is None for those outside the audience. `about` has the locals that are no secret."""
 
     operation: graph.Tell
     audience: tuple[int, ...]
     value: Public | None
-    about: tuple[Public, ...]
+    about: tuple[Public | None, ...]
 
 
 @attrs.frozen
@@ -102,6 +102,7 @@ class Changed:
     slot: Slot
     key: int | None
     value: Value
+    by_chance: bool = False
 
 
 @attrs.frozen
@@ -129,7 +130,9 @@ Fact = (
 
 @functools.cache
 def _sources() -> dict[str, str]:
-    return tomllib.loads(resources.files(__package__).joinpath("play.toml").read_text("utf-8"))
+    return tomllib.loads(resources.files(__package__).joinpath("play.toml").read_text("utf-8"))[
+        "play"
+    ]
 
 
 @functools.cache
@@ -277,11 +280,8 @@ class PlayWords:
                 )
             case Told():
                 return self._told(fact, seat)
-            case Changed(slot, key, changed):
-                assert slot.track
-                track = names.track(slot.track, key or 0, seat)
-                value = names.track_value(slot.track, changed, seat)
-                return sentence("changed", track=track, value=value)
+            case Changed():
+                return self._changed(fact, seat)
             case Entered():
                 return self._entered(fact, seat)
             case Together(opens):
@@ -294,6 +294,25 @@ class PlayWords:
                 )
             case _:
                 assert_never(fact)
+
+    def _changed(self, fact: Changed, seat: int | None) -> str:
+        names, track = self.names, fact.slot.track
+        assert track
+        label = names.label(track)
+        is_truth = isinstance(track.type, types.Truth)
+        if is_truth and fact.key and grammar.is_finite(label.partition(" ")[0]):
+            who = names.the(fact.key, seat)
+            state = label if fact.value else grammar.negated(label)
+            if state and who == "you":
+                verb, _, rest = state.partition(" ")
+                state = f"{grammar.for_many(verb)} {rest}".rstrip()
+            if state:
+                return sentence("state", who=who, state=state)
+        return sentence(
+            "rolled_track" if fact.by_chance else "changed",
+            track=names.track(track, fact.key or 0, seat),
+            value=names.track_value(track, fact.value, seat),
+        )
 
     def _cards(self, cards: Sequence[CardAt], place: int) -> str:
         known = [self.label(card.face) for card in cards if card.face]
@@ -324,6 +343,7 @@ class PlayWords:
         about = [
             f"{grammar.words(variable.name)}: {self.value(value, expr.type, seat)}"
             for (variable, expr), value in zip(tell.locals, fact.about, strict=True)
+            if value is not None
         ]
         return sentence(
             "told",
@@ -352,6 +372,11 @@ LONGEST_LIST = 12
 def joined(one: Fact, other: Fact) -> Fact | None:
     """One fact for two that follow each other, if they read better so: a deal, a payment."""
     match one, other:
+        case Rolled(_, values), Changed(value=value):
+            rolled = tuple(item for item, _ in values)
+            return attrs.evolve(other, by_chance=True) if rolled in (value, (value,)) else None
+        case Changed(by_chance=False), Changed() if (one.slot, one.key) == (other.slot, other.key):
+            return other
         case CardsMoved(), CardsMoved() if attrs.evolve(other, cards=one.cards) == one:
             return attrs.evolve(one, cards=one.cards + other.cards)
         case Revealed(), Revealed() if attrs.evolve(other, cards=one.cards) == one:

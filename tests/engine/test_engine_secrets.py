@@ -189,3 +189,46 @@ def test_an_onlooker_cannot_tell_which_copy_left(copies):
             assert cards(state, 1, "player_1.hand") == [None] * 3
             hands = {tuple(cards(state.sample(1, seed=n), 0, "player_1.hand")) for n in range(3)}
             assert hands == {("guard", "guard", "king")}
+
+
+QUESTIONS = (
+    SPIES.replace("  offer mix\n", "  offer guess\n  offer hint\n  offer tuck\n")
+    + """
+action guess:
+  choose rival in others
+  choose card
+  ask rival to answer(card)
+action answer(card):
+  reveal card is in your.hand
+action hint:
+  choose card in your.hand
+  let rank = card.rank
+  reveal rank > 2
+action tuck:
+  choose card where card is in your.hand
+  move card to your.stash
+"""
+)
+
+
+def test_a_guess_is_public_and_does_not_tell_where_the_card_lies():
+    state = build(QUESTIONS).start(seed=1)
+    assert sum(move.action == "guess" for move in state.moves()) == 2 * 12
+    card = cards(state, 2, "player_3.hand")[0]
+    before = len(state.log(0))
+    play(state, "guess", "player_2", card)
+    for seed in range(5):
+        assert texts(state.sample(1, seed=seed)) == [f"Answer: {label(card)}"]
+    lines = play(state, "answer").log(0)[before:]
+    assert all(label(card) in line for line in lines[:3]) and lines[2].endswith(": no.")
+    assert not any("player 3" in line for line in lines[:3])
+
+
+@pytest.mark.parametrize("action", ["hint", "tuck"])
+def test_onlookers_learn_nothing_of_a_card_but_what_is_said(action):
+    state, heard = build(QUESTIONS).start(seed=1), set()
+    for seed in range(12):
+        sample = state.sample(1, seed=seed)
+        play(sample, action, cards(sample, 0, "player_1.hand")[0])
+        heard.add((sample.information(1), *sample.log(1)))
+    assert len(heard) == (2 if action == "hint" else 1)
