@@ -5,9 +5,9 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from games import positions
 
 import rulespec
+from games import positions
 
 FOLDER = Path(__file__).parents[2] / "games" / "cat-therapy"
 SORTS = ("food", "litter")

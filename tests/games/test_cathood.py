@@ -4,9 +4,9 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from games import positions
 
 import rulespec
+from games import positions
 
 HEADINGS = {"north": (0, 1), "east": (1, 0), "south": (0, -1), "west": (-1, 0)}
 ALWAYS_OPEN = {"move_straight", "move_diagonally", "rotate_a_tile", "swap_two_tiles"}
@@ -104,14 +104,14 @@ def test_the_setup(games, players, size, spaces, houses, statues, cards, parks):
     assert (len(town[0]), len(town)) == size
     assert sorted(itertools.chain(*town)) == [f"T{n + 1:02}" for n in range(size[0] * size[1])]
     assert sum(name.endswith(".cats") for name in places) == spaces
-    assert places["reserve"]["pieces"] == dict(
-        pink=12, blue=12, yellow=12, purple=8, orange=8, green=8
-    )
+    cubes = {"pink": 12, "blue": 12, "yellow": 12, "purple": 8, "orange": 8, "green": 8}
+    assert places["reserve"]["pieces"] == cubes
     for kind in ("toy", "building"):
         assert places[f"{kind}_deck"]["cards"] == [None] * (cards - 3)
         assert len(list(filter(None, places[f"{kind}_row"]["cards"]))) == 3
     assert places["park_stack"]["cards"] == parks.split()
-    board = dict(houses=houses, statues=statues, ready_discs=1, park_lock=1, repeat_lock=1, cubes=0)
+    board = {"houses": houses, "statues": statues, "cubes": 0}
+    board |= {"ready_discs": 1, "park_lock": 1, "repeat_lock": 1}
     for seat, (name, count) in itertools.product(range(players), board.items()):
         assert sum(places[f"player_{seat + 1}.{name}"]["pieces"].values()) == count
 
