@@ -176,6 +176,10 @@ class Game:
         from rulespec.engine import Engine
 
         with self.base.blaming():
+            if self.engine_name == "native":
+                from rulespec.native import engine_for
+
+                return engine_for(self.program)
             return Engine(self.program)
 
     def start(

@@ -6,16 +6,21 @@ the same games every time.
 
 from __future__ import annotations
 
+import collections
+
 import attrs
 
 from rulespec.bots import MOST_DECISIONS, RandomBot, play_out
 from rulespec.engine import Engine, PlayFault
 from rulespec.engine.history import RecordStep
+from rulespec.native import Native, native_of, playouts
 from rulespec_compiler.diagnostics import Diagnostic, Severity, Span
 
 USUAL_GAMES = 50
 USUAL_DECISIONS = 5_000
 """With no number of games given, play stops at whichever of these two comes first."""
+USUAL_NATIVE_GAMES = 200
+MOST_ALIKE = 3
 
 
 @attrs.frozen
@@ -37,16 +42,16 @@ class Played:
 
 
 def random_games(engine: Engine, games: int | None, seed: int) -> Played:
+    if native := native_of(engine):
+        return _natively(native, games, seed)
     played, decisions = Played(), 0
     for number in range(USUAL_GAMES if games is None else games):
         if games is None and decisions >= USUAL_DECISIONS:
             break
         played.games += 1
         bots = [RandomBot(seed + number, seat) for seat in range(engine.rules.players)]
-        # Only the interpreter tests claims, so it plays the first games whatever the engine.
-        checking = engine.name == "interpreter" or number < USUAL_GAMES
         try:
-            state = play_out(engine.start(seed + number, checking=checking), bots)
+            state = play_out(engine.start(seed + number, checking=True), bots)
             if state.is_over:
                 state.winners, state.scores  # noqa: B018  # Working them out can fault too.
         except PlayFault as fault:
@@ -58,6 +63,33 @@ def random_games(engine: Engine, games: int | None, seed: int) -> Played:
         if not state.is_over:
             played.failures.append(Failure(endless(engine), seed + number, None))
             break
+    return played
+
+
+def _natively(native: Native, games: int | None, seed: int) -> Played:
+    """Of the games that meet one fault, the shortest few are played again for their records."""
+    played, engine = Played(), native.reference
+    faulty: dict[int, list[tuple[int, int]]] = collections.defaultdict(list)
+    seeds = range(seed, seed + (USUAL_NATIVE_GAMES if games is None else games))
+    for batch in (
+        playouts.batches(native, seeds, checking=True, most=MOST_DECISIONS) if seeds else ()
+    ):
+        is_endless = playouts.UNFINISHED in batch.results
+        count = batch.results.index(playouts.UNFINISHED) + 1 if is_endless else len(batch.seeds)
+        played.games += count
+        played.witnessed |= {claim.span for claim in playouts.witnessed(native, batch)}
+        for at, result in enumerate(batch.results[:count]) if any(batch.results) else ():
+            if result == playouts.FAULTY:
+                alike = faulty[batch.statuses[at]]
+                alike[:] = sorted([*alike, (batch.decisions[at], batch.seeds[at])])[:MOST_ALIKE]
+        if is_endless:
+            played.failures.append(Failure(endless(engine), batch.seeds[count - 1], None))
+            break
+    for _, own_seed in sorted(game for alike in faulty.values() for game in alike):
+        try:
+            playouts.random_game(engine, own_seed, checking=True, most=MOST_DECISIONS)
+        except PlayFault as fault:
+            played.failures.append(Failure(fault.diagnostics[0], own_seed, fault.steps))
     return played
 
 

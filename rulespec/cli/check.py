@@ -46,7 +46,8 @@ def check(
 
     given = options.settings_of(settings)
     try:
-        result = review(Rulebase(game, variants or ()), players, given, games, seed or 0, engine)
+        base = Rulebase(game, variants or ())
+        result = review(base, players, given, games, seed or 0, engine or "native")
     except RulesError as problem:
         result = Review(game, [], [Finding(found) for found in problem.diagnostics])
     told = [_told(finding, result) for finding in result.findings]

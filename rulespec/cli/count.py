@@ -32,7 +32,7 @@ def count(
     from rulespec.cli.faults import recording_faults
     from rulespec.counting import count_sequences
 
-    loaded = options.open_game(game, players, variants, settings, engine)
+    loaded = options.open_game(game, players, variants, settings, engine or "native")
     with recording_faults(loaded):
         sequences, finished = count_sequences(loaded.engine, depth)
     if as_json:

@@ -1,0 +1,223 @@
+"""Translates what gives one value for a whole list: totals, ends, members and lines on a grid."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from rulespec.native import algorithms, cards, lists, places, sequences, sieves
+from rulespec.native.ir import TRUTH, Operand, Pass
+from rulespec.native.sequences import MOST_BITS, Mask
+from rulespec_compiler.core import expressions as core
+from rulespec_compiler.optimise.facts import values_of
+
+if TYPE_CHECKING:
+    from rulespec.native.expressions import Writer
+
+
+def _in_any_order(w: Writer, items: core.Expr, step: sequences.Step) -> None:
+    """For a total that neither stops early nor depends on the order."""
+    if isinstance(items, core.Collect) and len(items.loops) == 1:
+        loop = items.loops[0]
+        if not w.facts[items].faults and lists.window(w, loop.source, True) is not None:
+            source = core.Temp("source", type=loop.source.type)
+            with w.binding(source, lists.listed(w, loop.source, True)):
+                loops = (core.Loop(loop.temp, source, loop.where),)
+                return lists.stream(w, core.Collect(items.value, loops, type=items.type), step)
+    if lists.window(w, items, True) is not None and not isinstance(items, core.Collect):
+        return sequences.walk(w, lists.listed(w, items, True), step, lists.most_of(items))
+    return lists.stream(w, items, step)
+
+
+def total(w: Writer, expr: core.Total) -> Operand:
+    b, items = w.b, expr.items
+    if expr.function == "count":
+        return _count(w, items)
+    if expr.function == "sum":
+        return _sum(w, expr)
+    none, highest = core.none_of(expr.type), expr.function == "max"
+    assert isinstance(none, int)
+    if isinstance(items, core.Range) or lists.window(w, items, True) is not None:
+        return sequences.end_of(w, lists.listed(w, items, True), highest, none)
+    best, found = b.cell(core.NO_NUMBER if highest else ~core.NO_NUMBER), b.cell(0, TRUTH)
+
+    def consider(item: Operand, _: Pass) -> None:
+        best.set(b.extreme("s" + expr.function, best.get(), item))
+        found.set(1)
+
+    _in_any_order(w, items, consider)
+    return b.select(found.get(), best.get(), none)
+
+
+def _count(w: Writer, items: core.Expr) -> Operand:
+    b = w.b
+    if (
+        isinstance(items, core.Collect)
+        and len(items.loops) == 1
+        and not w.facts[items.value].faults
+    ):
+        loop = items.loops[0]
+        if lists.window(w, loop.source, True) is not None:
+            return sequences.count(b, _kept(w, loop, loop.where))
+    if isinstance(items, core.Cards) and lists.window(w, items, True) is None:
+        return w.on_cards(cards.count_cards, w.number(items.place))
+    if not isinstance(items, core.Collect):
+        return sequences.count(b, lists.listed(w, items, True))
+    count = b.cell(0)
+    lists.stream(w, items, lambda *_: count.set(b.add(count.get(), 1)))
+    return count.get()
+
+
+def _kept(w: Writer, loop: core.Loop, where: core.Expr | None) -> Mask:
+    source = lists.listed(w, loop.source, True)
+    assert isinstance(source, Mask)
+    return sieves.keep(w, loop.temp, where, source)
+
+
+def _sum(w: Writer, expr: core.Total) -> Operand:
+    b, result = w.b, w.b.cell(0)
+
+    def add(item: Operand, _: Pass) -> None:
+        if expr.overflow:
+            result.set(w.checked("+", result.get(), item, expr.overflow))
+        else:
+            result.set(b.add(result.get(), item))
+
+    (lists.stream if expr.overflow else _in_any_order)(w, expr.items, add)
+    return result.get()
+
+
+def quantify(w: Writer, expr: core.Total) -> Operand:
+    b, items, wanted = w.b, expr.items, expr.function == "any"
+    if isinstance(items, core.Collect):
+        test = items.value if wanted else core.Not(items.value, type=expr.type)
+        *outer, last = items.loops
+        both = (last.where, test) if last.where else (test,)
+        where = core.Logic("and", both, type=expr.type)
+        found = w.exists([*outer, core.Loop(last.temp, last.source, where)])
+    else:
+        cell, after = b.cell(0, TRUTH), b.label()
+
+        def step(item: Operand, _: Pass) -> None:
+            with b.when(b.compare("ne" if wanted else "eq", item, 0)):
+                cell.set(1)
+                b.jump(after)
+
+        lists.each(w, items, step)
+        b.at(after)
+        found = cell.get()
+    return found if wanted else b.negate(found)
+
+
+def end(w: Writer, expr: core.EndOf) -> Operand:
+    b, items, none = w.b, expr.items, core.none_of(expr.type)
+    assert isinstance(none, int)
+    is_mask = lists.window(w, items) is not None
+    if isinstance(items, core.Cards) and not is_mask:
+        return w.on_cards(cards.end_card, w.number(items.place), int(expr.last))
+    if not isinstance(items, core.Collect) or (is_mask and not w.facts[items].faults):
+        return sequences.end_of(w, lists.listed(w, items), expr.last, none)
+    result, after = b.cell(none), b.label()
+
+    def step(item: Operand, _: Pass) -> None:
+        result.set(item)
+        if not expr.last:
+            b.jump(after)
+
+    lists.stream(w, items, step)
+    b.at(after)
+    return result.get()
+
+
+def item(w: Writer, expr: core.Item) -> Operand:
+    if isinstance(expr.items, core.Cards) and lists.window(w, expr.items) is None:
+        return w.on_cards(cards.card_at, w.number(expr.items.place), w.number(expr.index))
+    return sequences.item_at(w, lists.listed(w, expr.items), w.number(expr.index))
+
+
+def contains(w: Writer, items: core.Expr, wanted: core.Expr) -> Operand:
+    values, all_cards = values_of(wanted), w.layout.world.cards
+    if (
+        isinstance(items, core.Cards)
+        and values
+        and values[0] in all_cards
+        and values[-1] in all_cards
+    ):
+        return w.b.compare("eq", w.number(items.place), places.location(w, wanted))
+    return sequences.contains(w, lists.listed(w, items, True), w.number(wanted))
+
+
+# ---- Lines
+
+
+def _cells(expr: core.LongestLine) -> range:
+    return range(expr.first, expr.first + expr.width * expr.height)
+
+
+def _pairs(w: Writer, expr: core.LongestLine) -> Iterator[tuple[Mask, int]]:
+    """For each direction: the cells whose next cell is in the set too, and the step to it."""
+    cells, width = _cells(expr), expr.width
+    board = lists.members(w, expr.cells, cells, True)
+    yield board, 0
+    for across, up in ((1, 0), (0, 1), (1, 1), (-1, 1)):
+        step = up * width + across
+        inner = [cell for cell in cells if 0 <= (cell - cells.start) % width + across < width]
+        if 0 < step < len(cells):
+            pairs = _overlap(w, board, step)
+            yield pairs.combine(w.b, "and", sequences.pack(inner, cells)) if across else pairs, step
+
+
+def _overlap(w: Writer, cells: Mask, step: int) -> Mask:
+    shifted = cells.combine(w.b, "lshr", step).bits if step < cells.most else 0
+    return cells.combine(w.b, "and", shifted)
+
+
+def longest_line(w: Writer, expr: core.LongestLine) -> Operand:
+    b = w.b
+    if len(_cells(expr)) > MOST_BITS:
+        items = sequences.written_out(w, lists.listed(w, expr.cells))
+        board = w.buffer(len(_cells(expr)))
+        return w.kernel(algorithms.longest_line, *items, expr.first, expr.width, expr.height, board)
+    (cells, _), *directions = _pairs(w, expr)
+    longest = b.number(cells.is_filled(b))
+    for pairs, step in directions:
+        left, length = b.cell(pairs.bits, pairs.type), b.cell(0)
+        with b.counting(len(_cells(expr))) as (passed, passing):
+            rest = Mask(left.get(), pairs.window)
+            b.leave_if(b.negate(rest.is_filled(b)), passing.done)
+            length.set(b.add(passed, 2))
+            left.set(_overlap(w, rest, step).bits)
+        longest = b.extreme("smax", longest, length.get())
+    return longest
+
+
+def _has_line(w: Writer, expr: core.LongestLine, length: int) -> Operand:
+    (cells, _), *directions = _pairs(w, expr)
+    if length < 2:
+        return cells.is_filled(w.b) if length == 1 else 1
+    found = Mask(0, cells.window)
+    for starts, step in directions:
+        reached = 1
+        while reached < min(length - 1, cells.most):
+            further = min(reached, length - 1 - reached)
+            starts, reached = _overlap(w, starts, further * step), reached + further
+        found = starts.combine(w.b, "or", found.bits)
+    return found.is_filled(w.b)
+
+
+def shortcut(w: Writer, expr: core.Compare) -> Operand | None:
+    """A comparison with a constant that needs less than the whole value, if it is one."""
+    left, right, operator = expr.left, expr.right, expr.operator
+    if not isinstance(right, core.Const) or not isinstance(right.value, int):
+        return None
+    if isinstance(left, core.LongestLine) and len(_cells(left)) <= MOST_BITS:
+        if operator in ("==", "!="):
+            return None
+        truth = _has_line(w, left, right.value + (operator in (">", "<=")))
+        return truth if operator in (">", ">=") else w.b.negate(truth)
+    match left, operator, right.value:
+        case core.Total("count", core.Collect(_, loops)), "==" | "!=" | ">", 0:
+            if not w.facts[left].faults:
+                found = w.exists(loops)
+                return w.b.negate(found) if operator == "==" else found
+    return None
