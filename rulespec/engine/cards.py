@@ -66,7 +66,10 @@ class Table:
     def mask(self, memory: Memory, address: int) -> int:
         if self.words == 1:
             return memory[address]
-        return sum(memory[address + word] << word * WORD for word in range(self.words))
+        mask = memory[address] | memory[address + 1] << WORD
+        for word in range(2, self.words):
+            mask |= memory[address + word] << word * WORD
+        return mask
 
     def members(self, memory: Memory, place: int) -> tuple[int, ...]:
         """The cards in a place, by id."""

@@ -16,6 +16,7 @@ from rulespec.engine.addresses import Addresses, possible
 from rulespec.engine.source import Source, tuple_of
 from rulespec.engine.stages import Only, Stage, flattened, stages_of, temps_in
 from rulespec_compiler.core import expressions as core
+from rulespec_compiler.layout import WORD
 from rulespec_compiler.model import types
 
 MOST_BRACKETS = 30
@@ -277,9 +278,15 @@ class Translator:
         return result
 
     def _mask(self, place: core.Expr, text: str) -> str | None:
-        """A place's cards as one word, where that is sure to be what they are."""
-        at = self.addresses.part("mask", possible(place), text)
-        return f"m[{at}]" if at and self.layout.mask_words == 1 else None
+        """A place's mask, if it is sure to have one and all its cards fall in one word of it."""
+        at, world = self.addresses.part("mask", possible(place), text), self.layout.world
+        if at is None:
+            return None
+        words = {(card - world.cards.start) // WORD for card in world.cards_in(possible(place))}
+        if len(words) != 1:
+            return None
+        (word,) = words
+        return f"(m[{at} + {word}] << {word * WORD})" if word else f"m[{at}]"
 
     def _contains(self, items: core.Expr, item: core.Expr) -> str:
         if isinstance(items, core.Cards) and all(

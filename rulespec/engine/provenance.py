@@ -8,12 +8,13 @@ put another in its stead. A named one is public and stays, and where it lies is 
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from rulespec.engine.machine import options_of
 from rulespec_compiler.core import expressions as core
 from rulespec_compiler.core.program import Chance, Decision, Option, Program, Store
 from rulespec_compiler.core.walk import children, walk
+from rulespec_compiler.graph.tidy import exit_parts
 from rulespec_compiler.model import types
 
 Temps = Mapping[core.Temp, bool]
@@ -161,3 +162,36 @@ def may_be_unseen(option: Option, value: core.Expr) -> bool:
         if isinstance(clause, core.Pick) and clause.temp is value:
             return any(isinstance(node, core.Distinct) for node in walk(clause.source))
     return True
+
+
+def live_locals(program: Program, point: int) -> set[core.Slot]:
+    """The locals that play may read, from a block's exit on, before it writes them."""
+    live: set[core.Slot] = set()
+
+    def read(node: object, unwritten: set[core.Slot]) -> None:
+        parts = walk(node, into_functions=True)
+        live.update(unwritten & {part.slot for part in parts if isinstance(part, core.Load)})
+
+    met: dict[int, set[core.Slot]] = {}
+    waiting = [(point, {slot for slot in program.slots if slot.is_local}, False)]
+    while waiting:
+        number, unwritten, from_the_top = waiting.pop()
+        block = program.block(number)
+        for operation in block.operations if from_the_top else ():
+            read(operation, unwritten)
+            unwritten -= {operation.slot} if isinstance(operation, Store) else set()
+        read(exit_parts(block.exit), unwritten)
+        ways: list[tuple[int, Iterable[core.Slot | None]]]
+        match block.exit:
+            case Decision(nothing=nothing) as decision:
+                ways = [(one.then, [s.slot for s in one.shown]) for one in options_of(decision)]
+                ways.append((nothing, ()))
+            case Chance(picks=picks, then=then):
+                ways = [(then, [slot for slot, _ in picks])]
+            case _:
+                ways = [(following, ()) for following in program.graph.succ[number]]
+        for following, written in ways:
+            if new := unwritten.difference(written, live, met.setdefault(following, set())):
+                met[following] |= new
+                waiting.append((following, new, True))
+    return live

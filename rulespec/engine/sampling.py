@@ -12,8 +12,9 @@ from collections.abc import Mapping
 from rulespec.engine import sight
 from rulespec.engine.chance import Event
 from rulespec.engine.dice import Dice
-from rulespec.engine.interpreter import Evaluator
+from rulespec.engine.interpreter import Evaluator, Lazy
 from rulespec.engine.machine import Halt, Machine
+from rulespec.engine.provenance import live_locals
 from rulespec_compiler.core.expressions import Slot
 from rulespec_compiler.core.program import Decision
 from rulespec_compiler.diagnostics import error
@@ -32,6 +33,7 @@ class Sampler:
         self.events = events
         self.layout = evaluator.layout
         self.table = evaluator.table
+        self._own_words = Lazy(self._find_own_words)
 
     @functools.cached_property
     def _references(self) -> list[Slot]:
@@ -180,8 +182,15 @@ class Sampler:
         sight.copy_own(self.evaluator, seat + 1, now, memory)
         if now[actor] == seat + 1:
             memory[POINT], memory[TICKS] = now[POINT], now[TICKS]
-            for local, laid in layout.slots.items():
-                if not local.track and local.keys is None:
-                    words = slice(laid.start, laid.start + laid.width)
-                    memory[words] = now[words]
+            for words in self._own_words[now[POINT]]:
+                memory[words] = now[words]
         return True
+
+    def _find_own_words(self, point: int) -> list[slice]:
+        """What the acting player's part goes on from. A spent local may hold another's choice."""
+        needed = live_locals(self.evaluator.program, point)
+        return [
+            slice(laid.start, laid.start + laid.width)
+            for slot, laid in self.layout.slots.items()
+            if not slot.track and slot.keys is None and (slot in needed or not slot.is_local)
+        ]

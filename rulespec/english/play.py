@@ -228,7 +228,8 @@ class PlayWords:
         }
         routine = option.routine
         if option.kind in ("choice", "add"):
-            title = phrase(option.kind, name=grammar.words(option.name))
+            chosen = grammar.listed(grammar.words(variable.name) for variable in words)
+            title = phrase(option.kind, name=chosen or grammar.words(option.name))
         elif option.kind == "action" and routine and routine.name == option.name:
             given = routine.parameters if all(one in words for one in routine.parameters) else ()
             title = self.names.routine(routine, [words.pop(one) for one in given])

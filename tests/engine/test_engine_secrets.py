@@ -232,3 +232,27 @@ def test_onlookers_learn_nothing_of_a_card_but_what_is_said(action):
         play(sample, action, cards(sample, 0, "player_1.hand")[0])
         heard.add((sample.information(1), *sample.log(1)))
     assert len(heard) == (2 if action == "hint" else 1)
+
+
+def test_no_word_of_a_sample_holds_what_another_chose_at_the_same_time():
+    engine = build(
+        """
+        game "Sealed bids":
+          players 2
+        track player.bid: 0 to 9 = 0
+        play:
+          at the same time:
+            choose tens in 0 to 1
+            set your.bid to tens
+            choose amount in 1 to 4
+            set your.bid to amount + tens
+        winner:
+          highest player.bid
+        """
+    )
+    samples = []
+    for amount in (1, 4):
+        state = play(play(engine.start(seed=1), "tens", 0), "amount", amount)
+        samples.append(play(state, "tens", 1).sample(1, seed=3))
+    assert samples[0].memory == samples[1].memory
+    assert play(samples[0], "amount", 2).scores[1] == 3
