@@ -152,3 +152,9 @@ def test_a_mistake_in_a_use_gets_a_fix(use, code, fix):
     (found,) = expand(f"{SALE}{use}\n").file.problems
     assert found.code == code
     assert fix in found.fix
+
+
+@pytest.mark.parametrize("titled", ['example "sell":\n  expect yes\n', 'always "sell": yes\n'])
+def test_a_title_does_not_hide_a_mechanics_rule(titled):
+    kept = unmarked(expand(SALE + "use sale\n" + titled))
+    assert any(isinstance(line, nodes.Routine) for line in kept)

@@ -209,7 +209,7 @@ class Mechanics:
 
 def _key(line: n.Line) -> str:
     """The name by which one declaration shadows another, if it can."""
-    cannot = n.Needs | n.Use | n.Section | n.Ruling | n.Power
+    cannot = n.Needs | n.Use | n.Section | n.Ruling | n.Power | n.Example | n.Claim
     return "" if isinstance(line, cannot) else name_of_line(line)
 
 
