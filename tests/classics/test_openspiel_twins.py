@@ -5,7 +5,6 @@ moves, on all chance outcomes with their odds, and on the scores.
 """
 
 import random
-from collections import Counter
 
 import pyspiel
 import pytest
@@ -108,3 +107,26 @@ def test_lockstep(name, scale):
     game, (spell, games) = rulespec.load(name), TWINS[name]
     for seed in range(games * scale):
         Pair(game, spell).play(random.Random(seed).choice)
+
+
+def test_hearts_with_a_suit_each_shoots_the_moon():
+    # Dealt in order, one player holds nothing but hearts, and must play one on the first trick.
+    pair = Pair(rulespec.load("hearts"), hearts)
+    pair.play(lambda names: "No Pass" if "No Pass" in names else names[0])
+    assert pair.ours.scores == [26, 0, 0, 0]
+
+
+def test_breakthrough_is_also_won_by_taking_every_pawn():
+    pair, dice = Pair(rulespec.load("breakthrough"), breakthrough), random.Random(0)
+
+    def choose(names):
+        """The first player brings pawns up from the rear, and the second takes all that it can."""
+        spelt = map(pair.theirs.action_to_string, pair.theirs.legal_actions())
+        captures = {name.strip("*") for name in spelt if name.endswith("*")}
+        dice.shuffle(names)
+        if pair.ours.player == 0:
+            return max(names, key=lambda name: (name not in captures, name[1]))
+        return min(names, key=lambda name: (name not in captures, name[1]))
+
+    pair.play(choose)
+    assert pair.ours.ending == "wiped_out"
