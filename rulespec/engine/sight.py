@@ -16,7 +16,7 @@ from rulespec.engine.spelling import Json, Spelling
 from rulespec_compiler.core import expressions as core
 from rulespec_compiler.layout import POINT, Layout, Memory
 from rulespec_compiler.model import types
-from rulespec_compiler.model.rules import Define, Track
+from rulespec_compiler.model.rules import Define, Setting, Table, Track
 from rulespec_compiler.model.world import Grid
 
 
@@ -106,6 +106,26 @@ class Sight:
                     continue
                 frozen = value if isinstance(value, int) else tuple(value)
                 yield define, key, function.body.type, frozen
+
+    def readouts(self) -> Iterator[tuple[Setting | Table | Define, int | None, types.Value]]:
+        """Amounts, and values as powers have raised them for this seat."""
+        looker = () if self.seat is None else (self.seat + 1,)
+        for readout in self._evaluator.program.readouts:
+            subject = readout.subject.type if readout.subject else None
+            for key in sorted(subject.ids) if isinstance(subject, types.Thing) else (None,):
+                given = looker if key is None else (key, *looker)
+                if any(len(part.parameters) > len(given) for part in readout.parts.values()):
+                    break
+                try:
+                    parts = {
+                        sort: self._evaluator.call(
+                            self._memory, part, *given[: len(part.parameters)]
+                        )
+                        for sort, part in readout.parts.items()
+                    }
+                except Halt:
+                    continue
+                yield readout.what, key, parts.get(0, {sort: n for sort, n in parts.items() if n})
 
     def eliminated(self) -> list[int]:
         """Seats."""

@@ -5,17 +5,19 @@ from __future__ import annotations
 import functools
 import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from rulespec.english.names import Names
 from rulespec.scene.parts import Fact
 from rulespec_compiler.model import expressions, types
-from rulespec_compiler.model.rules import Define, Routine, Rules, Table, Track
+from rulespec_compiler.model.rules import Define, Routine, Rules, Setting, Table, Track
 from rulespec_compiler.model.walk import walk
 
 if TYPE_CHECKING:
     from rulespec.english.wording import English
+
+Changing = Track | Define | Setting
 
 _MOST_KEYS = 12
 
@@ -62,16 +64,26 @@ class Facts:
         rows = (field.find((thing,)) for field in fields if not field.parameters)
         return [row.value for row in rows if row and isinstance(row.value, int) and row.value]
 
-    def fields(self, thing: int) -> tuple[Fact, ...]:
+    def fields(
+        self, thing: int, now: Mapping[Table, types.Value] | None = None
+    ) -> tuple[Fact, ...]:
+        """`now` has the fields that powers can raise, as they are at present."""
+        changed = {
+            field: value
+            for field, value in (now or {}).items()
+            if (row := field.find((thing,))) and row.value != value
+        }
+        if changed:
+            return tuple(self._printed_on(thing, changed))
         if thing not in self._fields:
-            self._fields[thing] = tuple(self._printed_on(thing))
+            self._fields[thing] = tuple(self._printed_on(thing, {}))
         return self._fields[thing]
 
-    def _printed_on(self, thing: int) -> Iterator[Fact]:
+    def _printed_on(self, thing: int, changed: Mapping[Table, types.Value]) -> Iterator[Fact]:
         kind, label = self.rules.world.things[thing].kind, self.names.thing(thing)
         has_wording = any(power.card == thing for power in self.rules.powers)
         for field in kind.fields if kind else ():
-            values = self._values(field, thing)
+            values = [changed[field]] if field in changed else self._values(field, thing)
             if isinstance(field.type, types.Thing) and field.type.ids & self.rules.effects.keys():
                 has_wording = has_wording or bool(values)
                 continue
@@ -92,10 +104,10 @@ class Facts:
         return [row.value for row in rows if row and not is_nothing(row.value, field.type)]
 
     def changing(
-        self, named: Track | Define, value: types.Value, type_: types.Type, seat: int | None
+        self, named: Changing, value: types.Value, type_: types.Type, seat: int | None
     ) -> Fact:
         name, is_number = self.names.label(named), isinstance(type_, types.Number)
-        if isinstance(named, Define):
+        if not isinstance(named, Track):
             # A number is a total that a player would otherwise add up. The rest is on the table.
             is_total = is_number or isinstance(named.type, types.Amount)
             text = self.names.value(value, named.type, seat)

@@ -15,10 +15,10 @@ import attrs
 from rulespec.engine import Sight
 from rulespec.english import grammar
 from rulespec.english.names import Names, column_letter
-from rulespec.scene.facts import Facts, is_nothing
+from rulespec.scene.facts import Changing, Facts, is_nothing
 from rulespec.scene.parts import Area, Board, Cell, Fact, Item, Loop, Pile, Scene, Spot, Stop
 from rulespec_compiler.model import geometry, types
-from rulespec_compiler.model.rules import Define, Rules, Track
+from rulespec_compiler.model.rules import Define, Rules, Setting, Table, Track
 from rulespec_compiler.model.world import Grid, Kind
 
 _FEW = 12
@@ -59,12 +59,20 @@ class _Composer:
         self.world, self.names = stage.world, stage.names
         self.shown: set[int] = set()
         self.known: dict[int, Item] = {}
-        self.values: dict[int, list[tuple[Track | Define, types.Type, types.Value]]]
+        self.values: dict[int, list[tuple[Changing, types.Type, types.Value]]]
         self.values = defaultdict(list)
-        readings: list[tuple[Track | Define, int | None, types.Type, types.Value]]
-        readings = [*sight.tracks(), *sight.values()]
+        readings: list[tuple[Changing, int | None, types.Type, types.Value]]
+        now = {(what, key): value for what, key, value in sight.readouts()}
+        readings = [*sight.tracks(), *(one for one in sight.values() if one[:2] not in now)]
+        self.raised: dict[int, dict[Table, types.Value]] = defaultdict(dict)
+        for (what, key), current in now.items():
+            if isinstance(what, Table):
+                self.raised[key or 0][what] = current
+            elif isinstance(what, Define) or current != what.value:
+                readings.append((what, key, what.type, current))
         for named, key, type_, value in readings:
-            is_owned = named.subject is None or isinstance(named.subject.type, types.Thing)
+            subject = None if isinstance(named, Setting) else named.subject
+            is_owned = subject is None or isinstance(subject.type, types.Thing)
             if is_owned and not named.in_a_program and not is_nothing(value, type_):
                 self.values[key or 0].append((named, type_, value))
 
@@ -90,6 +98,9 @@ class _Composer:
             for named, type_, value in self.values[owner]
             if value or not is_thing or isinstance(named, Define)
         )
+
+    def fields(self, thing: int) -> tuple[Fact, ...]:
+        return self.stage.facts.fields(thing, self.raised.get(thing))
 
     def piles(self, owner: int) -> tuple[Pile, ...]:
         self.shown.add(owner)
@@ -129,7 +140,7 @@ class _Composer:
     def item(self, thing: int) -> Item:
         if thing in self.known:
             return self.known[thing]
-        item = Item(thing, self.names.thing(thing), facts=self.stage.facts.fields(thing))
+        item = Item(thing, self.names.thing(thing), facts=self.fields(thing))
         # Known before its piles are, since a card can lie on a card that lies on it.
         self.known[thing] = item
         # A sight does not say which of several copies this is, so theirs are listed apart.
@@ -144,7 +155,7 @@ class _Composer:
 
     def spot(self, thing: int) -> Spot:
         items = tuple(item for pile in self.piles(thing) for item in pile.items)
-        facts = (*self.stage.facts.fields(thing), *self.changing(thing))
+        facts = (*self.fields(thing), *self.changing(thing))
         return Spot(thing, self.names.thing(thing), items, facts)
 
     def rest(self) -> Iterator[Item]:

@@ -14,7 +14,7 @@ from rulespec_compiler.core.expressions import Clause, Expr, Fault, Function, Sl
 from rulespec_compiler.diagnostics import Span
 from rulespec_compiler.model import rules, statements
 from rulespec_compiler.model.expressions import Variable
-from rulespec_compiler.model.rules import Define
+from rulespec_compiler.model.rules import Define, Setting, Table
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -335,6 +335,18 @@ class Script:
 
 
 @attrs.frozen(eq=False)
+class Readout:
+    """A value for people to see: a function for each sort of an amount, or else one under 0.
+
+    Each takes the subject if there is one, and then the player who looks, if that matters.
+    """
+
+    what: Setting | Table | Define
+    subject: Variable | None
+    parts: dict[int, Function]
+
+
+@attrs.frozen(eq=False)
 class Program:
     """Each node of `graph` has its `Block` as the attribute "block".
 
@@ -362,6 +374,7 @@ class Program:
     claims: tuple[Verify, ...]
     values: tuple[tuple[Define, Function], ...]
     scripts: tuple[Script, ...] = ()
+    readouts: tuple[Readout, ...] = ()
 
     def block(self, number: int) -> Block:
         block: Block = self.graph.nodes[number]["block"]

@@ -11,6 +11,7 @@ from rulespec_compiler.diagnostics import RulesError
 from rulespec_compiler.graph import contents, definitions, examples, flow, tidy, values
 from rulespec_compiler.graph.context import Context, Env
 from rulespec_compiler.graph.frames import Frames
+from rulespec_compiler.graph.readouts import readouts
 from rulespec_compiler.graph.survey import Survey
 from rulespec_compiler.model import expressions as e
 from rulespec_compiler.model import rules, types, walk
@@ -45,6 +46,7 @@ def lower(game: rules.Rules, examples: bool = False) -> p.Program:
         "score": _score(winner, env),
         "claims": tuple(map(f.verify, untimed)),
         "values": tuple(_values(env)),
+        "readouts": tuple(readouts(env)),
     }
     return p.Program(
         rules=game,
