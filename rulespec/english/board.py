@@ -2,45 +2,50 @@
 
 from __future__ import annotations
 
-from rulespec.english import drafts, flow, marks, places, quantities
+from collections.abc import Iterator
+
+from rulespec.english import drafts, flow, groups, marks, places, quantities
 from rulespec.english.drafts import Draft
 from rulespec.english.text import Block
 from rulespec.english.voice import Voice
 from rulespec_compiler.model import expressions as ex
 from rulespec_compiler.model.world import Grid
 
-_TOPICS = {
-    "neighbours": "next_to", "is_next_to": "next_to", "toward": "step", "toward_each": "step",
-    "ray": "step", "path": "step", "lengthwise": "step", "forward": "forward",
-    "forwards": "forward", "row_from": "forward", "longest_line": "line",
-}  # fmt: skip
+_EXPLANATIONS = (
+    "cell_next_to", "cell_step", "edge_step", "edge_next_to", "order", "wrapping", "bouncing",
+    "forward", "line",
+)  # fmt: skip
 
 
 def _used(v: Voice, grid: Grid) -> list[str]:
     """The keys of the explanations that the game's rules call for."""
-    found = set()
-    edges = frozenset(grid.edges.ids if grid.edges else ())
-    for named in v.survey.played:
-        for node in () if v.survey.is_bookkeeping(named) else v.survey.nodes[named]:
-            if not (isinstance(node, ex.Builtin) and node.name in _TOPICS):
-                continue
-            ids = getattr(node.arguments[0].type, "ids", frozenset())
-            topic = _TOPICS[node.name]
-            if topic in ("next_to", "step"):
-                found |= {f"edge_{topic}", "edge_step"} if ids & edges else {f"cell_{topic}"}
-            else:
-                found.add(topic)
-            if node.name == "path":
-                crossing = quantities.fixed(v, node.arguments[3])
-                is_known = isinstance(crossing, int)
-                names = (
-                    [v.world.things[crossing].name]
-                    if is_known and isinstance(crossing, int)
-                    else ["wrapping", "bouncing"]
-                )
-                found.update(names)
-    order = "cell_next_to cell_step edge_step edge_next_to wrapping bouncing forward line"
-    return [key for key in order.split() if key in found]
+    nodes = v.survey.in_play
+    found = {
+        key for node in nodes if isinstance(node, ex.Builtin) for key in _topics(v, grid, node)
+    }
+    return [key for key in _EXPLANATIONS if key in found]
+
+
+def _topics(v: Voice, grid: Grid, use: ex.Builtin) -> Iterator[str]:
+    ids = groups.ids(use.arguments[0].type) if use.arguments else frozenset()
+    on_cells, on_edges = ids & set(grid.cells.ids), ids & set(grid.edges.ids if grid.edges else ())
+    if use.name in ("forward", "forwards") and grid is v.world.grids[0]:
+        yield "forward"
+    if not (on_cells or on_edges):
+        return
+    match use.name:
+        case "neighbours" | "is_next_to":
+            yield from ("edge_step", "edge_next_to") if on_edges else ("cell_next_to",)
+        case "toward" | "toward_each" | "ray" | "lengthwise" | "path":
+            yield "edge_step" if on_edges else "cell_step"
+        case "row_from":
+            yield "forward"
+        case "longest_line":
+            yield "line"
+        case "cells":
+            yield "order"
+    if use.name == "path":
+        yield from (v.world.things[crossing].name for crossing in groups.ids(use.arguments[3].type))
 
 
 def grid(v: Voice, grid: Grid) -> tuple[Block, ...]:

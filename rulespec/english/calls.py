@@ -62,8 +62,14 @@ def command(v: Voice, call: st.Call, who: Phrase = YOU, defining: bool = False) 
     if own and who is not YOU:
         theirs = [re.sub(r"\byour\b", "their", p) if isinstance(p, str) else p for p in own.parts]
         own = attrs.evolve(own, parts=tuple(theirs))
-    name = nouns.filled(v, own, given) if own else v.label(routine)
-    is_order = (name != "turn" and grammar.is_command(marks.plain(name))) or (
+    theirs_or_new = {
+        p: Phrase("them", True, "their", True, as_subject="they")
+        if p in v.survey.always_you
+        else introduced(v, p)
+        for p in routine.parameters
+    }
+    name = nouns.filled(v, own, theirs_or_new | given) if own else v.label(routine)
+    is_order = is_named_as_an_order(routine, marks.plain(name)) or (
         own is not None and not (fixed_words(own) and name[:1].isupper())
     )
     text = _only_the_verb(name, routine, mark) if is_order else _as_an_order(v, routine, name, mark)
@@ -79,6 +85,13 @@ def command(v: Voice, call: st.Call, who: Phrase = YOU, defining: bool = False) 
     return v.say("move.namely", order=text, things=spelled_out) if spelled_out else text
 
 
+def is_named_as_an_order(routine: Routine, name: str) -> bool:
+    is_move = routine.role in ("action", "menu")
+    return name != "turn" and (
+        grammar.is_command(name) or (is_move and grammar.could_be_command(name))
+    )
+
+
 def choices_of(routine: Routine) -> list[ex.Variable]:
     """What the player chooses in an action, in order."""
     return [
@@ -89,13 +102,13 @@ def choices_of(routine: Routine) -> list[ex.Variable]:
 def _with_choices(v: Voice, order: str, call: st.Call) -> str:
     """ "buy a toy" and a toy make "buy toy Y02", and "bid" and a number "bid $50"."""
     variables = choices_of(call.routine)
-    rest = []
+    rest: list[str] = []
     for at, choice in enumerate(call.choices):
         variable = variables[at] if at < len(variables) else None
-        words = nouns.phrase(v, choice, variable and quantities.unit_of(v, variable.type)).text
+        words = nouns.phrase(v, choice, quantities.unit_for(v, variable) if variable else None).text
         noun = variable and f" {grammar.a(v.noun_of(variable))}"
         is_number = isinstance(choice.type, types.Number)
-        if noun and marks.plain(order).endswith(noun) and not is_number and not rest:
+        if noun and marks.plain(order).endswith(noun) and not rest:
             order = order.replace(noun, "", 1) + f" {words}"
         elif is_number and " " not in marks.plain(order) and len(call.choices) == 1:
             order = f"{order} {words}"
@@ -154,7 +167,8 @@ def happening(v: Voice, event: Event, given: dict[ex.Variable, Phrase], defining
     if own:
         return Whole(mark(event, nouns.filled(v, own, given)))
     arguments = grammar.listed(words.text for words in given.values())
-    if grammar.is_finite(name.split(" ")[0]):
+    verb, *rest = name.split(" ")
+    if grammar.is_finite(verb) or (grammar.is_plural(verb) and set(rest) & lexicon.PREPOSITIONS):
         return Simple(YOU, f"{mark(event, name)} {arguments}".rstrip())
     text = v.say("event.named", name=mark(event, name))
     return Whole(v.say("mention.for", value=text, arguments=arguments) if arguments else text)

@@ -23,13 +23,20 @@ from rulespec.english.parts import (
     Whole,
     short,
 )
-from rulespec.english.survey import mentions
+from rulespec.english.survey import inside, mentions
 from rulespec.english.voice import Voice
 from rulespec_compiler.model import expressions as ex
 from rulespec_compiler.model import rules as ru
 from rulespec_compiler.model import types
 from rulespec_compiler.model.notes import Written
 from rulespec_compiler.model.world import Kind, PlaceFamily
+
+_INDEFINITE = ("there", "a", "an", "at", "no", "none", "every")
+_STOCK_REQUIREMENTS = {
+    "once": ("untaken", "this"),
+    "new": ("untaken", "chosen"),
+    "old": ("taken", "chosen"),
+}
 
 
 def clause(v: Voice, expr: ex.Expr, holds: bool = True) -> Clause:
@@ -151,24 +158,29 @@ def _from_name(
 ) -> tuple[Phrase | None, str]:
     name = marks.clean(grammar.words(what.name))
     owner = None if isinstance(what, ru.Setting) else what.subject
-    arguments = grammar.listed(said.text for key, said in given.items() if key is not owner)
     verb, _, rest = name.partition(" ")
     if verb == "has" and rest and grammar.negated(name) != f"has not {rest}":
-        is_bare = rest.split(" ")[0] in lexicon.DETERMINERS or rest in map(grammar.small, range(11))
+        first = rest.split(" ")[0]
+        is_bare = first in lexicon.DETERMINERS or first in map(grammar.small, range(11))
         name = name if is_bare else f"has {grammar.a(rest)}"
-    if arguments:
-        ends_open = name.split(" ")[-1] in lexicon.PREPOSITIONS or not rest
-        name = (
-            f"{name} {arguments}"
-            if ends_open
-            else v.say("mention.in", value=name, arguments=arguments)
-        )
+    takes_an_object = name.split(" ")[-1] in lexicon.PREPOSITIONS or not rest
+    for parameter, words in given.items():
+        if parameter is owner:
+            continue
+        is_direction = bool(groups.ids(parameter.type) & v.world.group("Direction"))
+        if takes_an_object and not is_direction:
+            name = f"{name} {words}"
+        else:
+            name = v.say(
+                "mention.in" if is_direction else "mention.for", value=name, arguments=words
+            )
+        takes_an_object = False
     if owner and owner in given:
         return given[owner], name if grammar.is_finite(verb) else v.say("is.same", value=name)
     if isinstance(what, ru.Setting):
         return None, name
-    if grammar.is_finite(verb) and verb in lexicon.AUXILIARIES and verb != "are":
-        return Phrase(v.say("noun.game")), name
+    if verb in lexicon.AUXILIARIES:
+        return Phrase(v.say("noun.game")), f"{grammar.for_one(verb)} {name.partition(' ')[2]}"
     subject, predicate = _at_the_verb(v.say("mention.the", noun=name))
     return (subject, predicate) if subject else (Phrase(f"“{name}”"), v.say("is.true"))
 
@@ -188,8 +200,7 @@ def _quantified(v: Voice, expr: ex.Total, holds: bool) -> Clause:
     variable = binding.variable
     if len(items.bindings) > 1:
         inner = attrs.evolve(items, bindings=items.bindings[1:], value=body)
-        function = "all" if is_all == holds else "any"
-        body = attrs.evolve(expr, items=inner, function=function)  # type: ignore[arg-type]
+        body = attrs.evolve(expr, items=inner, function="all" if is_all == holds else "any")
     how = "some" if not is_all else "every" if holds else "no"
     said_holds = holds or is_all
     with v.calling({variable: v.pronoun(variable)}):
@@ -215,16 +226,21 @@ def _quantified(v: Voice, expr: ex.Total, holds: bool) -> Clause:
             return clause(v, body)
     if how == "every":
         with v.calling({variable: v.that(variable)}):
-            return Whole(v.say("clause.for_every", each=each, clause=stated(v, body)))
-    one = groups.bound(v, binding, "no" if how == "no" else "a")
-    joiner = " and" if binding.where else ""
-    words = f"{one}{joiner} {_hung(v, found, variable, plural=False)}"
-    return Simple(THERE, v.say("is.same", value=words))
+            each_named = groups.with_its_name(v, each, variable)
+            return Whole(v.say("clause.for_every", each=each_named, clause=stated(v, body)))
+    test = body if said_holds else ex.Not(body, type=types.TRUTH, span=body.span)
+    group = groups.of_binding(v, binding)
+    group = attrs.evolve(group, narrowed=(*group.narrowed, attrs.evolve(binding, where=test)))
+    return there_is(v, groups.quantified(v, group, "no" if how == "no" else "a").text, False)
 
 
 def _is_plain_test(v: Voice, body: ex.Expr, variable: ex.Variable) -> bool:
     """Whether a quantifier can stand where the variable does without changing what is said."""
-    return isinstance(body, ex.Compare | ex.IsIn) and mentions(variable, body) == 1
+    if not isinstance(body, ex.Compare | ex.IsIn) or mentions(variable, body) != 1:
+        return False
+    # In "the total of the cards in every pile is 5", all the piles would seem to be added up.
+    groupings = (node for node in inside(body) if isinstance(node, ex.Total | ex.EndOf))
+    return not mentions(variable, *groupings)
 
 
 def stated(v: Voice, expr: ex.Expr, holds: bool = True) -> str:
@@ -238,7 +254,7 @@ def stated_as(v: Voice, found: Clause, nested: bool = False) -> str:
         case Simple(subject=subject):
             return f"{subject.as_subject or subject} {found.agreed(subject.plural)}"
     first = found.clauses[0]
-    if isinstance(first, Simple) and _share_a_subject(found, first.subject):
+    if isinstance(first, Simple) and not nested and _share_a_subject(found, first.subject):
         plural = first.subject.plural
         rest = [part.agreed(plural) for part in found.clauses[1:] if isinstance(part, Simple)]
         start = first.agreed(plural).split(" ")[:2]
@@ -249,13 +265,7 @@ def stated_as(v: Voice, found: Clause, nested: bool = False) -> str:
 
 
 def _share_a_subject(found: Joined, subject: Phrase) -> bool:
-    is_definite = marks.plain(subject.text).split(" ")[0] not in (
-        "there",
-        "at",
-        "no",
-        "none",
-        "every",
-    )
+    is_definite = marks.plain(subject.text).split(" ")[0] not in _INDEFINITE
     return is_definite and all(
         isinstance(c, Simple) and c.subject == subject for c in found.clauses
     )
@@ -274,7 +284,7 @@ def relative(v: Voice, binding: ex.Binding, plural: bool) -> str:
     """The binding's condition as it follows the noun: "whose pile is not full"."""
     assert binding.where
     called = v.pronoun(binding.variable, plural)
-    if plural and not hangs_on(v, binding):
+    if plural and not hangs_on(v, binding) and not v.is_player(binding.variable.type):
         # "The spaces where a face touches them" would be said of them all together.
         variable = binding.variable
         called = short(v.the(v.own_name(variable) or v.noun_of(variable)))
@@ -317,16 +327,10 @@ def _hung(
     if not (isinstance(found, Simple) and found.subject.root is variable):
         key = "clause.for_whom" if v.is_player(variable.type) else "clause.where"
         return v.say(key, clause=stated_as(v, found))
-    whose = marks.plain(found.subject.tail)
-    if (
-        whose
-        and marks.plain(found.predicate).removeprefix("is the same as ").removeprefix("is ")
-        in (f"that {whose}", f"this {whose}")
-        and not nested
-    ):
-        return v.say(
-            "clause.of", value=" ".join(found.predicate.split(" ")[-1 - len(whose.split(" ")) :])
-        )
+    whose = re.escape(marks.plain(found.subject.tail))
+    echo = re.fullmatch(f"is (?:the same as )?((?:that|this) {whose})", found.predicate)
+    if echo and not nested:
+        return v.say("clause.of", value=echo[1])  # "Of that suit", for "whose suit is that suit".
     if found.subject.tail:
         predicate = found.agreed(found.subject.plural)
         return v.say("clause.whose", name=found.subject.tail, predicate=predicate)
@@ -337,11 +341,7 @@ def _hung(
 def demanded(v: Voice, expr: ex.Expr) -> str:
     """The condition as a requirement: "that room must be next to that cat's room"."""
     found = clause(v, expr)
-    for key, verb, action in (
-        ("once", "untaken", "this"),
-        ("new", "untaken", "chosen"),
-        ("old", "taken", "chosen"),
-    ):
+    for key, (verb, action) in _STOCK_REQUIREMENTS.items():
         if found == Simple(YOU, v.say(f"is.{verb}", action=v.say(f"call.{action}"))):
             return v.say(f"require.{key}")
     parts = found.clauses if isinstance(found, Joined) and found.word == "and" else (found,)

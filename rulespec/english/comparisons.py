@@ -125,6 +125,20 @@ def _counting(v: Voice, left: ex.Expr, how: str, right: ex.Expr) -> Clause | Non
             cells = groups.counted(v, found.arguments[0], after_a_figure=True)
             key = "is.line" if how == "at_least" else "is.no_line"
             return clauses.there_is(v, v.say(key, count=count, cells=cells), False)
+        case ex.Arithmetic(operator="mod") if how in ("same", "different"):
+            divisor = quantities.fixed(v, found.right)
+            if (divisor, count) in ((2, 0), (2, 1)):
+                key = "is.even" if (count == 0) == (how == "same") else "is.odd"
+                return Simple(quantities.number(v, found.left), v.say(key))
+            if count == 0:
+                multiple = v.say("is.multiple", value=quantities.number(v, found.right))
+                return clauses.simple(v, quantities.number(v, found.left), multiple, how == "same")
+        case ex.Read() if (
+            how in ("same", "different") and grammar.head(v.label(found.what)) == "die"
+        ):
+            return clauses.simple(
+                v, nouns.phrase(v, left), v.say("is.showing", value=count), how == "same"
+            )
         case ex.Builtin(name="row_from") if how == "same" or (how == "at_most" and count > 1):
             cell, player = (nouns.phrase(v, argument) for argument in found.arguments)
             side = nouns.belonging(v, player, v.say("noun.side"))
@@ -168,6 +182,8 @@ def _collections(v: Voice, left: ex.Expr, how: str, right: ex.Expr) -> Clause:
     found, items = nouns.resolved(v, left), nouns.resolved(v, right)
     unit = quantities.unit_in(v, found.value if isinstance(found, ex.Collect) else left)
     things, same = nouns.phrase(v, right, unit), how == "same"
+    if (read := places.read_of(v, found)) and places.is_role(v, read[0]):
+        return Simple(places.only(v, found), v.say(f"is.{how}", value=things))
     if places.is_place(found.type) and not places.is_heap(v, found):
         key = "is.holding" if v.in_example else "is.holding_just"
         return clauses.simple(v, places.spot(v, found), v.say(key, things=things), same)
@@ -263,7 +279,10 @@ def membership(v: Voice, expr: ex.IsIn, holds: bool) -> Clause:
         low, high = nouns.phrase(v, found.low, unit), nouns.phrase(v, found.high, unit)
         where = v.say("group.between", low=low, high=high)
     else:
-        where = v.say("clause.one_of", things=nouns.phrase(v, expr.collection, unit))
+        things = nouns.phrase(v, expr.collection, unit)
+        where = v.say(
+            "clause.one_of" if " among " in things.text else "clause.among", things=things
+        )
     return Simple(item, v.say("is.same" if holds else "is.different", value=where))
 
 

@@ -10,6 +10,7 @@ from rulespec.english import (
     drafts,
     flow,
     grammar,
+    groups,
     lexicon,
     marks,
     nouns,
@@ -91,10 +92,17 @@ def _numbers(v: Voice, kind: Kind, range_: types.Number) -> list[str]:
 
 def _members(v: Voice, kind: Kind, many: str) -> list[str]:
     if _is_made_of_fields(v, kind):
-        first, *rest = map(v.label, kind.fields)
-        if rest == ["side"]:
-            return [v.say("kind.sides", noun=v.term(kind, v.label(kind)), whole=first)]
-        parts = grammar.listed([first, *rest])
+        first, *rest = kind.fields
+        if [groups.ids(field.type) for field in rest] == [v.world.group("Side")]:
+            whole = v.noun_for(first.type)
+            return [v.say("kind.sides", noun=v.term(kind, v.label(kind)), whole=whole)]
+        parts = grammar.listed(
+            f"{v.label(field)} ({values(v, field.type)})"
+            if (isinstance(field.type, types.Number) and not field.type.kind)
+            or (groups.ids(field.type) and v.noun_for(field.type) != v.label(field))
+            else v.label(field)
+            for field in kind.fields
+        )
         return [v.say("kind.combinations", noun=v.term(kind, v.label(kind)), parts=parts)]
     if kind.sheets:
         return []
@@ -105,7 +113,12 @@ def _members(v: Voice, kind: Kind, many: str) -> list[str]:
         return [v.say("kind.one_of", noun=marks.a(v.term(kind, v.label(kind))), members=members)]
     members = marks.clean(grammar.listed(v.names.thing(id_) for id_ in kind.ids))
     key = "kind.ranked" if kind in v.survey.ranked else "kind.members"
-    return [v.say(key, nouns=v.term(kind, many), members=members)]
+    name = (
+        v.say("kind.sorts", noun=v.term(kind, many))
+        if grammar.is_mass(many)
+        else v.term(kind, many)
+    )
+    return [v.say(key, nouns=name, members=members)]
 
 
 def _is_made_of_fields(v: Voice, kind: Kind) -> bool:
@@ -247,6 +260,8 @@ def _kept(v: Voice, track: ru.Track) -> str:
         return v.say("track.truth", clause=clauses.stated_as(v, found))
     label = v.label(track).removeprefix("the ")
     name, can_be = v.term(track, label), values(v, track.type, track.limits)
+    if isinstance(track.type, types.Number) and grammar.head(label) == "die" and not track.subject:
+        return v.say("track.die", name=name, values=can_be)
     if isinstance(track.type, types.Thing) and v.is_player(track.type) and not track.subject:
         return v.say("track.may_be_role" if track.type.optional else "track.role", name=name)
     whose = (

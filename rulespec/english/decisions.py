@@ -9,7 +9,6 @@ import attrs
 from rulespec.english import calls, clauses, drafts, flow, grammar, groups, marks, nouns, quantities
 from rulespec.english.drafts import Draft
 from rulespec.english.parts import YOU, Phrase
-from rulespec.english.survey import is_for_programs
 from rulespec.english.voice import Voice
 from rulespec_compiler.model import expressions as ex
 from rulespec_compiler.model import statements as st
@@ -133,8 +132,9 @@ def _with_its_steps(v: Voice, line: st.Decide, draft: Draft) -> Draft:
 def choose_for_track(v: Voice, line: st.Choose, change: st.Change) -> str:
     """A choice that only serves to set a track: "choose your sign"."""
     chosen, track = choice(v, line), nouns.phrase(v, change.target)
-    noun = grammar.a(v.noun_of(line.variable))
-    if v.label(change.target.what) == v.noun_of(line.variable) and chosen.startswith(noun):
+    name = v.own_name(line.variable) or v.noun_of(line.variable)
+    noun = grammar.a(name)
+    if v.label(change.target.what) == name and chosen.startswith(noun):
         order = v.say("choose.choose", choice=track.text + chosen.removeprefix(noun))
     else:
         order = v.say("choose.to_be", choice=chosen, track=track)
@@ -143,7 +143,7 @@ def choose_for_track(v: Voice, line: st.Choose, change: st.Change) -> str:
 
 def _again(v: Voice, line: st.Decide, loop: st.Repetition, player: Phrase, action: str) -> str:
     key = "may" if line.may else "must"
-    limit = None if is_for_programs(loop.at_most) else loop.at_most
+    limit = quantities.limit(v, loop.at_most)
     parts = {"who": player, "action": action}
     if loop.exactly and not line.may:
         text = f"{v.say('decide.must', **parts)} {flow.times(v, loop.exactly)}"
@@ -177,8 +177,8 @@ def _offer(v: Voice, line: st.Offer) -> Draft:
     text = calls.command(v, line.call, defining=is_inlined)
     if line.guard:
         text = v.say("menu.only_if", order=text, clause=clauses.stated(v, line.guard))
-    if line.at_most and not is_for_programs(line.at_most):
-        text = v.say("loop.at_most", order=text, times=flow.times(v, line.at_most))
+    if limit := quantities.limit(v, line.at_most):
+        text = v.say("loop.at_most", order=text, times=flow.times(v, limit))
     draft = Draft(text, line.span, flow.label(v, line))
     if is_inlined:
         items = tuple(_offer(v, one) for one in menu.body if isinstance(one, st.Offer))

@@ -68,7 +68,7 @@ def in_one_sentence(drafts: Sequence[Draft], room: int = _LONGEST_SENTENCE) -> s
     if any(draft.leads for draft in drafts) or sum(draft.length for draft in drafts) > room:
         return None
     *first, last = (draft.text for draft in drafts)
-    is_mixed = len({grammar.is_command(marks.plain(draft.text)) for draft in drafts}) > 1
+    is_mixed = len({grammar.is_statement(marks.plain(draft.text)) for draft in drafts}) > 1
     if is_mixed and len(drafts) > 2:
         return None
     if is_mixed or any(mark in text for text in first for mark in (", ", ": ")):
@@ -155,7 +155,11 @@ def as_text(drafts: Sequence[Draft]) -> str:
 
 
 def _line(draft: Draft) -> str:
-    own = str(sentence(draft.text, stop=":" if draft.sub else ".")) if draft.text else ""
+    own = (
+        str(sentence(draft.text, stop=":" if draft.sub and not draft.more else "."))
+        if draft.text
+        else ""
+    )
     items = [_line(item) for item in draft.sub]
     if len(items) > 1:
         items = [f"({number}) {item}" for number, item in enumerate(items, 1)]

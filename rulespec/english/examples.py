@@ -18,6 +18,7 @@ from rulespec.english import (
 )
 from rulespec.english.drafts import Draft
 from rulespec.english.parts import Phrase, short
+from rulespec.english.survey import inside
 from rulespec.english.text import Block
 from rulespec.english.voice import Voice
 from rulespec_compiler.model import expressions as ex
@@ -45,14 +46,14 @@ def example(v: Voice, example: ru.Example) -> tuple[Block, ...]:
             said.append(drafts.noted(draft, flow.asides(v, line.notes)))
     found: list[Block] = [*drafts.aside_blocks(flow.asides(v, example.notes))]
     run: list[Draft] = []
-    for draft in (*said, None):
-        if run and (draft is None or draft.sub or draft.leads == ("suppose",)):
+    for step in said:
+        if step.sub or step.leads == ("suppose",):
             found, run = [*found, *drafts.blocks([Draft("", more=tuple(run))])], []
-        if draft and draft.sub:
-            found += drafts.blocks([draft])
-        elif draft:
-            run.append(draft)
-    return tuple(found)
+        if step.sub:
+            found += drafts.blocks([step])
+        else:
+            run.append(step)
+    return (*found, *drafts.blocks([Draft("", more=tuple(run))]))
 
 
 def _facts(v: Voice, condition: ex.Expr) -> list[str]:
@@ -131,7 +132,7 @@ def _line(v: Voice, line: st.Start | st.Answer | st.Expect, acting: Phrase, befo
 def _reason(v: Voice, line: st.Expect) -> str | None:
     if line.because is None:
         return None
-    tried = [node.call.routine for node in flow.inside(line.condition) if isinstance(node, ex.Can)]
+    tried = [node.call.routine for node in inside(line.condition) if isinstance(node, ex.Can)]
     for host in (*tried, *v.rules.routines.values()):
         for node in v.survey.nodes.get(host, ()):
             if isinstance(node, st.Require) and node.name == line.because:

@@ -16,14 +16,15 @@ from rulespec.english import (
     clauses,
     decisions,
     drafts,
-    effects,
     grammar,
     groups,
     loops,
     marks,
+    moves,
     nouns,
     places,
     quantities,
+    tracks,
 )
 from rulespec.english.drafts import Aside, Draft
 from rulespec.english.parts import YOU
@@ -34,6 +35,12 @@ from rulespec_compiler.model import expressions as ex
 from rulespec_compiler.model import notes, types
 from rulespec_compiler.model import statements as st
 from rulespec_compiler.model.rules import Routine
+
+_Order = (
+    st.DoEffect | st.End | st.Announce | st.Choose | st.Require | st.Move | st.Deal | st.Swap
+    | st.Shuffle | st.Reveal | st.Change | st.Roll | st.Eliminate | st.Arrange
+)  # fmt: skip
+"""The lines that come to one sentence."""
 
 
 def asides(v: Voice, found: Iterable[notes.Note]) -> list[Aside]:
@@ -260,9 +267,8 @@ def _bare(v: Voice, statement: st.Statement) -> list[Draft]:
             return _cases(v, statement)
         case st.Finally():
             body = block(v, statement.body)
-            return [drafts.under(v.say("flow.finally"), "finally", body, statement.span)][
-                : len(body)
-            ]
+            lead = v.say("flow.finally")
+            return [drafts.under(lead, "finally", body, statement.span)] if body else []
         case st.Repeat() | st.ForEach() | st.TakeTurns() | st.Together():
             return loops.loop(v, statement)
         case st.Do():
@@ -279,7 +285,7 @@ def _bare(v: Voice, statement: st.Statement) -> list[Draft]:
     return [Draft(text, statement.span, leads=("aside",) if ": " in text else ())]
 
 
-def _order(v: Voice, statement: st.Statement) -> str:
+def _order(v: Voice, statement: _Order) -> str:
     match statement:
         case st.DoEffect():
             effect = nouns.resolved(v, statement.effect)
@@ -299,24 +305,24 @@ def _order(v: Voice, statement: st.Statement) -> str:
         case st.Require():
             return decisions.require(v, statement)
         case st.Move():
-            return effects.move(v, statement)
+            return moves.move(v, statement)
         case st.Deal():
-            return effects.deal(v, statement)
+            return moves.deal(v, statement)
         case st.Swap():
-            return effects.swap(v, statement)
+            return moves.swap(v, statement)
         case st.Shuffle():
             return v.say("move.shuffle", place=places.spot(v, statement.place))
         case st.Reveal():
-            return effects.reveal(v, statement)
+            return moves.reveal(v, statement)
         case st.Change():
-            return effects.change(v, statement)
+            return tracks.change(v, statement)
         case st.Roll():
-            return effects.roll(v, statement)
+            return tracks.roll(v, statement)
         case st.Eliminate():
-            return effects.eliminate(v, statement)
+            return tracks.eliminate(v, statement)
         case st.Arrange():
-            return effects.arrange(v, statement)
-    assert_never(statement)  # type: ignore[arg-type]
+            return moves.arrange(v, statement)
+    assert_never(statement)
 
 
 def _end(v: Voice, end: st.End) -> str:
@@ -367,11 +373,9 @@ def _cases(v: Voice, cases: st.Cases) -> list[Draft]:
         body = block(v, case.body) or [Draft(v.say("flow.nothing"), case.span)]
         lead = v.say("flow.if", clause=clauses.stated(v, case.guard)) if case.guard else None
         draft = drafts.under(lead or v.say("flow.otherwise"), "if", body, case.span)
-        is_named = case.name and (case.waivers or case.name in v.survey.ended or not is_pair)
-        if (case.name and is_named and len(cases.cases) > 1) or (case.name and case.waivers):
-            draft = attrs.evolve(
-                draft, label=grammar.capital(marks.clean(grammar.words(case.name)))
-            )
+        is_listed = len(cases.cases) > 1 and not is_pair
+        if case.name and (is_listed or label(v, case)):
+            draft = attrs.evolve(draft, label=grammar.capital(grammar.words(case.name)))
         said.append(drafts.noted(draft, asides(v, case.notes)))
     if len(said) == 1:
         return said

@@ -241,3 +241,19 @@ def negated(predicate: str) -> str | None:
     else:
         return None
     return f"{start} {rest}".rstrip()
+
+
+def could_be_command(text: str) -> bool:
+    """Whether the name of an action can be an order, though its verb is not a known one."""
+    first, *rest = text.split(" ")
+    is_other = first in lexicon.ADJECTIVES | lexicon.DETERMINERS | lexicon.MASS
+    has_ending = re.search("(al|ar|ic|ion|ing|ment|ness|ity|ous|ward|ed|[^s]s)$", first)
+    is_noun = rest[:1] == ["of"] or bool(rest and rest[-1] in lexicon.KINDS_OF_MOVE)
+    return first.isascii() and first.islower() and not (is_other or has_ending or is_noun)
+
+
+def is_statement(text: str) -> bool:
+    """Whether a sentence starts with its subject, and so is no order."""
+    first = text.split(" ")[0]
+    is_subject = first in lexicon.DETERMINERS or first in lexicon.SUBJECTS
+    return is_subject or first.endswith("'s") or first[:1].isupper()

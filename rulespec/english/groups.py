@@ -74,13 +74,15 @@ def of(v: Voice, source: ex.Expr, noun: str | None = None, is_part: bool = False
             order = v.say(key, start=nouns.phrase(v, source.start))
             return attrs.evolve(of(v, source.items, noun), order=order)
         case ex.Best():
-            noun, after = nouns.ranked_first(v, source.ranking, noun)
+            noun, words = nouns.ranked_first(v, source.ranking, noun)
             if source.among:
-                after += f" {v.say('place.among')} {nouns.phrase(v, source.among)}"
-            return Group(noun, after.strip())
+                words += f" {v.say('place.among')} {nouns.phrase(v, source.among)}"
+            return Group(noun, words.strip(), is_named=True)
         case ex.Range():
             return Group(noun, _between(v, source))
-        case ex.Arithmetic(operator="+") if isinstance(source.type, types.Many):
+        case ex.Arithmetic("+", left, right) if not any(
+            isinstance(nouns.resolved(v, side), ex.ListOf) for side in (left, right)
+        ):
             sides = [_where_from(v, side) for side in (source.left, source.right)]
             return Group(noun, grammar.listed(sides, "or"))
         case ex.Builtin(name="rows" | "columns"):
@@ -159,7 +161,9 @@ def quantified(v: Voice, group: Group, how: str, count: object = "") -> Phrase:
         text = v.say(f"part.{how}", whole=whole, **parts)
     else:
         text = v.say(f"{'other' if group.is_others else 'quantifier'}.{how}", **parts)
-    rest = " ".join(filter(None, [group.after, " and ".join(narrowing)]))
+    close = [words for words in narrowing if words.startswith("of ") and not group.whole]
+    far = " and ".join(words for words in narrowing if words not in close)
+    rest = " ".join(filter(None, [*close, group.after, far]))
     if not (rest or group.order or group.whole):
         return short(text, plural)
     if group.whole and not (rest or group.order) and how == "the":
@@ -212,7 +216,8 @@ def end_of(v: Voice, expr: ex.EndOf) -> Phrase:
         end = v.say(f"group.{end}_in_{'column' if is_column else 'row'}")
     said = quantified(v, group, "end", end)
     if isinstance(items, ex.Best):
-        return Phrase(v.say(f"group.{end}_if_tied", one=quantified(v, group, "one")))
+        tie = "tied" if v.is_player(items.type) else "equal"
+        return Phrase(v.say(f"group.{end}_if_{tie}", one=quantified(v, group, "one")))
     return said
 
 
@@ -237,3 +242,9 @@ def _fits_one_at_most(v: Voice, binding: ex.Binding) -> bool:
     is_own = isinstance(field.subject, ex.Local) and field.subject.variable is binding.variable
     is_fixed = not mentions(binding.variable, test.right)
     return is_own and is_fixed and len(set(values)) == len(field.what.rows)
+
+
+def with_its_name(v: Voice, said: Phrase, variable: ex.Variable) -> str:
+    """The words, and what the variable will be called if that is not "that lure"."""
+    own = v.own_name(variable)
+    return v.say("choose.named", choice=said, name=own) if own else said.text

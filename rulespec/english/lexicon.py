@@ -37,12 +37,12 @@ SINGULAR_IN_IE = _set("cookie zombie movie pixie brownie prairie genie goalie ro
 PROPER = _set("monday tuesday wednesday thursday friday saturday sunday")
 AFTER_A_NOUN = _set(
     """of in on at to for from with per by that who which where whose next beside among between
-    under behind placed owned given asked taken left today each"""
+    under behind placed owned given asked taken left today each open"""
 )
 ADJECTIVES = _set(
     """red orange yellow green blue purple pink brown black white grey gray violet navy teal
     cyan magenta light dark small medium large big little wild neutral plain unpaid moved
-    chosen old new other first second last"""
+    chosen old new other first second last ahead nearby remaining free main basic extra"""
 )
 CONTAINERS = _set(
     "room box bag hand house building city town region area zone row column bank pot slot"
@@ -62,8 +62,8 @@ PARTICIPLES = _set(
 DOUBLING = _set("begin forget equip admit commit travel cancel control patrol transfer")
 KINDS_OF_MOVE = _set("action actions phase move step turn round menu")
 VERBS = _set(
-    """accept accuse acquire activate add adopt advance allow announce answer apply arrange ask
-    assign attack auction award bank bargain beat begin belong bet bid block bluff borrow bounce
+    """accept accuse acquire activate add adopt advance allow announce answer apply arrange arrive
+    ask assign attack auction award bank bargain beat begin belong bet bid block bluff borrow bounce
     break breed bribe bring build burn bury buy call cancel capture carry cast catch challenge
     change charge chase check choose claim clean clear climb close collect combine come compare
     complete consider contain continue control convert cook copy count cover craft cross cut
@@ -99,3 +99,5 @@ NO_ARTICLE = _set("today tomorrow yesterday trump trumps")
 ONLY_PLURAL = _set("goods means winnings savings belongings spoils riches clothes")
 POSITIONS = _set("space square position location")
 """Tracks that say where a player is."""
+SUBJECTS = _set("there they player nobody everyone nothing today trump")
+PILES = _set("stack pile deck heap")

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from rulespec.english import calls, drafts, flow, marks, nouns, quantities, terms
 from rulespec.english.drafts import Draft
+from rulespec.english.parts import Phrase
 from rulespec.english.survey import inside, is_for_programs
 from rulespec.english.text import Block
 from rulespec.english.voice import Voice
@@ -42,19 +43,19 @@ def _limits(v: Voice, named: Named) -> Iterator[Draft]:
             text = v.say("setting.value", name=v.label(named), value=value)
             yield drafts.noted(Draft(text, named.span), flow.asides(v, named.notes))
     for node in v.survey.nodes[named]:
-        if isinstance(node, st.Line) and (text := _limit(v, named, node)):
+        if isinstance(node, st.Line) and (limit := _limit(v, named, node)):
             settings = (n.what for n in inside(node.repetition) if isinstance(n, ex.Read))
             notes = [note for one in settings if one.in_a_program for note in one.notes]
-            yield drafts.noted(Draft(text, node.span), flow.asides(v, notes))
+            yield drafts.noted(Draft(limit, node.span), flow.asides(v, notes))
 
 
 def _limit(v: Voice, host: Named, line: st.Line) -> str | None:
     if isinstance(line, ru.Criterion) and line.in_a_program and isinstance(host, ru.Ranking):
-        step = terms.criterion(v, host, line).text
+        having = terms.having(v, host, line)
         key = "program.winner" if host is v.rules.winner else "program.ranking"
-        return v.say(key, name=v.label(host), step=step)
+        return v.say(key, name=v.label(host), having=having)
     if isinstance(line, st.Choose) and line.suggesting and isinstance(host, ru.Routine):
-        values = nouns.phrase(v, line.suggesting, quantities.unit_of(v, line.variable.type))
+        values = nouns.phrase(v, line.suggesting, quantities.unit_for(v, line.variable))
         choice, action = v.that(line.variable), calls.title(v, host)
         return v.say("program.suggesting", choice=choice, action=action, values=values)
     limit = (
@@ -63,22 +64,23 @@ def _limit(v: Voice, host: Named, line: st.Line) -> str | None:
     if not limit or not is_for_programs(limit) or quantities.is_none(v, limit):
         return None
     if isinstance(line, st.Offer | st.Decide):
-        action = calls.command(v, line.call, nouns.Phrase("they"))
+        action = calls.command(v, line.call, Phrase("they"))
         return v.say("program.offers", action=action, times=flow.times(v, limit))
-    if isinstance(line, st.TakeTurns):
-        return v.say("program.passes", count=quantities.counted(v, limit, v.say("turns.turn")))
-    if isinstance(line, st.Repeat) and line.counter:
-        return v.say(
-            "program.passes", count=quantities.counted(v, limit, v.label(line.counter.what))
-        )
     name = calls.title(v, host) if isinstance(host, ru.Routine) else v.label(host)
+    noun = v.say("turns.turn") if isinstance(line, st.TakeTurns) else None
+    noun = v.label(line.counter.what) if isinstance(line, st.Repeat) and line.counter else noun
+    if noun:
+        is_whole_game = (
+            isinstance(host, ru.Routine) and host.role == "play" and line is host.body[-1]
+        )
+        key = "program.passes" if is_whole_game else "program.stretch"
+        return v.say(key, name=name, count=quantities.counted(v, limit, noun))
     return v.say("program.loop", name=name, times=flow.times(v, limit))
 
 
 def conventions(v: Voice) -> tuple[Block, ...]:
     """The general rules of the language, as far as this game leans on them."""
-    nodes = [node for named in v.survey.played for node in v.survey.nodes[named]]
-    lines = [node for node in nodes if isinstance(node, st.Line)]
+    lines = [node for node in v.survey.in_play if isinstance(node, st.Line)]
     applies = {
         "requirements": any(isinstance(line, st.Require) for line in lines),
         "paying": any(isinstance(line, st.Move) and line.pay for line in lines),

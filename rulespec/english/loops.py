@@ -19,7 +19,7 @@ from rulespec.english import (
 )
 from rulespec.english.drafts import Draft
 from rulespec.english.parts import Phrase
-from rulespec.english.survey import inside, is_for_programs, mentions
+from rulespec.english.survey import inside, mentions
 from rulespec.english.voice import Voice
 from rulespec_compiler.diagnostics import Span
 from rulespec_compiler.model import expressions as ex
@@ -44,15 +44,11 @@ def loop(v: Voice, line: st.Repeat | st.ForEach | st.TakeTurns | st.Together) ->
 
 def _before(lead: str, body: list[Draft], span: Span) -> Draft:
     """A lead that ends in a colon, and its steps: on the same line if there is only one."""
-    if len(body) == 1 and body[0].is_sentence:
+    if len(body) == 1 and body[0].is_sentence and ": " not in body[0].text:
         return attrs.evolve(
             body[0], text=f"{lead}: {body[0].text}", span=span, leads=("loop", "loop")
         )
     return Draft(lead, span, leads=("loop",), sub=tuple(body))
-
-
-def _limit(repetition: st.Repetition) -> ex.Expr | None:
-    return None if is_for_programs(repetition.at_most) else repetition.at_most
 
 
 def _with_limits(v: Voice, text: str, repetition: st.Repetition) -> str:
@@ -60,7 +56,7 @@ def _with_limits(v: Voice, text: str, repetition: st.Repetition) -> str:
         text = f"{text} {flow.times(v, repetition.exactly)}"
     if repetition.until:
         text = v.say("loop.until", order=text, clause=clauses.stated(v, repetition.until))
-    if limit := _limit(repetition):
+    if limit := quantities.limit(v, repetition.at_most):
         text = v.say("loop.at_most", order=text, times=flow.times(v, limit))
     return text
 
@@ -74,7 +70,9 @@ def repeated(v: Voice, repetition: st.Repetition, body: list[Draft], span: Span)
     if once and repetition.until and not repetition.exactly:
         text = _with_limits(v, v.say("loop.again", order=once), repetition)
         return Draft(text, span, leads=("loop",), asides=body[0].asides)
-    is_endless = not (repetition.exactly or repetition.until or _limit(repetition))
+    is_endless = not (
+        repetition.exactly or repetition.until or quantities.limit(v, repetition.at_most)
+    )
     start = (
         "loop.endless" if is_endless else "loop.exactly" if repetition.exactly else "loop.repeat"
     )
@@ -92,7 +90,7 @@ def _repeat(v: Voice, line: st.Repeat) -> Draft:
         and marks.plain(body[0].text) == f"play {grammar.a(noun)}"
     ):
         return repeated(v, repetition, body, line.span)
-    limit = _limit(repetition)
+    limit = quantities.limit(v, repetition.at_most)
     count = repetition.exactly or limit
     passes = quantities.counted(v, count, noun) if count else v.names.plural(noun)
     if limit and not repetition.exactly:
@@ -130,14 +128,15 @@ def _for_each(v: Voice, line: st.ForEach) -> list[Draft]:
     each = groups.bound(v, line.binding, "each")
     if said := _in_place(v, line, each):
         return [said]
-    own = v.own_name(variable)
-    each_text = v.say("choose.named", choice=each, name=own) if own else each.text
+    each_text = groups.with_its_name(v, each, variable)
     players = [n for n in inside(*line.body) if isinstance(n, ex.Node) and v.is_player(n.type)]
     is_alone = v.is_player(variable.type) and len(players) == mentions(variable, *line.body)
     is_alone = is_alone and not any(isinstance(n, st.Do | st.Decide) for n in inside(*line.body))
     with v.calling({variable: attrs.evolve(v.that(variable), owning="their")} if is_alone else {}):
         body = flow.block(v, line.body)
-    is_ordered = any(isinstance(node, st.Do | st.Decide | st.Choose) for node in inside(*line.body))
+    is_ordered = any(
+        isinstance(node, st.Do | st.Decide | st.Choose | ex.Best) for node in inside(*line.body)
+    )
     is_sequence = is_ordered and "clockwise" not in each.text
     lead = v.say(
         "loop.for_each_in_turn" if is_sequence and len(each) < 24 else "loop.for_each",
@@ -145,7 +144,7 @@ def _for_each(v: Voice, line: st.ForEach) -> list[Draft]:
     )
     if is_ordered and nouns.is_word(v, line.binding.source, "others"):
         lead = v.say("loop.for_each_other", each=each_text)
-    if len(body) > 1 and not grammar.is_command(marks.plain(body[0].text)):
+    if len(body) > 1 and grammar.is_statement(marks.plain(body[0].text)):
         return [Draft(lead, line.span, leads=("each",), sub=tuple(body))]
     return [drafts.under(lead, "each", body, line.span)] if body else []
 
@@ -157,6 +156,13 @@ def _in_place(v: Voice, line: st.ForEach, each: Phrase) -> Draft | None:
         return None
     if only.guard or only.repetition or any(isinstance(n, ex.Random) for n in inside(only)):
         return None
+    if (
+        isinstance(only, st.Change)
+        and any(isinstance(n, ex.Read | ex.Best) for n in inside(only.value))
+        and not mentions(variable, only.value)
+        and quantities.fixed(v, only.value) is None
+    ):
+        return None  # The value may differ from one pass to the next.
     if ", " in each.text or (each.owning is None and mentions(variable, only) > 1):
         return None
     with v.calling(
@@ -204,7 +210,8 @@ def _turns(v: Voice, line: st.TakeTurns) -> Draft:
         text = v.say("turns.each_once", start=start, order=order.text)
         return attrs.evolve(order, text=text, leads=("turns",))
     key = ("goes" if is_nested else "turns") + ("_once" if line.once_each else "")
-    text = v.say(f"turns.{key}", start=start)
+    is_solo = line.once_each and list(v.rules.player_counts) == [1]
+    text = v.say("turns.alone") if is_solo else v.say(f"turns.{key}", start=start)
     if line.among:
         text = v.say("turns.among", order=text, players=nouns.phrase(v, line.among))
     noun = v.say("turns.go" if is_nested else "turns.turn")
@@ -212,7 +219,7 @@ def _turns(v: Voice, line: st.TakeTurns) -> Draft:
         text = v.say(
             "turns.exactly", order=text, count=quantities.counted(v, repetition.exactly, noun)
         )
-    if limit := _limit(repetition):
+    if limit := quantities.limit(v, repetition.at_most):
         text = v.say("turns.at_most", order=text, count=quantities.counted(v, limit, noun))
     if repetition.until:
         key = "turns.stopping" if line.once_each or repetition.exactly else "loop.until"

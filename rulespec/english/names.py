@@ -150,6 +150,8 @@ class Names:
             return f"the {label}" if thing.count == 1 else grammar.a(label)
         if label[:1].isupper() and label[-1:].isdigit() and " " not in label:
             return f"{noun} {label}"
+        if thing.kind.in_a_loop and label.islower():
+            return f"the {label} {noun}"
         if id_ not in self.world.cards or label[:1].isupper():
             return label
         return f"the {label} {noun}" if label in lexicon.ADJECTIVES else f"the {label}"

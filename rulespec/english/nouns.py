@@ -129,7 +129,7 @@ def belonging(v: Voice, owner: Phrase, name: str) -> Phrase:
     if owner.owning is None:
         return Phrase(v.say("mention.of", name=name, owner=owner), plural, held=held)
     text = f"{owner.owning} {name}"
-    can_own = owner.is_pronoun and not plural and " " not in marks.plain(name)
+    can_own = owner.is_pronoun and not plural and marks.plain(name).count(" ") < 2
     tail = f"{owner.tail}'s {name}" if owner.tail else name
     return Phrase(
         text, plural, text + "'s" if can_own else None, False, owner.root, tail, None, held
@@ -167,6 +167,13 @@ def filled(v: Voice, note: Written | Prose, given: Mapping[ex.Variable, Phrase])
                 text += part
                 continue
             said = Phrase(v.label(part)) if isinstance(part, Kind) else phrase(v, part)
+            if (
+                not isinstance(part, Kind)
+                and isinstance(read := resolved(v, part), ex.Read)
+                and isinstance(read.what, ru.Setting)
+                and not isinstance(read.type, types.Truth)
+            ):
+                said = constant(v, read.what.value, read.what.type)
             words, after = said.text, parts[0] if parts and isinstance(parts[0], str) else ""
             verb = after.split(" ")[1] if after.startswith(" ") else ""
             if said.owning and after.startswith("'s"):
@@ -328,32 +335,29 @@ def _combination(v: Voice, expr: ex.Combination) -> Phrase:
 def _builtin(v: Voice, expr: ex.Builtin) -> Phrase:
     if isinstance(expr.type, types.Truth):
         return Phrase(v.say("clause.whether", clause=clauses.stated(v, expr)))
-    name, first = expr.name, expr.arguments[0] if expr.arguments else None
-    if name in ("next", "previous") and first and v.is_player(first.type):
-        side = belonging(v, phrase(v, first), v.say(f"noun.{name}_side"))
-        return Phrase(v.say("builtin.beside", side=side))
-    if name in ("row", "column", "owner") and first:
-        noun = v.say(f"noun.{name}") if name == "owner" else grid_word(v, name)
-        is_number = isinstance(expr.type, types.Number)
-        return belonging(
-            v, phrase(v, first), v.say("noun.numbered", noun=noun) if is_number else noun
-        )
-    if name == "holder" and first:
-        name = "holder" if _may_be_player(v, expr.type) else "location"
-        name = "holder_of_place" if isinstance(first.type, types.Place) else name
-    if name == "path" and quantities.fixed(v, expr.arguments[3]) is None:
-        name = "path_either"
-    if name == "row_from":
-        side = belonging(v, phrase(v, expr.arguments[1]), v.say("noun.side"))
-        return Phrase(v.say("builtin.row_from", side=side, **builtin_parts(v, expr)))
-    return Phrase(
-        v.say(f"builtin.{name}", **builtin_parts(v, expr)),
-        isinstance(expr.type, types.Many) and expr.name != "path",
-    )
-
-
-def _may_be_player(v: Voice, type_: types.Type) -> bool:
-    return isinstance(type_, types.Thing) and bool(type_.ids & v.world.player_type.ids)
+    name, parts = expr.name, builtin_parts(v, expr)
+    last = phrase(v, expr.arguments[-1]) if expr.arguments else YOU
+    match name:
+        case "next" | "previous" if v.is_player(expr.type):
+            name, parts["side"] = "beside", belonging(v, last, v.say(f"noun.{name}_side"))
+        case "row" | "column":
+            return belonging(v, last, v.say("noun.numbered", noun=grid_word(v, name)))
+        case "owner":
+            return belonging(v, last, v.say("noun.owner"))
+        case "holder" if isinstance(expr.arguments[0].type, types.Place):
+            name = "holder_of_place"
+        case "holder" if not groups.ids(expr.type) & v.world.player_type.ids:
+            name = "location"
+        case "path" if quantities.fixed(v, expr.arguments[3]) is None:
+            name = "path_either"
+        case "row_from":
+            parts["side"] = belonging(v, last, v.say("noun.side"))
+        case "forward" | "forwards":
+            parts["side"] = belonging(v, last, v.say("noun.forward"))
+        case "turned":
+            parts["turns"] = quantities.counted(v, expr.arguments[1], v.say("noun.quarter_turn"))
+    plural = isinstance(expr.type, types.Many) and expr.name != "path"
+    return Phrase(v.say(f"builtin.{name}", **parts), plural)
 
 
 def grid_word(v: Voice, word: str) -> str:
@@ -368,28 +372,40 @@ def builtin_parts(v: Voice, expr: ex.Builtin) -> dict[str, object]:
     parts: dict[str, object] = dict(zip("abcd", said, strict=False))
     parts |= {"noun": noun, "nouns": v.names.plural(noun), "row": grid_word(v, "row")}
     if expr.name in ("toward", "toward_each", "ray", "path"):
-        heading = resolved(v, expr.arguments[1])
-        is_plain = isinstance(heading, ex.Constant) or (
-            isinstance(heading, ex.Builtin) and heading.name in ("forward", "forwards")
-        )
-        key = "builtin.heading" if not isinstance(heading.type, types.Many) else "builtin.headings"
-        parts["heading"] = said[1] if is_plain else v.say(key, direction=said[1])
-        if isinstance(heading, ex.Builtin) and is_plain and is_word(v, heading.arguments[0], "you"):
-            parts["heading"] = v.say(f"builtin.your_{heading.name}")
+        parts["heading"] = _heading(v, expr.arguments[1])
     if expr.name == "path":
         length = resolved(v, expr.arguments[2])
         is_distance = isinstance(length, ex.Local) and length.variable.name == "distance"
         steps = quantities.counted(v, length, v.say("noun.step"))
         parts["length"] = v.say("mention.that", noun="distance") if is_distance else steps
-        grid = v.world.grid_of(min(groups.ids(expr.type)))
-        parts["crossing"] = v.link(grid, said[3].text)
+        parts["crossing"] = v.link(v.world.grid_of(min(groups.ids(expr.type))), said[3].text)
     return parts
+
+
+def _heading(v: Voice, direction: ex.Expr) -> str:
+    """ "north", "straight forward", "in that direction" """
+    match resolved(v, direction):
+        case ex.Constant(value=int(id_)):
+            return v.names.thing(id_)
+        case ex.Builtin(name="forward" | "forwards" as name, arguments=(who,)) if is_word(
+            v, who, "you"
+        ):
+            return v.say(f"builtin.your_{name}")
+    key = "builtin.headings" if isinstance(direction.type, types.Many) else "builtin.heading"
+    return v.say(key, direction=phrase(v, direction))
 
 
 def ranked_first(v: Voice, ranking: ru.Ranking, noun: str) -> tuple[str, str]:
     """The noun and the words after it: "player", "with the best interest"."""
     name = v.label(ranking)
     first, *rest = name.split(" ")
+    if (
+        noun
+        and rest
+        and name.endswith(f" {noun}")
+        and (first in _SUPERLATIVES or first.endswith("est"))
+    ):
+        return f"{v.link(ranking, name.removesuffix(f' {noun}'))} {noun}", ""
     if first in _SUPERLATIVES and rest:
         return noun, v.say("group.with_the", name=v.link(ranking, name))
     if not rest and first.endswith("est"):

@@ -17,13 +17,15 @@ from rulespec_compiler.diagnostics import RulesError, Source, Span, error, sugge
 from rulespec_compiler.syntax.decoding import decode
 
 FILE = "phrases.toml"
+_BUILT_IN = (FILE, "play.toml")
 _HOLE = re.compile(r"\{\{ *(\w+) *\}\}")
 _Render = Callable[[Mapping[str, object]], str]
 
 
 @functools.cache
 def built_in() -> dict[str, str]:
-    groups = tomllib.loads(Path(__file__).with_name(FILE).read_text(encoding="utf-8"))
+    texts = (Path(__file__).with_name(name).read_text(encoding="utf-8") for name in _BUILT_IN)
+    groups = tomllib.loads("\n".join(texts))
     return {f"{group}.{key}": text for group in groups for key, text in groups[group].items()}
 
 
@@ -57,9 +59,6 @@ class Phrasebook:
         self._source = Source("", "")
         if folder and (folder / FILE).is_file():
             self._read(folder / FILE)
-
-    def has(self, key: str) -> bool:
-        return key in built_in()
 
     def say(self, key: str, /, **parts: object) -> str:
         if key not in self._own:

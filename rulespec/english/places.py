@@ -78,8 +78,7 @@ def named(v: Voice, expr: ex.Read) -> Phrase:
     if expr.subject is None:
         plural = grammar.is_plural(marks.plain(name))
         is_heap = plural and marks.plain(name) not in lexicon.PLURAL_PLACES
-        held = (None, name) if is_heap else None
-        return Phrase(v.say("mention.the", noun=name), plural, held=held)
+        return Phrase(v.the(name), plural, held=(None, name) if is_heap else None)
     owner = nouns.resolved(v, expr.subject)
     if any(grid.family is family for grid in v.world.grids):
         return nouns.phrase(v, expr.subject)
@@ -175,13 +174,14 @@ def contents(v: Voice, expr: ex.Expr) -> Phrase:
 
 def number(v: Voice, expr: ex.Expr) -> Phrase:
     found = read_of(v, expr)
-    if money := currency(v, expr):
-        if found and (found[1] or grammar.is_mass(v.label(found[0]))):
-            return nouns.phrase(v, expr)
+    money = currency(v, expr)
+    if found and ((money and found[1]) or grammar.is_mass(v.label(found[0]))):
+        return nouns.phrase(v, expr)
+    if money:
         return Phrase(v.say("mention.the", noun=f"{grammar.kind_words(money)} {inside(v, expr)}"))
     things = contents(v, expr) if not holds_one(v, expr) or is_heap(v, expr) else None
-    if things and things.held and things.held[0] and is_heap(v, expr):
-        holder, name = things.held
+    holder, name = (things.held if things else None) or (None, "")
+    if holder and is_heap(v, expr):
         words = f"{name} {holder.does(v.say('place.has'))}"
     elif things:
         words = things.text.removeprefix("the ")

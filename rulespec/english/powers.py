@@ -67,7 +67,8 @@ def _raise(v: Voice, power: ru.Power, effect: ru.Raise) -> str:
 def _waive(v: Voice, power: ru.Power, effect: ru.Waive) -> list[str]:
     host = effect.routine
     said = []
-    for line in effect.lines or [None]:
+    lines: list[st.Line | None] = [*effect.lines] or [None]
+    for line in lines:
         name = grammar.capital(marks.clean(grammar.words(effect.path.rpartition(".")[2])))
         if isinstance(line, st.Require):
             with v.about(host):
@@ -76,7 +77,7 @@ def _waive(v: Voice, power: ru.Power, effect: ru.Waive) -> list[str]:
             skipped = v.say("power.part", name=name)
         if isinstance(host, ru.Routine):
             title = v.link(host, calls.title(v, host))
-            is_order = grammar.is_command(marks.plain(title))
+            is_order = calls.is_named_as_an_order(host, marks.plain(title))
             said.append(
                 v.say("power.when_you" if is_order else "power.during", name=title, order=skipped)
             )

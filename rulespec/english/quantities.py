@@ -11,7 +11,7 @@ from collections.abc import Callable, Mapping
 from rulespec.english import clauses, grammar, groups, lexicon, marks, nouns, places
 from rulespec.english.names import written
 from rulespec.english.parts import Phrase
-from rulespec.english.survey import mentions
+from rulespec.english.survey import is_for_programs, mentions
 from rulespec.english.voice import Voice
 from rulespec_compiler.model import expressions as ex
 from rulespec_compiler.model import rules as ru
@@ -47,6 +47,11 @@ def is_none(v: Voice, expr: ex.Expr) -> bool:
     found = nouns.resolved(v, expr)
     source = found.what if isinstance(found, ex.Read) else found
     return isinstance(source, ru.Setting | ex.Constant) and source.value is None
+
+
+def limit(v: Voice, most: ex.Expr | None) -> ex.Expr | None:
+    """An `at most`, if it holds at the table."""
+    return None if most is None or is_for_programs(most) or is_none(v, most) else most
 
 
 def unit_of(v: Voice, type_: types.Type) -> str | None:
@@ -116,7 +121,9 @@ def counted(v: Voice, count: ex.Expr, noun: str) -> str:
 
 
 def number(v: Voice, expr: ex.Expr, unit: str | None = None) -> Phrase:
-    said = nouns.phrase(v, expr, unit)
+    said, found = nouns.phrase(v, expr, unit), nouns.resolved(v, expr)
+    if isinstance(found, ex.Read) and grammar.head(v.label(found.what)) == "die":
+        return Phrase(v.say("number.on_die", die=said))
     return said if unit_in(v, expr) else as_number(v, said, expr.type)
 
 
@@ -221,7 +228,7 @@ def _sum(v: Voice, expr: ex.Arithmetic, unit: str | None) -> Phrase:
     family = "number" if isinstance(expr.type, types.Number) else "amount"
     family = "collection" if isinstance(expr.type, types.Many) else family
     if family == "collection" and len(terms) > 1 and all(operator == "+" for operator, _ in terms):
-        parts = (nouns.phrase(v, part).text for part in (first, *(term for _, term in terms)))
+        parts = (nouns.phrase(v, part, unit).text for part in (first, *(term for _, term in terms)))
         return Phrase(grammar.listed(parts), plural=True)
     said = [number(v, first, unit).text]
     for operator, term in terms:
@@ -324,6 +331,7 @@ def collected(v: Voice, expr: ex.Collect, unit: str | None) -> Phrase:
 def _over(v: Voice, expr: ex.Collect, function: str, unit: str | None) -> Phrase:
     value, binding = nouns.resolved(v, expr.value), expr.bindings[-1]
     variable = binding.variable
+    value = value.reads[0] if isinstance(value, ex.OneOf) else value
     if len(expr.bindings) == 1 and isinstance(value, ex.Read) and value.subject:
         subject = nouns.resolved(v, value.subject)
         is_own = isinstance(subject, ex.Local) and subject.variable is variable
@@ -333,7 +341,9 @@ def _over(v: Voice, expr: ex.Collect, function: str, unit: str | None) -> Phrase
             return Phrase(v.say(f"total.{function}_of_field", name=name, things=things, each=each))
     if each_value := _in_place(v, expr, expr.bindings, unit):
         return Phrase(v.say(f"total.{function}_in_place", value=each_value))
-    loops = v.say("total.and_for").join(groups.bound(v, b, "each").text for b in expr.bindings)
+    loops = v.say("total.and_for").join(
+        groups.with_its_name(v, groups.bound(v, b, "each"), b.variable) for b in expr.bindings
+    )
     return Phrase(v.say(f"total.{function}_over", each=loops, value=_operand(v, expr.value, unit)))
 
 
@@ -362,3 +372,10 @@ def addends(v: Voice, expr: ex.Expr, unit: str | None) -> str | None:
         "total.sum_in_place", value=each
     )
     return each if is_clumsy else None
+
+
+def unit_for(v: Voice, variable: ex.Variable) -> str | None:
+    """The kind of number that a variable holds, going by its range if its type does not say."""
+    origin = v.survey.origins.get(variable)
+    ends = (origin.low, origin.high) if isinstance(origin, ex.Range) else ()
+    return unit_of(v, variable.type) or unit_in(v, *ends)

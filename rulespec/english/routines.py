@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from rulespec.english import (
     calls,
     clauses,
     drafts,
     flow,
     grammar,
+    groups,
+    marks,
+    nouns,
 )
 from rulespec.english.drafts import Draft
 from rulespec.english.parts import Phrase
@@ -17,7 +22,7 @@ from rulespec_compiler.model import expressions as ex
 from rulespec_compiler.model import rules as ru
 from rulespec_compiler.model import statements as st
 
-_LONGEST_SUMMARY = 190
+_LONGEST_SUMMARY = 280
 
 
 def steps(v: Voice, routine: ru.Routine) -> list[Draft]:
@@ -49,26 +54,30 @@ def routine(v: Voice, routine: ru.Routine) -> tuple[Block, ...]:
 
 def _trigger(v: Voice, routine: ru.Routine, event: ru.Event) -> str:
     """ "when you land on a fee space" """
-    parameters = routine.parameters or event.parameters
+    own = routine.parameters or event.parameters
     given = {
-        p: calls.introduced(v, own) for p, own in zip(event.parameters, parameters, strict=False)
+        name: calls.introduced(v, one) for name, one in zip(event.parameters, own, strict=False)
     }
     guard = routine.guard
-    is_alone = len(parameters) == 1 and not v.own_name(parameters[0])
-    if guard and is_alone and clauses.hangs_on(v, ex.Binding(parameters[0], guard, guard)):
-        variable = parameters[0]
-        narrowing = clauses.relative(v, ex.Binding(variable, guard, guard), plural=False)
-        is_kind = narrowing.startswith("that is a") and narrowing.endswith(v.noun_of(variable))
-        text = (
-            narrowing.removeprefix("that is ")
-            if is_kind
-            else f"{given[event.parameters[0]]} {narrowing}"
-        )
-        given, guard = {event.parameters[0]: Phrase(text)}, None
+    if guard and len(own) == 1 and (narrowed := _narrowed(v, own[0], guard)):
+        given, guard = {event.parameters[0]: narrowed}, None
     happening = clauses.stated_as(v, calls.happening(v, event, given, defining=False))
     if guard:
         return v.say("event.when_and", event=happening, clause=clauses.stated(v, guard))
     return v.say("event.when", event=happening)
+
+
+def _narrowed(v: Voice, variable: ex.Variable, guard: ex.Expr) -> Phrase | None:
+    """The event's one parameter with the guard hung on it, if it will hang."""
+    match guard:
+        case ex.Compare("is", ex.Local(variable=tested), ex.Constant() as thing) if (
+            tested is variable
+        ):
+            return nouns.phrase(v, thing)
+    binding = ex.Binding(variable, guard, guard)
+    if v.own_name(variable) or not clauses.hangs_on(v, binding):
+        return None
+    return groups.quantified(v, groups.Group(v.noun_of(variable), narrowed=(binding,)), "a")
 
 
 def event(v: Voice, event: ru.Event) -> tuple[Block, ...]:
@@ -81,24 +90,30 @@ def event(v: Voice, event: ru.Event) -> tuple[Block, ...]:
 
 
 def summary(v: Voice, routine: ru.Routine) -> Sentence:
-    """The first steps, as many as fit on a line or two. It says so if there are more."""
-    lines = [drafts.as_text([draft]) for draft in steps(v, routine)]
-    if routine.role == "menu":
-        offers = [line for line in routine.body if isinstance(line, st.Offer)]
-        if len(offers) > 2:
-            names = grammar.listed((calls.command(v, offer.call) for offer in offers), "or")
-            lines[-1:] = [str(drafts.sentence(names))]
-    if sum(map(len, lines)) > _LONGEST_SUMMARY and routine.role == "action":
+    """As much as fits in a few lines: first without the requirements, then without the end.
+
+    It says so whenever something is left out.
+    """
+    lines = _lines(v, routine, routine.body)
+    complete = sum(map(len, lines)) <= _LONGEST_SUMMARY
+    if not complete:
         main = [line for line in routine.body if not isinstance(line, st.Require)]
-        lines = [drafts.as_text([draft]) for draft in flow.block(v, main)]
-        complete = len(main) == len(routine.body)
-    else:
-        complete = True
-    kept = [line for line in lines[:1] if line]
-    for line in lines[1:]:
-        if sum(map(len, kept)) + len(line) > _LONGEST_SUMMARY:
-            complete = False
-            break
-        kept.append(line)
-    text = " ".join(filter(None, kept))
-    return drafts.cell(text if complete else f"{text} {v.say('call.see_rules')}", routine.span)
+        lines = _lines(v, routine, main)
+    while len(lines) > 1 and sum(map(len, lines)) > _LONGEST_SUMMARY:
+        lines.pop()
+    text = " ".join(lines if complete else [*lines, v.say("call.see_rules")])
+    return drafts.cell(text, routine.span)
+
+
+def _lines(v: Voice, routine: ru.Routine, body: Sequence[st.Statement]) -> list[str]:
+    said = steps(v, routine) if routine.event else flow.block(v, body)
+    is_menu = routine.role == "menu"
+    lines = (
+        _options(draft) if is_menu and draft.sub else drafts.as_text([draft]) for draft in said
+    )
+    return [line for line in lines if line]
+
+
+def _options(menu: Draft) -> str:
+    names = (marks.plain(option.text).partition(", in one of")[0] for option in menu.sub)
+    return str(drafts.sentence(grammar.listed(names, "or")))

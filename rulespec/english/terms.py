@@ -9,7 +9,7 @@ import attrs
 from rulespec.english import calls, clauses, drafts, flow, grammar, marks, nouns, quantities
 from rulespec.english.drafts import Draft, cell, heading, sentence
 from rulespec.english.names import fixed_words, written
-from rulespec.english.parts import Phrase
+from rulespec.english.parts import YOU, Phrase
 from rulespec.english.survey import mentions
 from rulespec.english.text import Block, Paragraph, Table
 from rulespec.english.voice import Voice
@@ -69,8 +69,8 @@ def _parts(v: Voice, define: ru.Define, term: Phrase) -> tuple[Block, ...]:
     is_named = any(one.waivers for one in parts)
     if parts[0].role == "case" and len(parts) == 2 and not parts[1].guard and not is_named:
         text = term.does(v.say("is.same", value=part(v, parts[0], unit)))
-        value = quantities.number(v, parts[1].value, unit)
-        other = v.say("define.else_many" if term.plural else "define.else", value=value)
+        usual = quantities.number(v, parts[1].value, unit)
+        other = v.say("define.else_many" if term.plural else "define.else", value=usual)
         return (Paragraph((sentence(text, parts[0].span), sentence(other, parts[1].span))),)
     rows = []
     for one in parts:
@@ -94,7 +94,7 @@ def _parts(v: Voice, define: ru.Define, term: Phrase) -> tuple[Block, ...]:
     return Paragraph((sentence(lead + ":", define.span),)), table
 
 
-def _having(v: Voice, ranking: ru.Ranking, criterion: ru.Criterion, plural: bool = False) -> str:
+def having(v: Voice, ranking: ru.Ranking, criterion: ru.Criterion, plural: bool = False) -> str:
     """The criterion as it follows a noun: "with the most wins", "whose hand is not empty"."""
     variable, value = ranking.variable, nouns.resolved(v, criterion.value)
     if isinstance(value, ex.Best):
@@ -103,26 +103,38 @@ def _having(v: Voice, ranking: ru.Ranking, criterion: ru.Criterion, plural: bool
     if criterion.how in ("require", "prefer"):
         return clauses.relative(v, ex.Binding(variable, value, criterion.value), plural)
     with v.calling({variable: v.pronoun(variable)}):
-        is_count = isinstance(value, ex.Total) and value.function == "count"
-        counted = value.items if isinstance(value, ex.Total) and is_count else None
-        said = nouns.phrase(v, counted or criterion.value)
-        if isinstance(criterion.value, ex.Convert) and criterion.value.how == "number":
-            said = nouns.phrase(v, criterion.value.operand)
-        if said.root is variable and said.tail and (said.plural or not is_count):
-            plain = marks.plain(said.tail)
-            shape = "count" if said.plural else "mass" if grammar.is_mass(plain) else "value"
-            return v.say(f"rank.{criterion.how}_{shape}", name=said.tail)
-        if isinstance(value, ex.Builtin) and value.name == "distance" and criterion.how == "lowest":
-            one, other = (quantities.number(v, argument) for argument in value.arguments)
-            if one.root is variable and one.tail and not one.plural:
-                return v.say("rank.closest", name=one.tail, value=other)
-        if found := _DONE.fullmatch(marks.plain(said.text)):
-            things = v.link(value.what, found[1]) if isinstance(value, ex.Read) else found[1]
-            return v.say(
-                f"rank.{criterion.how}_done", things=things, done=(found[2] + " ").lstrip()
-            )
         key = f"rank.{criterion.how}_for_{'whom' if v.is_player(variable.type) else 'which'}"
-        return v.say(key, value=quantities.number(v, criterion.value))
+        return _superlative(v, variable, criterion) or v.say(
+            key, value=quantities.number(v, criterion.value)
+        )
+
+
+def _superlative(v: Voice, variable: ex.Variable, criterion: ru.Criterion) -> str | None:
+    how, value = criterion.how, nouns.resolved(v, criterion.value)
+    if isinstance(value, ex.Builtin) and value.name == "distance":
+        one, other = (quantities.number(v, argument) for argument in value.arguments)
+        is_own = how == "lowest" and one.root is variable and one.tail and not one.plural
+        return v.say("rank.closest", name=one.tail, value=other) if is_own else None
+    counted = value.items if isinstance(value, ex.Total) and value.function == "count" else None
+    whole = nouns.phrase(v, counted or value)
+    said = whole if whole.plural and whole.root is variable else nouns.phrase(v, criterion.value)
+    if said.root is variable and said.tail:
+        owner, _, name = said.tail.rpartition("'s ")
+        if owner:
+            return v.say(f"rank.{how}_of", owner=owner, name=name)
+        is_mass = grammar.is_mass(marks.plain(name))
+        return v.say(
+            f"rank.{how}_{'count' if said.plural else 'mass' if is_mass else 'value'}", name=name
+        )
+    plain = marks.plain(said.text)
+    if found := _DONE.fullmatch(plain):
+        things = v.link(value.what, found[1]) if isinstance(value, ex.Read) else found[1]
+        return v.say(f"rank.{how}_done", things=things, done=(found[2] + " ").lstrip())
+    if isinstance(value, ex.Arithmetic) or ", " in plain or not said.text.startswith("the "):
+        return None
+    if said.text.startswith("the number of "):
+        return v.say(f"rank.{how}_count", name=said.text.removeprefix("the number of "))
+    return v.say(f"rank.{how}_value", name=said.text.removeprefix("the "))
 
 
 def criterion(v: Voice, ranking: ru.Ranking, criterion: ru.Criterion) -> Draft:
@@ -133,8 +145,8 @@ def criterion(v: Voice, ranking: ru.Ranking, criterion: ru.Criterion) -> Draft:
     )
     key = "require" if criterion.how == "require" else "prefer" if is_test else "best"
     key = "first_best" if key == "best" and criterion is ranking.criteria[0] else key
-    having = _having(v, ranking, criterion, plural=key in ("require", "prefer"))
-    text = v.say(f"rank.{key}", noun=noun, nouns=v.names.plural(noun), having=having)
+    words = having(v, ranking, criterion, plural=key in ("require", "prefer"))
+    text = v.say(f"rank.{key}", noun=noun, nouns=v.names.plural(noun), having=words)
     if criterion.guard:
         text = f"{v.say('flow.if', clause=clauses.stated(v, criterion.guard))}, {text}"
     return drafts.noted(Draft(text, criterion.span), flow.asides(v, criterion.notes))
@@ -147,7 +159,7 @@ def ranking(v: Voice, ranking: ru.Ranking) -> tuple[Block, ...]:
     best = marks.plain(f"{noun} {after}".strip()).replace(name, v.term(ranking, name), 1)
     criteria = [one for one in ranking.criteria if not one.in_a_program]
     if len(criteria) == 1 and criteria[0].how in ("highest", "lowest") and not criteria[0].guard:
-        text = v.say("rank.single", best=best, having=_having(v, ranking, criteria[0]))
+        text = v.say("rank.single", best=best, having=having(v, ranking, criteria[0]))
         said = [Draft(text, ranking.span, asides=tuple(flow.asides(v, criteria[0].notes)))]
         ties = Draft(v.say("rank.tied"), ranking.span, asides=tuple(flow.asides(v, ranking.notes)))
         return drafts.blocks([*said, ties])
@@ -206,11 +218,15 @@ def _to_win(
     )
     noted = tuple(flow.asides(v, [note for one in conditions for note in one.notes]))
     span = conditions[0].span
+    if alone and list(v.rules.player_counts) == [1]:
+        with v.calling({ranking.variable: YOU}):
+            text = v.say("win.alone", clause=clauses.stated(v, test))
+        return [Draft(text, span), Draft(v.say("win.you_lose"), span, asides=noted)]
     if is_shared:
         text = v.say("win.together" if alone else "win.only_if", clause=clauses.stated(v, test))
         return [Draft(text, span), Draft(v.say("win.all_lose"), span, asides=noted)]
-    having = clauses.relative(v, ex.Binding(ranking.variable, test, test), plural=False)
-    text = v.say("win.whoever" if alone else "win.only", having=having)
+    words = clauses.relative(v, ex.Binding(ranking.variable, test, test), plural=False)
+    text = v.say("win.whoever" if alone else "win.only", having=words)
     return [Draft(text, span), Draft(v.say("win.nobody"), span, asides=noted)]
 
 
@@ -223,13 +239,21 @@ def _most_wins(
         return Draft(text, one.span, asides=tuple(flow.asides(v, one.notes)))
 
     is_test = first.how == "prefer" and not isinstance(nouns.resolved(v, first.value), ex.Best)
-    text = v.say("win.a_player" if is_test else "win.the_player", having=_having(v, ranking, first))
+    text = v.say("win.a_player" if is_test else "win.the_player", having=having(v, ranking, first))
     said = [noted(v.say("win.of_those", order=text) if among_some else text, first)]
+    with v.calling({ranking.variable: v.pronoun(ranking.variable)}):
+        is_sum = first.how in ("highest", "lowest") and isinstance(first.value.type, types.Number)
+        if is_sum and not among_some and not _superlative(v, ranking.variable, first):
+            scoring = v.say("win.scoring", value=quantities.number(v, first.value))
+            said = [Draft(scoring, first.span), noted(v.say(f"win.{first.how}_score"), first)]
+    if is_test and not rest:
+        is_last = first is ranking.criteria[-1]
+        return [*said, Draft(v.say("win.or_everyone" if is_last else "win.several"), ranking.span)]
     lead = "test" if is_test else "tie"
     if len(rest) == 1:
-        said.append(noted(v.say(f"win.after_{lead}", having=_having(v, ranking, rest[0])), rest[0]))
+        said.append(noted(v.say(f"win.after_{lead}", having=having(v, ranking, rest[0])), rest[0]))
     elif rest:
-        steps = (noted(v.say("win.tiebreak", having=_having(v, ranking, one)), one) for one in rest)
+        steps = (noted(v.say("win.tiebreak", having=having(v, ranking, one)), one) for one in rest)
         said.append(Draft(v.say(f"win.several_after_{lead}"), rest[0].span, sub=tuple(steps)))
     return [*said, Draft(v.say("win.still_tied" if rest else "win.tied"), ranking.span)]
 
@@ -237,7 +261,8 @@ def _most_wins(
 def ending(v: Voice, ending: ru.Ending) -> tuple[Block, ...]:
     if ending.condition is None:
         name = marks.clean(grammar.words(ending.name))
-        key = "ending.after_last" if name.startswith("last ") else "ending.played_out"
+        is_plain = name.startswith("last ") and name != "last step"
+        key = "ending.after_last" if is_plain else "ending.played_out"
         is_alone = len(v.rules.endings) == 1
         text = (
             v.say(key, name=name)

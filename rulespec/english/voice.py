@@ -11,7 +11,7 @@ from rulespec.english import grammar, marks
 from rulespec.english.names import Names
 from rulespec.english.parts import Phrase, is_adjective, short
 from rulespec.english.phrasebook import Phrasebook
-from rulespec.english.survey import Survey
+from rulespec.english.placement import Placement
 from rulespec_compiler.model import types
 from rulespec_compiler.model.expressions import Expr, Variable
 from rulespec_compiler.model.rules import Rules
@@ -28,9 +28,9 @@ class Voice:
         self.rules = rules
         self.world = rules.world
         self.names = Names(rules, phrasebook.plurals)
-        self.survey = Survey(rules)
+        self.survey = Placement(rules)
         self.say = phrasebook.say
-        self.has_phrase = phrasebook.has
+
         self.host: Named | None = None
         self.in_example = False
         self.being_set: Named | None = None

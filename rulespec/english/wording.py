@@ -19,12 +19,12 @@ from rulespec.english import (
     components,
     decisions,
     drafts,
-    effects,
     examples,
     flow,
     grammar,
     limits,
     marks,
+    moves,
     powers,
     routines,
     tables,
@@ -208,7 +208,7 @@ class English:
             case st.Choose():
                 said = v.say("refusal.choice", choice=decisions.choice(v, line))
             case st.Move():
-                said = v.say("refusal.cost", order=effects.move(v, line))
+                said = v.say("refusal.cost", order=moves.move(v, line))
             case st.Offer(at_most=limit, guard=guard) if limit or guard:
                 tests = [clauses.stated(v, guard)] if guard else []
                 tests += [v.say("refusal.fewer", times=flow.times(v, limit))] if limit else []

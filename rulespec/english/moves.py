@@ -1,0 +1,226 @@
+"""The lines that handle cards and pieces, each as one order: move, pay, deal, swap and reveal."""
+
+from __future__ import annotations
+
+from rulespec.english import (
+    calls,
+    grammar,
+    groups,
+    lexicon,
+    marks,
+    nouns,
+    places,
+    quantities,
+)
+from rulespec.english.names import bare
+from rulespec.english.parts import YOU, Phrase
+from rulespec.english.survey import inside
+from rulespec.english.voice import Voice
+from rulespec_compiler.model import expressions as ex
+from rulespec_compiler.model import statements as st
+from rulespec_compiler.model import types
+from rulespec_compiler.model.world import Visibility
+
+_LONG = 60
+
+
+def move(v: Voice, line: st.Move) -> str:
+    text = _moved(v, line)
+    if line.as_far_as_possible:
+        what = nouns.resolved(v, line.what)
+        is_one = isinstance(what, ex.AmountOf) and quantities.fixed(v, what.count) == 1
+        text = v.say("move.if_left" if is_one else "move.as_far_as_possible", order=text)
+    if line.ordered_by:
+        variable, key, highest = line.ordered_by
+        with v.calling({variable: v.pronoun(variable, plural=True)}):
+            value = nouns.phrase(v, key)
+        name = value.tail if value.root is variable and value.tail else value.text
+        text = v.say("move.highest_first" if highest else "move.lowest_first", order=text, key=name)
+    return text
+
+
+def _moved(v: Voice, line: st.Move) -> str:
+    goal, things = line.destination, _things(v, line.what)
+    if goal is None:
+        return v.say(
+            "move.remove_long" if len(things) > _LONG / 2 else "move.remove", things=things
+        )
+    if line.source and (line.pay or not _goes_without_saying(v, line.source, line.what)):
+        return _handed_over(v, line, line.source, goal)
+    if receiver := _receiver(v, line.what, goal):
+        key = "give_them" if len(things) > _LONG / 2 else "give_all"
+        return v.say(f"move.{'take_all' if receiver is YOU else key}", things=things, to=receiver)
+    key, where = _destination(v, goal, line.underneath)
+    preposition = places.preposition(v, goal)
+    if key == "put" and where == places.inside(v, goal) and f" {preposition} " in things.text:
+        return v.say("move.over", things=things, to=places.spot(v, goal))
+    if _comes_into_view(v, line.what, goal):
+        things = Phrase(v.say("move.face_up", things=things))
+    return v.say(f"move.{key}", things=things, where=where)
+
+
+def _goes_without_saying(v: Voice, source: ex.Expr, what: ex.Expr) -> bool:
+    """Whether the source is just where the things were said to be, or were chosen from."""
+    found = bare(what)
+    origin = v.survey.origins.get(found.variable) if isinstance(found, ex.Local) else None
+    return any(isinstance(n, ex.Node) and n.span == source.span for n in inside(what, origin))
+
+
+def _receiver(v: Voice, what: ex.Expr, goal: ex.Expr) -> Phrase | None:
+    """Who gets the things, if naming the place would add nothing."""
+    is_purse = places.currency(v, goal) and isinstance(nouns.resolved(v, goal), ex.Local)
+    is_chosen = isinstance(nouns.resolved(v, what), ex.Local)
+    if is_purse or (places.sole_keeper(v, goal) and not is_chosen):
+        return places.party(v, goal)
+    family, owner = places.read_of(v, goal) or (None, None)
+    if family and owner and places.is_role(v, family) and v.is_player(owner.type):
+        return nouns.phrase(v, owner) if v.label(family) == places.noun(v, goal) else None
+    return None
+
+
+def _handed_over(v: Voice, line: st.Move, source: ex.Expr, goal: ex.Expr) -> str:
+    if own := _own_pieces(v, line, source):
+        key, where = _destination(v, goal, line.underneath)
+        key = ("spend_add" if key == "add" else "spend") if line.pay else key
+        return v.say(f"move.{key}", things=own, where=where, them="them" if own.plural else "it")
+    things, giver, receiver = _things(v, line.what), places.party(v, source), places.party(v, goal)
+    if line.underneath:
+        receiver = Phrase(v.say("move.bottom", place=receiver))
+    if giver is YOU:
+        key = "pay_yours" if line.pay else "give"
+    elif receiver is YOU and not line.pay:
+        key = "take"
+    elif places.sole_keeper(v, source) and not line.pay:
+        return calls.told(giver, v.say("move.give", things=things, to=receiver))
+    elif places.sole_keeper(v, goal) and not line.pay:
+        key = "give_from"
+    else:
+        key = "pay" if line.pay else "between"
+    is_long = len(things) > _LONG or ", " in things.text or things.text.startswith("as m")
+    if not (is_long and isinstance(line.what.type, types.Amount)):
+        return v.say(f"move.{key}", things=things, source=giver, to=receiver)
+    order = v.say(f"move.{key}", things=v.say("move.this"), source=giver, to=receiver)
+    return v.say("move.namely", order=order, things=things)
+
+
+def _own_pieces(v: Voice, line: st.Move, source: ex.Expr) -> Phrase | None:
+    """ "1 of your houses", where a player parts with pieces of their own colour."""
+    what, found = nouns.resolved(v, line.what), places.read_of(v, source)
+    if not (isinstance(what, ex.AmountOf) and found and found[1] and places.is_heap(v, source)):
+        return None
+    sort, count = nouns.resolved(v, what.sort), quantities.fixed(v, what.count)
+    if isinstance(sort, ex.Read) and sort.subject and nouns.is_own_piece(v, sort):
+        is_own = nouns.phrase(v, sort.subject) == nouns.phrase(v, found[1])
+    else:
+        is_own = len(found[0].sorts) == 1 and bool(v.world.things[min(found[0].sorts)].owner)
+    if not (is_own and isinstance(count, int)):
+        return None
+    return Phrase(v.say("part.count", count=count, whole=places.spot(v, source)), count != 1)
+
+
+def _things(v: Voice, what: ex.Expr) -> Phrase:
+    """What is moved. A place stands for all that lies in it."""
+    found = nouns.resolved(v, what)
+    place = found if places.is_place(found.type) else what if places.is_place(what.type) else None
+    if place is None or (isinstance(what, ex.Convert) and what.how == "only"):
+        return nouns.phrase(v, what)
+    if places.holds_one(v, place):
+        read = places.read_of(v, place)
+        if read and not places.is_named_for_contents(v, read[0]):
+            return places.only(v, place)
+        return Phrase(v.say("move.any", noun=places.noun(v, place), where=places.inside(v, place)))
+    things = places.contents(v, place)
+    is_plain = things.text.split(" ")[0] in ("the", "your", "their", "its")
+    return Phrase(v.say("move.all" if is_plain else "move.all_of", things=things), plural=True)
+
+
+def _destination(v: Voice, place: ex.Expr, underneath: bool) -> tuple[str, str]:
+    """The key of the phrase for putting something there, and the words for where."""
+    found, families = places.read_of(v, place), places.families(v, place)
+    if underneath:
+        return "put", v.say("move.under", place=places.spot(v, place))
+    if places.is_heap(v, place):
+        return "add", places.spot(v, place).text
+    if found and places.is_role(v, found[0]):
+        return "make", places.only(v, place).text
+    keeps_order = all(family.ordered for family in families) and not _is_shuffled_later(v, place)
+    if not (families and keeps_order):
+        return "put", places.inside(v, place)
+    is_pile = _all_are(v, place, "face down") or grammar.head(v.label(families[0])) in lexicon.PILES
+    return "put", v.say("move.on_top" if is_pile else "move.at_end", place=places.spot(v, place))
+
+
+def _is_shuffled_later(v: Voice, place: ex.Expr) -> bool:
+    """Whether the same rule goes on to shuffle it, so that where a card is put is no matter."""
+    nodes = v.survey.nodes[v.host] if v.host in v.survey.nodes and v.host else []
+    later = nodes[nodes.index(place) :] if place in nodes else []
+    shuffles = (line for line in later if isinstance(line, st.Shuffle) and not line.guard)
+    return any(places.spot(v, line.place) == places.spot(v, place) for line in shuffles)
+
+
+def _all_are(v: Voice, place: ex.Expr, visibility: Visibility) -> bool:
+    return all(family.visibility == visibility for family in places.families(v, place))
+
+
+def _comes_into_view(v: Voice, what: ex.Expr, goal: ex.Expr) -> bool:
+    """Whether a card that was chosen from a hidden place goes where all can see it."""
+    card = nouns.resolved(v, what)
+    origin = v.survey.origins.get(card.variable) if isinstance(card, ex.Local) else None
+    return origin is not None and not _all_are(v, origin, "public") and _all_are(v, goal, "public")
+
+
+def deal(v: Voice, line: st.Deal) -> str:
+    noun, source = places.noun(v, line.source), places.spot(v, line.source)
+    goal = places.spot(v, line.destination).text
+    is_for_each = marks.NAMED in goal or marks.OWNING in goal
+    is_one = quantities.fixed(v, line.count) == 1
+    if is_one and not is_for_each and not _all_are(v, line.destination, "owner"):
+        return _top_card(v, line, v.say("group.end", end="top", noun=noun, place=source))
+    goal = v.say("move.bottom", place=goal) if line.underneath else goal
+    if count := quantities.in_figures(v, line.count, noun):
+        count = v.say("move.up_to", things=count) if line.up_to else count
+        text = v.say("move.deal", things=count, source=source, to=goal)
+    else:
+        order = v.say("move.deal", things=v.names.plural(noun), source=source, to=goal)
+        text = v.say("move.as_many", order=order, count=quantities.number(v, line.count))
+    return v.say("move.if_short", order=text) if line.up_to else text
+
+
+def _top_card(v: Voice, line: st.Deal, top: str) -> str:
+    key, where = _destination(v, line.destination, line.underneath)
+    is_turned = _all_are(v, line.source, "face down") and _all_are(v, line.destination, "public")
+    things = v.say("move.face_up", things=top) if is_turned and key != "add" else top
+    text = v.say(f"move.{key}", things=things, where=where)
+    return v.say("move.if_any", order=text) if line.up_to else text
+
+
+def swap(v: Voice, line: st.Swap) -> str:
+    one, other = (
+        places.contents(v, side) if places.is_place(side.type) else nouns.phrase(v, side)
+        for side in (line.one, line.other)
+    )
+    return v.say("move.swap", one=one, other=other)
+
+
+def reveal(v: Voice, line: st.Reveal) -> str:
+    found = nouns.resolved(v, line.what)
+    is_cards = places.is_place(found.type) or bool(groups.ids(found.type) & set(v.world.cards))
+    what = (
+        places.spot(v, found) if isinstance(found.type, types.Place) else nouns.phrase(v, line.what)
+    )
+    if line.audience is None:
+        return v.say("show.reveal" if is_cards else "show.announce", what=what)
+    audience = nouns.phrase(v, line.audience)
+    if audience is YOU and is_cards:
+        return v.say("show.look", what=what)
+    return v.say("show.show" if is_cards else "show.tell", what=what, to=audience)
+
+
+def arrange(v: Voice, line: st.Arrange) -> str:
+    things, place = nouns.phrase(v, line.what), line.place
+    if line.how == "exactly":
+        return places.spot(v, place).does(v.say("is.holding_just", things=things))
+    on_top = v.say("move.on_top", place=places.spot(v, place))
+    return things.does(
+        v.say("is.same", value=on_top if line.how == "top" else places.inside(v, place))
+    )

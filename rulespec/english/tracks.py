@@ -1,0 +1,121 @@
+"""The lines that change a track, each as one order or one statement of what is now so."""
+
+from __future__ import annotations
+
+from rulespec.english import (
+    calls,
+    clauses,
+    grammar,
+    groups,
+    lexicon,
+    marks,
+    nouns,
+    quantities,
+)
+from rulespec.english.names import written
+from rulespec.english.parts import YOU, Clause, Phrase, Simple
+from rulespec.english.survey import inside
+from rulespec.english.voice import Voice
+from rulespec_compiler.model import expressions as ex
+from rulespec_compiler.model import rules as ru
+from rulespec_compiler.model import statements as st
+from rulespec_compiler.model import types
+
+_LONG = 60
+
+
+def change(v: Voice, line: st.Change) -> str:
+    text = _set(v, line) if line.verb == "set" else _added(v, line)
+    track, value = line.target.what, line.value.type
+    if not (line.as_far_as_possible and isinstance(track, ru.Track)):
+        return text
+    is_positive = line.verb != "set" and isinstance(value, types.Number) and value.low >= 0
+    if not (is_positive and line.verb == "add"):
+        text = v.say("track.not_below", order=text, limit=_end_of(v, track, 0))
+    if not (is_positive and line.verb == "subtract"):
+        text = v.say("track.not_above", order=text, limit=_end_of(v, track, 1))
+    return text
+
+
+def _end_of(v: Voice, track: ru.Track, at: int) -> Phrase:
+    """The low or the high end of the track's range."""
+    if track.limits:
+        return quantities.number(v, track.limits[at], quantities.unit_of(v, track.type))
+    assert isinstance(track.type, types.Number)
+    return nouns.constant(v, (track.type.low, track.type.high)[at], track.type)
+
+
+def _added(v: Voice, line: st.Change) -> str:
+    unit = quantities.unit_in(v, line.target)
+    target, figure = nouns.phrase(v, line.target), quantities.fixed(v, line.value)
+    is_number = isinstance(line.target.type, types.Number)
+    if is_number and target.held and line.target.subject and isinstance(figure, int) and not unit:
+        holder, name = target.held
+        if holder and v.is_player(line.target.subject.type):
+            head = grammar.head(marks.plain(name))
+            name = name.replace(head, grammar.singular(head), 1) if figure == 1 else name
+            order = v.say(f"track.{line.verb}_held", count=grammar.digits(figure), name=name)
+            return calls.told(holder, order)
+    value = quantities.number(v, line.value, unit)
+    if len(value) <= _LONG:
+        return v.say(f"track.{line.verb}", value=value, track=target)
+    order = v.say(f"track.{line.verb}", value=v.say("move.this"), track=target)
+    return v.say("move.namely", order=order, things=value)
+
+
+def _set(v: Voice, line: st.Change) -> str:
+    value, track = nouns.resolved(v, line.value), line.target
+    if isinstance(value, ex.Constant) and track.type == types.TRUTH:
+        return _now(v, clauses.clause(v, track, bool(value.value)))
+    if isinstance(value, ex.Constant) and value.value is None:
+        absent = ex.Compare("is", track, value, type=types.TRUTH, span=line.span)
+        return _now(v, clauses.clause(v, absent))
+    target = nouns.phrase(v, track)
+    if isinstance(value, ex.Random):
+        return v.say("track.random", one=groups.some(v, value.items, "a"), track=target)
+    said = quantities.number(v, line.value, quantities.unit_in(v, track))
+    if isinstance(track.type, types.Number | types.Truth):
+        return v.say("track.set", track=target, value=said)
+    if (
+        track.subject
+        and v.is_player(track.subject.type)
+        and v.label(track.what) in lexicon.POSITIONS
+    ):
+        return calls.told(nouns.phrase(v, track.subject), v.say("track.move_to", value=said))
+    if said is YOU:
+        return said.does(v.say("track.becomes", value=target))
+    is_from_old = any(isinstance(n, ex.Read) and n.what is track.what for n in inside(value))
+    if is_from_old and not track.subject:
+        v.being_set = track.what
+        said, v.being_set = nouns.phrase(v, line.value), None
+        target = Phrase(v.say("track.new", name=target.text.removeprefix("the ")), target.plural)
+        return target.does(v.say("is.same", value=said))
+    return target.does(v.say("track.is_now", value=said))
+
+
+def _now(v: Voice, found: Clause) -> str:
+    if isinstance(found, Simple):
+        verb, _, rest = found.predicate.partition(" ")
+        if verb == "has" and rest.startswith("no ") and found.subject.text != "there":
+            return found.subject.does(v.say("track.is_left_with", value=rest))
+        if verb == "is":
+            is_over = marks.plain(rest).startswith("not ")
+            key = "track.is_no_longer" if is_over else "track.is_now"
+            rest = rest.replace("not ", "", 1) if is_over else rest
+            return found.subject.does(v.say(key, value=rest))
+    key = (
+        "track.note"
+        if not isinstance(found, Simple) or not found.subject.owning
+        else "track.from_now_on"
+    )
+    return v.say(key, clause=clauses.stated_as(v, found))
+
+
+def roll(v: Voice, line: st.Roll) -> str:
+    target, what = nouns.phrase(v, line.target), line.target.what
+    is_dice = grammar.head(v.label(what)) in ("die", "dice", "roll") or written(what)
+    return v.say("track.roll" if is_dice else "track.at_random", track=target)
+
+
+def eliminate(v: Voice, line: st.Eliminate) -> str:
+    return nouns.phrase(v, line.who).does(v.say("is.eliminated"))
