@@ -180,7 +180,7 @@ class Game:
                 from rulespec.native import engine_for
 
                 return engine_for(self.program)
-            return Engine(self.program)
+            return Engine(self.program, folder=self.folder)
 
     def start(
         self,

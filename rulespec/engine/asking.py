@@ -14,7 +14,6 @@ from rulespec.engine.provenance import items_of
 from rulespec.engine.search import Search
 from rulespec.engine.spelling import Json, Pattern, Spelling
 from rulespec.english import grammar
-from rulespec.english.play import sentence
 from rulespec_compiler.core import expressions as core
 from rulespec_compiler.core.program import Option
 from rulespec_compiler.diagnostics import nearest
@@ -65,7 +64,9 @@ class Asking:
         found = found or [index for index, option in options if goes_by(option, action)]
         if not found:
             offered = grammar.listed(f"`{name}`" for name in dict.fromkeys(self.offered()))
-            raise IllegalMove(sentence("not_offered", action=f"`{action}`", offered=offered))
+            raise IllegalMove(
+                self.spelling.words.sentence("not_offered", action=f"`{action}`", offered=offered)
+            )
         return found
 
     def offered(self) -> Iterator[str]:
@@ -106,7 +107,9 @@ class Asking:
                 at, values = positions(self.menu.options[index], len(given)), list(given)
             if at is None:
                 names = grammar.listed(f"`{name}`" for name in form.names)
-                complaint = complaint or sentence("wrong_values", action=f"`{action}`", names=names)
+                complaint = complaint or self.spelling.words.sentence(
+                    "wrong_values", action=f"`{action}`", names=names
+                )
                 continue
             patterns = {}
             for position, value in zip(at, values, strict=True):
@@ -124,7 +127,9 @@ class Asking:
     def _unknown(self, value: Json, name: str, type_: types.Type) -> str:
         close = nearest(str(value), (self.spelling.names[id_] for id_ in items_of(type_)))
         hint = f"`{close}`" if close else ""
-        return sentence("wrong_value", value=f"`{value}`", name=grammar.words(name), nearest=hint)
+        return self.spelling.words.sentence(
+            "wrong_value", value=f"`{value}`", name=grammar.words(name), nearest=hint
+        )
 
     def fitting(self, action: str, attempts: Iterable[Attempt]) -> Iterator[Raw]:
         """At least one move, or else `IllegalMove`."""
@@ -136,4 +141,4 @@ class Asking:
         if not found and search.reason:
             raise IllegalMove(self.spelling.words.refusal(search.reason), search.reason)
         if not found:
-            raise IllegalMove(sentence("no_such_move", action=f"`{action}`"))
+            raise IllegalMove(self.spelling.words.sentence("no_such_move", action=f"`{action}`"))

@@ -10,6 +10,7 @@ import itertools
 import secrets
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
+from pathlib import Path
 from typing import Any, Literal, TypeVar
 
 from rulespec.engine import history
@@ -25,7 +26,7 @@ from rulespec.engine.sampling import Sampler
 from rulespec.engine.sight import Sight
 from rulespec.engine.spelling import Json, Spelling, Wanted, pattern_of
 from rulespec.english import grammar
-from rulespec.english.play import PlayWords, sentence
+from rulespec.english.play import PlayWords
 from rulespec_compiler.core import expressions as core
 from rulespec_compiler.core.program import Chance, Decision, Draw, Finish, Program
 from rulespec_compiler.diagnostics import UsageError
@@ -36,9 +37,14 @@ T = TypeVar("T")
 
 
 class Engine:
-    """All that the states of one program share. Without a `machine`, the interpreter runs it."""
+    """All that the states of one program share. Without a `machine`, the interpreter runs it.
 
-    def __init__(self, program: Program, machine: Machine | None = None) -> None:
+    `folder` may hold a `phrases.toml` with the game's own words for moves and the log.
+    """
+
+    def __init__(
+        self, program: Program, machine: Machine | None = None, folder: Path | None = None
+    ) -> None:
         self.program = program
         self.rules = program.rules
         self.layout = lay_out(program)
@@ -47,7 +53,7 @@ class Engine:
         self.interpreter = Interpreter(self.evaluator)
         self.machine: Machine = machine or self.interpreter
         self.name = self.machine.name
-        self.words = PlayWords(program.rules)
+        self.words = PlayWords(program.rules, folder)
         self.spelling = Spelling(self.words)
         self.exits = self.evaluator.exits
         self.menus: Lazy[int, Menu] = Lazy(
@@ -219,7 +225,7 @@ class State:
         elif name in (None, event.form.action) and all(isinstance(w, Wanted) for w in wanted):
             outcome = self._guarded(lambda: event.find(self.memory, wanted, dice))
         if outcome is None:
-            raise IllegalMove(sentence("no_such_outcome"))
+            raise IllegalMove(self.engine.words.sentence("no_such_outcome"))
         self._take(Step(self._last, "outcome", outcome, dice.state, self._automatic))
 
     def resume(self) -> None:
@@ -306,8 +312,10 @@ class State:
         if isinstance(waiting, Decision) and self.player is not None:
             return self.engine.words.prompt(waiting, self.player + 1)
         if self.is_chance:
-            return sentence("chance", what=grammar.words(self.event().form.action))
-        return sentence("over" if self.is_over else "idle")
+            return self.engine.words.sentence(
+                "chance", what=grammar.words(self.event().form.action)
+            )
+        return self.engine.words.sentence("over" if self.is_over else "idle")
 
     # ---- The result
 

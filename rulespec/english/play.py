@@ -1,22 +1,22 @@
 """English for a game in play: takes moves and facts, gives plain sentences.
 
 A fact holds only what its reader may know, so nothing here decides who is told what. The sentences
-are the templates in `play.toml`. A designer's words go into them as data, never as template.
+are the templates in `play.toml`, or those that replace them in a game's own `phrases.toml`.
 """
 
 from __future__ import annotations
 
 import functools
-import tomllib
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from importlib import resources
+from pathlib import Path
 from typing import NamedTuple, assert_never
 
 import attrs
 
 from rulespec.english import grammar
 from rulespec.english.names import Names
+from rulespec.english.phrasebook import Phrasebook
 from rulespec_compiler.core import program as graph
 from rulespec_compiler.core.expressions import Reason, Slot, Value
 from rulespec_compiler.model import statements, types
@@ -128,36 +128,21 @@ Fact = (
 )  # fmt: skip
 
 
-@functools.cache
-def _sources() -> dict[str, str]:
-    return tomllib.loads(resources.files(__package__).joinpath("play.toml").read_text("utf-8"))[
-        "play"
-    ]
-
-
-@functools.cache
-def _template(key: str) -> Callable[..., str]:
-    import jinja2
-
-    environment = jinja2.Environment(undefined=jinja2.StrictUndefined)
-    return environment.from_string(_sources()[key]).render
-
-
-def phrase(key: str, **parts: object) -> str:
-    return _template(key)(**parts)
-
-
-def sentence(key: str, **parts: object) -> str:
-    return grammar.capital(phrase(key, **parts))
-
-
 class PlayWords:
     """A `seat` counts from 0, and is the reader: that player is "you"."""
 
-    def __init__(self, rules: Rules) -> None:
+    def __init__(self, rules: Rules, folder: Path | None = None) -> None:
         self.rules = rules
         self.world = rules.world
-        self.names = Names(rules)
+        self._folder = folder
+        self._phrasebook = Phrasebook(folder)
+        self.names = Names(rules, self._phrasebook.plurals)
+
+    def phrase(self, key: str, /, **parts: object) -> str:
+        return self._phrasebook.say(f"play.{key}", **parts)
+
+    def sentence(self, key: str, /, **parts: object) -> str:
+        return grammar.capital(self.phrase(key, **parts))
 
     @functools.cached_property
     def _clashes(self) -> frozenset[int]:
@@ -171,7 +156,7 @@ class PlayWords:
     def refusal(self) -> Callable[[Reason], str]:
         from rulespec.english.wording import English
 
-        return English(self.rules).refusal
+        return English(self.rules, self._folder).refusal
 
     def label(self, id_: int, seat: int | None = None) -> str:
         """A thing's label, which no other of its kind has."""
@@ -185,15 +170,15 @@ class PlayWords:
         if not located:
             return name
         if card.position is None:
-            return phrase("in_place", card=name, place=place)
+            return self.phrase("in_place", card=name, place=place)
         key = "at_position" if family.ordered else "of_several"
-        return phrase(key, card=name, position=grammar.ordinal(card.position + 1), place=place)
+        return self.phrase(key, card=name, position=grammar.ordinal(card.position + 1), place=place)
 
     def _unseen(self, place: int, count: int) -> str:
         noun = self.names.noun(self.world.family_of[place].cards)
         if count == 1:
-            return phrase("unseen", noun=noun)
-        return phrase("several_unseen", count=count, nouns=self.names.plural(noun))
+            return self.phrase("unseen", noun=noun)
+        return self.phrase("several_unseen", count=count, nouns=self.names.plural(noun))
 
     def value(
         self, value: Public, type_: types.Type, seat: int | None = None, precise: bool = False
@@ -229,15 +214,15 @@ class PlayWords:
         routine = option.routine
         if option.kind in ("choice", "add"):
             chosen = grammar.listed(grammar.words(variable.name) for variable in words)
-            title = phrase(option.kind, name=chosen or grammar.words(option.name))
+            title = self.phrase(option.kind, name=chosen or grammar.words(option.name))
         elif option.kind == "action" and routine and routine.name == option.name:
             given = routine.parameters if all(one in words for one in routine.parameters) else ()
             title = self.names.routine(routine, [words.pop(one) for one in given])
         else:
             title = grammar.words(option.name)
-        text = phrase("move", title=title, values=", ".join(words.values()))
+        text = self.phrase("move", title=title, values=", ".join(words.values()))
         if ordinal:
-            return phrase("alike", move=text, position=grammar.ordinal(ordinal + 1))
+            return self.phrase("alike", move=text, position=grammar.ordinal(ordinal + 1))
         return text
 
     def prompt(self, decision: graph.Decision, player: int) -> str:
@@ -246,11 +231,11 @@ class PlayWords:
             what = grammar.words(decision.name)
             is_thing = isinstance(line.variable.type, types.Thing) and line.variable.kind
             what = grammar.a(what) if is_thing else f"the {what}"
-            return sentence("must_choose", who=who, what=what)
+            return self.sentence("must_choose", who=who, what=what)
         routine, mood = line.call.routine, "may" if line.may else "must"
         what = self.names.label(routine)
         is_command = routine.role != "menu" or grammar.is_command(what)
-        return sentence(mood if is_command else f"{mood}_pick", who=who, what=what)
+        return self.sentence(mood if is_command else f"{mood}_pick", who=who, what=what)
 
     # ---- The log
 
@@ -260,10 +245,10 @@ class PlayWords:
         match fact:
             case Decided(player, option, values, ordinal):
                 move = self.move(option, values, seat, ordinal=ordinal)
-                return sentence("decided", who=names.player(player, seat), move=move)
+                return self.sentence("decided", who=names.player(player, seat), move=move)
             case Rolled(name, rolled):
                 values_ = grammar.listed(self.value(value, type_, seat) for value, type_ in rolled)
-                return sentence("rolled", name=grammar.words(name), values=values_)
+                return self.sentence("rolled", name=grammar.words(name), values=values_)
             case CardsMoved(source, place, underneath, cards):
                 what = self._cards(cards, source)
                 return self._moved(what, len(cards), source, place, underneath, seat)
@@ -271,12 +256,14 @@ class PlayWords:
                 what, count = names.amount(dict(pieces)), sum(count for _, count in pieces)
                 return self._moved(what, count, source, place, False, seat)
             case Swapped(one, other):
-                return sentence("swapped", one=self.card(one, seat), other=self.card(other, seat))
+                return self.sentence(
+                    "swapped", one=self.card(one, seat), other=self.card(other, seat)
+                )
             case Shuffled(place):
-                return sentence("shuffled", place=names.place(place, seat))
+                return self.sentence("shuffled", place=names.place(place, seat))
             case Revealed(place, audience, cards):
                 to, where = self._players(audience, seat), names.place(place, seat)
-                return sentence(
+                return self.sentence(
                     "revealed", audience=to, what=self._cards(cards, place), place=where
                 )
             case Told():
@@ -286,11 +273,11 @@ class PlayWords:
             case Entered():
                 return self._entered(fact, seat)
             case Together(opens):
-                return sentence("together") if opens else None
+                return self.sentence("together") if opens else None
             case Ended(ending, winners):
                 who = grammar.listed(names.player(winner, seat) for winner in winners)
                 s = "s" if len(winners) == 1 and who != "you" else ""
-                return sentence(
+                return self.sentence(
                     "ended", ending=names.thing(ending), winners=grammar.capital(who), s=s
                 )
             case _:
@@ -308,8 +295,8 @@ class PlayWords:
                 verb, _, rest = state.partition(" ")
                 state = f"{grammar.for_many(verb)} {rest}".rstrip()
             if state:
-                return sentence("state", who=who, state=state)
-        return sentence(
+                return self.sentence("state", who=who, state=state)
+        return self.sentence(
             "rolled_track" if fact.by_chance else "changed",
             track=names.track(track, fact.key or 0, seat),
             value=names.track_value(track, fact.value, seat),
@@ -326,7 +313,7 @@ class PlayWords:
     def _moved(
         self, what: str, count: int, source: int, place: int, underneath: bool, seat: int | None
     ) -> str:
-        return sentence(
+        return self.sentence(
             "removed" if place == self.world.out else "moved",
             what=what,
             several=count != 1,
@@ -346,7 +333,7 @@ class PlayWords:
             for (variable, expr), value in zip(tell.locals, fact.about, strict=True)
             if value is not None
         ]
-        return sentence(
+        return self.sentence(
             "told",
             audience=self._players(fact.audience, seat),
             what=grammar.words(tell.line.what.span.text.replace(".", "'s ")),
@@ -357,13 +344,13 @@ class PlayWords:
     def _entered(self, fact: Entered, seat: int | None) -> str:
         enter, value = fact.operation, fact.value
         if enter.what == "turn" and value:
-            return sentence("turn", whose=grammar.possessive(self.names.player(value, seat)))
+            return self.sentence("turn", whose=grammar.possessive(self.names.player(value, seat)))
         words = self.value(value, enter.value.type, seat) if enter.value and value else ""
         if enter.what == "effect" and words:
-            return sentence("entered", name=words, value="")
+            return self.sentence("entered", name=words, value="")
         routine = self.rules.routines.get(enter.name) if enter.what == "phase" else None
         name = self.names.label(routine) if routine else grammar.words(enter.name)
-        return sentence("entered", name=name, value=words)
+        return self.sentence("entered", name=name, value=words)
 
 
 LONGEST_LIST = 12
@@ -386,3 +373,8 @@ def joined(one: Fact, other: Fact) -> Fact | None:
             pieces = Counter(dict(one.pieces)) + Counter(dict(other.pieces))
             return attrs.evolve(one, pieces=tuple(pieces.items()))
     return None
+
+
+def sentence(key: str, /, **parts: object) -> str:
+    """A sentence of play in the built-in words."""
+    return grammar.capital(Phrasebook().say(f"play.{key}", **parts))

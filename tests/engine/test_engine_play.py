@@ -7,7 +7,7 @@ from fractions import Fraction
 import pytest
 
 from engine.building import AUCTION, KUHN, SPIES, build, finished, play, positions, texts
-from rulespec.engine import IllegalMove, PlayFault, records
+from rulespec.engine import Engine, IllegalMove, PlayFault, records
 from rulespec.engine.dice import Dice
 from rulespec_compiler.diagnostics import UsageError
 
@@ -191,3 +191,10 @@ def test_more_cards_than_a_word_has_bits():
         assert state.sample(0, seed=1).view(0) == state.view(0)
         packing = engine.layout.packing()
         assert list(packing.unpack(packing.pack(*state.memory))) == state.memory
+
+
+def test_a_game_can_have_its_own_words_for_play(tmp_path):
+    (tmp_path / "phrases.toml").write_text('[play]\nmay = "{{ who }}, will you {{ what }}?"\n')
+    assert (
+        Engine(build(AUCTION).program, folder=tmp_path).start().prompt == "Player 1, will you bid?"
+    )
