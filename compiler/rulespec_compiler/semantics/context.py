@@ -68,6 +68,7 @@ class Context:
     """Parameters of type `place`, which grow to take in every place that is passed."""
     bounded: set[PlaceFamily] = attrs.Factory(set)
     declared: set[int] = attrs.Factory(set)
+    """The `id` of each value that has its entry, and of each field that has its columns."""
     move_names: set[str] = attrs.Factory(set)
     rows_found: dict[Span, bool] = attrs.Factory(dict)
     """For each row that a variant names, whether some spreadsheet has it."""

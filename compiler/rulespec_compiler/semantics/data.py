@@ -44,7 +44,8 @@ def declare_fields(plan: Plan, scope: Scope) -> list[Entry]:
     fields = [field for field in plan.line.body if isinstance(field, n.Field)]
     for index, field in enumerate(fields):
         modifiers.allow(field, context, *(["columns"] if plan.line.sheets else []))
-        if not signatures.is_word(field.type, "power"):
+        has_columns = not plan.line.sheets or id(field) in context.declared
+        if has_columns and not signatures.is_word(field.type, "power"):
             with context.apart():
                 make = functools.partial(_field, plan, field, index, scope)
                 entries.append(context.declare(Entry(field.name.text, field.name.span, make, kind)))

@@ -9,15 +9,19 @@ from rulespec_compiler.model import expressions as e
 from rulespec_compiler.model import heads, rules, walk
 from rulespec_compiler.model import statements as s
 from rulespec_compiler.semantics.context import Context
+from rulespec_compiler.syntax import nodes as n
 
 _DEEPEST = 40
 
 
-def check(context: Context) -> None:
+def check(context: Context, doubtful: set[str]) -> None:
+    """A line that is at fault is missing here, so after any mistake `doubtful` names may exist."""
     routines = list(context.bodies)
+    is_sound = not context.problems and not any(context.faults_in.values())
     for routine in routines:
-        _check_heads(routine, context)
-    names = {routine.name for routine in routines}
+        if not context.faults_in.get(routine) and _is_whole(context.bodies[routine]):
+            _check_heads(routine, context)
+    names = {routine.name for routine in routines} | (set() if is_sound else {*doubtful, "turn"})
     for line in walk.find(tuple(routine.body for routine in routines), s.Line):
         names.update(heads.block_names(line))
     for routine in routines:
@@ -28,8 +32,11 @@ def check(context: Context) -> None:
         if timed.moment:
             _require_block(timed.moment.block, timed.span, names, context)
     _check_circles(routines, context)
-    if not context.problems:
-        _Turns(context).check()
+    _Turns(context).check()
+
+
+def _is_whole(line: n.Line) -> bool:
+    return not isinstance(line, n.Broken) and all(map(_is_whole, line.body))
 
 
 def _require_block(name: str, span: Span, known: set[str], context: Context) -> None:

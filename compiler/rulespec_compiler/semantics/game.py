@@ -202,8 +202,8 @@ def _check_the_rest(
     order = {one: index for index, one in enumerate(made.declarations)}
     made.tracks.sort(key=lambda track: order.get(track, len(order)))
     made.settings = dict(sorted(made.settings.items(), key=lambda pair: order[pair[1]]))
-    if not _problems(context):
-        flow.check(context)
+    labels = (modifiers.label(line) for line in every_line)
+    flow.check(context, {*filter(None, labels), *context.unspeakable})
 
 
 def _check_declaration(line: n.Line, game: n.Game, scope: Scope) -> None:

@@ -89,6 +89,7 @@ def declare(lines: Iterable[n.Kind], scope: Scope) -> list[Plan]:
             plans[name] = Plan(_kind(line, context), line)
     players = _built_in("Player", [f"player_{seat}" for seat in world.player_ids], context)
     players.kind.in_a_loop = True
+    _number([players], context)
     built_in = [_built_in(name, members, context) for name, members in _BUILT_IN.items()]
     known = {plan.kind.name: plan for plan in [players, *built_in, *plans.values()]}
     side = register(context, Kind("Side", "kind"), built_in=True)
@@ -99,7 +100,6 @@ def declare(lines: Iterable[n.Kind], scope: Scope) -> list[Plan]:
     done = [plan for plan in plans.values() if plan.state == "done"]
     if len(done) < len(plans):
         raise Abandoned  # Nearly every rule names some kind, so going on would bury the cause.
-    _number([players], context)
     world.cards = _number([plan for plan in done if plan.kind.family == "card"], context)
     world.sorts = _number([plan for plan in done if plan.kind.family == "piece"], context)
     _number([*(plan for plan in done if plan.kind.family == "kind"), *built_in], context)
@@ -247,7 +247,9 @@ def _refuse_doubles(plan: Plan, context: Context) -> None:
     first: dict[str, Member] = {}
     for member in plan.members:
         if first.setdefault(member.name, member) is not member:
-            context.twice(member.name, member.span, first[member.name].span)
+            with context.apart():
+                context.twice(member.name, member.span, first[member.name].span)
+    plan.members = list(first.values())
 
 
 def _number(plans: list[Plan], context: Context) -> range:

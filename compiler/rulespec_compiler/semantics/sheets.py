@@ -73,10 +73,12 @@ def rows_of_kind(line: n.Kind, scope: Scope) -> list[Row]:
     fields = [field for field in line.body if isinstance(field, n.Field)]
     wanted = {column: field for field in fields for column in columns(field, field.name.text)}
     sheets = [read(sheet, [*wanted, "id", "name", own, *_COPIES], scope) for sheet in line.sheets]
+    for field in fields:
+        with context.apart(field.name.text):
+            for column in columns(field, field.name.text):
+                require_column(column, sheets, field, scope)
+            context.declared.add(id(field))
     known = len(context.problems)
-    for column, field in wanted.items():
-        with context.apart():
-            require_column(column, sheets, field, scope)
     counted = next((field for field in fields if field.name.text == "copies"), None)
     copies = columns(counted, "copies") if counted else [c for c in _COPIES if c not in wanted]
     every = [cells for sheet in sheets for cells in sheet.rows]
