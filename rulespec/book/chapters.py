@@ -156,6 +156,13 @@ class _Arranger:
     def _home_of_unused(self, named: Named, chapters: list[Chapter]) -> Chapter:
         if isinstance(named, ru.Setting):
             return next(chapter for chapter in chapters if chapter.role == "setup")
+        # A rule that only a card calls goes with the others that cards call.
+        called = {call.routine for call in self.edition.rules.effects.values()}
+        if named in called and any(not other.mechanic for other in called):
+            return max(chapters[1:], key=lambda chapter: len(called.intersection(chapter.items)))
+        for chapter in chapters if named.mechanic else ():
+            if any(other.mechanic == named.mechanic for other in chapter.terms):
+                return chapter
         title = self.edition.say("more_terms")
         if named.mechanic:
             title = grammar.capital(grammar.words(named.mechanic))

@@ -12,7 +12,8 @@ import attrs
 from rulespec.english.text import Block, Listing, Paragraph, Run, Sentence, Table, plain
 from rulespec.scene.svg import Picture
 
-_LETTERS_ON_A_PAGE = 4000
+_LETTERS_ON_A_PAGE = 5000
+_MOST_VERSIONS = 5
 
 
 @attrs.frozen
@@ -34,11 +35,13 @@ class Anchor:
 
 @attrs.frozen
 class Figure:
-    """`words` say what the picture shows, for a format that has no pictures."""
+    """`words` say what it shows, for a format without pictures. On paper, one that `floats` may
+    move to the next page and let the text close up behind it."""
 
     picture: Picture
     caption: str
     words: tuple[Block, ...] = ()
+    floats: bool = False
 
 
 @attrs.frozen
@@ -52,7 +55,10 @@ class Note:
 
 @attrs.frozen
 class Panel:
-    """Set apart from the running text: `style` is `term`, `example` or `goal`."""
+    """Set apart from the running text: `style` is `term`, `example` or `goal`.
+
+    A `gallery` is a heading and examples, which paper may reorder to fill its pages.
+    """
 
     style: str
     nodes: tuple[Node, ...]
@@ -89,14 +95,12 @@ class Sheet:
     versions: tuple[tuple[Node, ...], ...]
     pages: int = 1
 
-    @property
-    def on_screen(self) -> tuple[Node, ...]:
-        """The first version that would fit, by a rough count of its letters."""
-        for version in self.versions:
-            blocks = [node for node in version if isinstance(node, Block)]
-            if len(plain(blocks)) <= self.pages * _LETTERS_ON_A_PAGE:
-                return version
-        return self.versions[-1]
+    def likely(self, share: float = 1) -> list[tuple[Node, ...]]:
+        """The versions that may fit so many A4 pages, by a rough count of their letters."""
+        room = share * self.pages * _LETTERS_ON_A_PAGE
+        blocks = ([n for n in version if isinstance(n, Block)] for version in self.versions)
+        fitting = [v for v, b in zip(self.versions, blocks, strict=True) if len(plain(b)) <= room]
+        return [*fitting[:_MOST_VERSIONS], self.versions[-1]]
 
 
 Node = Block | Heading | Anchor | Figure | Note | Panel | Glossary | Checklist | Sheet
@@ -117,7 +121,7 @@ class Document:
 
     @property
     def chapters(self) -> list[Heading]:
-        found = (Heading(1, n.title, n.key) if isinstance(n, Sheet) else n for n in self.nodes)
+        found = (Heading(1, n.title, n.key) if isinstance(n, Sheet) else n for n in every(self.nodes))
         return [node for node in found if isinstance(node, Heading) and node.level == 1]
 
     @property

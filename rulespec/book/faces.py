@@ -54,6 +54,7 @@ def faces(edition: Edition, kind: Kind) -> list[Face]:
     skipped = int(len(copies) < len(kind.ids))
     found = []
     for at, id_ in enumerate(copies):
+        title = names.thing(id_)
         text = " ".join(map(str, edition.english.card_text(id_)))
         cells = map(str, catalogue.rows[at][1:]) if catalogue else ()
         said = list(zip(labels, cells, strict=True))[skipped:]
@@ -62,10 +63,9 @@ def faces(edition: Edition, kind: Kind) -> list[Face]:
         fields = tuple(
             (label, value)
             for label, value in said
-            if value != _BLANK and not (value.endswith(".") and value in text)
+            if value not in (_BLANK, title) and not (value[-1:] in ".!?" and value in text)
             if not (has_sides and _side(label) in SIDES)
         )
-        title = names.thing(id_)
         one_word = [value for _, value in fields if " " not in value]
         found.append(
             Face(

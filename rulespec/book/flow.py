@@ -17,7 +17,7 @@ from rulespec.scene.svg import LINE, Canvas, text_width, wrap
 from rulespec_compiler.model import expressions as ex
 from rulespec_compiler.model import statements as st
 from rulespec_compiler.model.constants import Evaluator, NotConstant
-from rulespec_compiler.model.rules import Routine
+from rulespec_compiler.model.rules import Routine, Setting
 from rulespec_compiler.model.walk import find
 
 _FEW_BOXES = 3
@@ -102,12 +102,11 @@ class _Reader:
         return label if count is None else say("so_many", loop=label, count=count)
 
     def constant(self, expr: ex.Expr | None) -> object:
-        if expr is None or any(word.word == "players" for word in find(expr, ex.Word)):
-            return None
-        try:
-            return Evaluator(self.edition.rules.world).value(expr, {})
-        except NotConstant:
-            return None
+        """A number that is the same for every player count."""
+        match expr:
+            case ex.Constant(value=value) | ex.Read(what=Setting(value=value, in_a_program=False)):
+                return value
+        return None
 
 
 def _phases(body: st.Block) -> bool:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+import itertools
+from collections.abc import Collection, Iterable, Sequence
 
 import attrs
 
@@ -10,10 +11,12 @@ from rulespec.english.names import Names, bare
 from rulespec.scene.parts import Area, Board, Fact, Item, Pile, Scene
 from rulespec_compiler.model import expressions as ex
 from rulespec_compiler.model import rules as ru
+from rulespec_compiler.model import types
 from rulespec_compiler.model.walk import walk
-from rulespec_compiler.model.world import PlaceFamily
+from rulespec_compiler.model.world import PlaceFamily, World
 
 _Point = tuple[int, int]
+_FEW = 6
 
 
 class Focus:
@@ -24,19 +27,23 @@ class Focus:
         self.things: set[int] = set()
         self.places: set[int] = set()
         self.facts: set[tuple[int | None, str]] = set()
+        self.world = names.world
+        self.bookkeeping = bookkeeping(names)
         for node in walk(example.lines or ()):
             self._note(node, names)
         self.stops = {
             one.spot.thing
             for loops in zip(before.loops, after.loops, strict=True)
             for one, other in zip(loops[0].stops, loops[1].stops, strict=True)
-            if one != other or {one.spot.thing, one.card and one.card.thing} & self.things
+            if one.seats != other.seats or (one.seats and one.spot.thing in self.things)
         }
 
     def _note(self, node: object, names: Names) -> None:
         match node:
-            case ex.Constant(value=int(value)) if hasattr(node.type, "ids"):
+            case ex.Constant(value=int(value)) if isinstance(node.type, types.Thing | types.Place):
                 self.things.add(value)
+            case ex.Constant(value=tuple(values), type=types.Many(item=types.Thing())):
+                self.things.update(values)
             case ex.Read(what=what):
                 subject = bare(node.subject) if node.subject else None
                 value = subject.value if isinstance(subject, ex.Constant) else None
@@ -87,15 +94,23 @@ class Focus:
         return tuple(
             attrs.evolve(fact, minor=False)
             for fact in facts
+            if fact.sort == "track" or fact.is_number
             if {(owner, fact.name), (None, fact.name)} & self.facts
-            or (fact.name in changed and not fact.minor)
+            or fact.name in changed - self.bookkeeping
         )
 
     def _piles(
         self, piles: Iterable[Pile], before: Sequence[Pile], after: Sequence[Pile]
     ) -> tuple[Pile, ...]:
         changed = {pile.place for pile in set(map(_bare, before)) ^ set(map(_bare, after))}
-        return tuple(pile for pile in piles if pile.place in self.places | changed)
+        # That the reserve has one cube fewer goes without saying.
+        changed = {place for place in changed if self.world.things[place].owner}
+        moved = _things_in(before) ^ _things_in(after)
+        return tuple(
+            shortened(pile, self.world, self.things, {t for p, t in moved if p == pile.place})
+            for pile in piles
+            if pile.place in self.places | changed
+        )
 
     def _points(self, before: Board, after: Board) -> set[_Point]:
         if before.has_pieces_only:
@@ -128,6 +143,37 @@ class Focus:
             if min(xs) - 1 <= x <= max(xs) + 1 and min(ys) - 1 <= y <= max(ys) + 1
         }
         return attrs.evolve(board, cells=cells, edges=edges)
+
+
+def bookkeeping(names: Names) -> set[str]:
+    """The tracks that nobody at a table would show: counts of passes, and the library's own."""
+    tracks = names.rules.tracks
+    return {names.label(track) for track in tracks if track.is_counter or track.mechanic}
+
+
+def shortened(
+    pile: Pile, world: World, named: Collection[int] = (), moved: Collection[int] = ()
+) -> Pile:
+    """A deck or a long pile, with only the cards that are named or have moved spelled out."""
+    is_deck = world.family_of[pile.place].visibility == "face down"
+    if any(item.is_piece for item in pile.items) or not (is_deck or len(pile.items) > _FEW):
+        return pile
+    kept = {*named, *(() if is_deck else moved)}
+    items: list[Item] = []
+    for is_kept, alike in itertools.groupby(pile.items, key=lambda item: item.thing in kept):
+        run = list(alike)
+        count = sum(item.count for item in run)
+        label = "card" if count == 1 else "cards"
+        items += run if is_kept else [Item(0, label, count)]
+    shown = [item for item in items if item.thing]
+    if not is_deck:
+        rest = sum(item.count for item in items if not item.thing)
+        items = shown + [Item(-1, f"{rest} {'more' if shown else 'cards'}")] * bool(rest)
+    return attrs.evolve(pile, items=tuple(items))
+
+
+def _things_in(piles: Iterable[Pile]) -> set[tuple[int, int]]:
+    return {(pile.place, item.thing) for pile in piles for item in pile.items}
 
 
 def _bare(pile: Pile) -> Pile:

@@ -15,11 +15,10 @@ from rulespec_compiler.model import rules as ru
 from rulespec_compiler.model import types
 from rulespec_compiler.model.world import Kind
 
-_CARD = 140
+_CARD = 150
 _LEAD = 26
 _PAD = 7
 _MOST_VALUES = 8
-_MOST_READERS = 2
 
 
 def figures(edition: Edition, kind: Kind) -> Iterator[Figure]:
@@ -66,19 +65,20 @@ def _rows(edition: Edition, kind: Kind, face: Face, found: list[Face]) -> Iterat
         among = _range(edition, field) if field and is_number else _among(values)
         notes = [grammar.capital(among) + "."] if among else []
         if field and (readers := _readers(edition, field)):
-            notes.append(edition.say("used_in", rules=grammar.listed(readers[:_MOST_READERS])))
+            notes.append(edition.say("used_in", rules=readers[0]))
         yield f"{label}: {value}", " ".join(notes)
     if face.text:
         yield face.text, edition.say("own_text")
 
 
 def _readers(edition: Edition, field: ru.Table) -> list[str]:
-    return [
+    found = [
         f"“{edition.title(named)}”"
         for named in edition.passages
         if isinstance(named, ru.Routine | ru.Define) and not named.mechanic
         if any(isinstance(node, ex.Read) and node.what is field for node in contents(named))
     ]
+    return sorted(found, key=len)
 
 
 def _range(edition: Edition, field: ru.Table) -> str:

@@ -9,6 +9,8 @@ from collections.abc import Iterator
 
 from rulespec.engine import Engine, Sight, State
 from rulespec.engine.dice import stream
+from rulespec.english import grammar
+from rulespec.english.play import sentence
 from rulespec_compiler.core.program import Decision
 from rulespec_compiler.layout import POINT
 from rulespec_compiler.model import statements as st
@@ -44,15 +46,23 @@ def _waiting(state: State) -> Decision | None:
     return waiting if isinstance(waiting, Decision) else None
 
 
-def _move(state: State) -> None:
-    """At random, except that a long menu of optional moves is mostly declined, as people do."""
+def _move(state: State) -> bool:
+    """At random, except that a long menu of optional moves is mostly declined, as people do.
+
+    Says whether it declined.
+    """
     dice, moves, waiting = (
         stream(SEED, _FIRST_STREAM + state.decisions),
         state.moves(),
         _waiting(state),
     )
     declines = waiting and waiting.decline and len(moves) > 2 and dice.below(8)
-    state.apply(moves[-1 if declines else dice.below(len(moves))])
+    # A trade that is put together at random, step by step, teaches nothing.
+    routines = state.engine.rules.routines
+    plain = [m for m in moves if not (m.action in routines and routines[m.action].in_steps)]
+    move = moves[-1] if declines or not plain else plain[dice.below(len(plain))]
+    state.apply(move)
+    return bool(waiting and waiting.decline) and move is moves[-1]
 
 
 def _lines_of(rules: Rules, role: str) -> set[st.Line]:
@@ -77,6 +87,19 @@ def first_turn(engine: Engine) -> State:
     return state
 
 
+def after_setup(engine: Engine) -> State:
+    """Before play has moved anything, if an example gives the setup a place to stop."""
+    if not engine.program.scripts:
+        return first_turn(engine)
+    state = State(engine, SEED, automatic=True)
+    state.enter(engine.program.scripts[0].entry)
+    for _ in range(_MOST_SETUP_DECISIONS):
+        if not _waiting(state):
+            break
+        _move(state)
+    return state
+
+
 def first_round(state: State) -> Iterator[list[str]]:
     """What everyone sees of each decision, until a counted loop comes round or a page is full."""
 
@@ -87,13 +110,27 @@ def first_round(state: State) -> Iterator[list[str]]:
     play = [r.body for r in state.engine.rules.routines.values() if r.role == "play"]
     counters = (loop.counter.what for loop in find(tuple(play), st.Repeat) if loop.counter)
     counter = next(counters, None)
+    names = state.engine.words.names
+    # Each move already says whose it is.
+    whose = (grammar.possessive(names.player(id_)) for id_ in names.world.player_ids)
+    turns = {sentence("turn", whose=player) for player in whose}
     start, told, letters = passes(), len(state.log()), 0
+    if counter:
+        before = state.log()
+        begun = f"{grammar.capital(grammar.words(counter.name))} 1."
+        opening = before[before.index(begun) :] if begun in before else []
+        if opening[1:] and sum(map(len, opening)) < _MOST_LETTERS / 3:
+            yield opening
     for _ in range(_MOST_DECISIONS):
         if state.is_over or passes() != start or letters > _MOST_LETTERS:
             return
-        _move(state)
+        declined = _move(state)
         log = state.log()
         lines, told = log[told:], len(log)
+        lines = [line for line in lines if line not in turns]
+        if counter and passes() != start:
+            next_pass = f"{grammar.words(counter.name)} {passes()[0]}."
+            del lines[[*map(str.lower, lines), next_pass].index(next_pass) :]
         letters += sum(map(len, lines))
-        if lines:
+        if len(lines) > declined:
             yield lines

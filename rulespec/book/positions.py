@@ -6,25 +6,33 @@ An example that the rules do not bear out is reported and left out, since it wou
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterator
+import itertools
+from collections.abc import Iterator, Sequence
+from typing import TypeVar
 
 import attrs
 
 from rulespec.book import playing
 from rulespec.book.document import Figure, Heading, Node, Panel, listing, paragraph
 from rulespec.book.edition import Edition
-from rulespec.book.focus import Focus
+from rulespec.book.focus import Focus, bookkeeping, shortened
 from rulespec.checks.examples import run_example
 from rulespec.engine import Engine, State
-from rulespec.english.text import Listing, Paragraph, Run, Sentence
+from rulespec.english.text import Block, Listing, Paragraph, Run, Sentence, sentences
 from rulespec.game import Game
-from rulespec.scene import Scene, Stage, svg_scene
-from rulespec.scene.parts import Area
+from rulespec.scene import Scene, Stage, svg_scene, wording
+from rulespec.scene.parts import Area, Item, Pile
+from rulespec.english import grammar
+from rulespec.english.names import Names
+from rulespec_compiler.model.rules import Example
 from rulespec_compiler.diagnostics import Severity
 from rulespec_compiler.model import statements as st
 from rulespec_compiler.model.walk import find
 
 _PANEL_PADDING = 18
+_LONGEST_LEGEND = 330
+_HAND = 13
+_Part = TypeVar("_Part", Area, Item)
 
 
 class Positions:
@@ -54,29 +62,35 @@ class Positions:
             english = edition.english_of(game)
             passage = english.passage(example)
             scenes = self.scene(game, result.before), self.scene(game, result.after)
-            figures = self._figures(Focus(example, english.names, *scenes))
+            focus = Focus(example, english.names, *scenes)
+            figures = self._figures(focus, _supposes_again(example))
             heading = Heading(2, passage.title, passage.key)
-            yield Panel("example", (heading, *passage.blocks, *figures))
+            yield Panel("example", (heading, *_run_on(passage.blocks), *figures))
 
-    def _figures(self, focus: Focus) -> list[Figure]:
+    def _figures(self, focus: Focus, only_the_end: bool) -> list[Figure]:
         before, after = focus.crop(focus.before), focus.crop(focus.after)
         say, width = self.edition.say, self.edition.width - _PANEL_PADDING
         said = [list(svg_scene.describe(scene, focus.stops)) for scene in (before, after)]
-        if not any(said):
+        is_still = said[0] == said[1] or only_the_end
+        if not any(said) or (is_still and len(said[1]) < 2 and not after.boards):
             return []
-        if said[0] == said[1]:
-            pictures = [svg_scene.draw(before, width, self.style, focus.stops)]
+        if is_still:
+            pictures = [svg_scene.draw(after, width, self.style, focus.stops)]
         else:
             titled = (say("before"), before), (say("after"), after)
             pictures = svg_scene.draw_change(titled, width, self.style, focus.stops)
-        return [Figure(picture, "") for picture in pictures]
+        caption = " ".join([say("at_the_end")] * only_the_end + _legend(focus))
+        return [Figure(picture, caption * (picture is pictures[-1])) for picture in pictures]
 
     def at_the_start(self) -> Iterator[Node]:
         game = self.edition.game
-        scene = _tidied(self.scene(game, self.first_turn(game)))
-        if said := list(svg_scene.describe(scene)):
+        stage = self.stage(game)
+        has_board = game.rules.world.grids or stage.loops
+        # With no board, a table is bare until the first cards are dealt.
+        state = playing.after_setup(self.engine(game)) if has_board else self.first_turn(game)
+        scene = _tidied(self.scene(game, state), stage.names)
+        if any(svg_scene.describe(scene)):
             players = self.edition.players([game.players])
-            caption = self.edition.say("table_after_setup", players=players)
             # A whole table can be taller than a page, so the board is a picture by itself.
             nobody = attrs.evolve(scene.shared, facts=(), piles=())
             board = attrs.evolve(scene, shared=nobody, things=(), players=())
@@ -84,8 +98,9 @@ class Positions:
             shown = [part for part in (board, rest) if any(svg_scene.describe(part))]
             for part in shown:
                 picture = svg_scene.draw(part, self.edition.width, self.style)
-                is_last = part is shown[-1]
-                yield Figure(picture, caption * is_last, (listing(said),) * is_last)
+                word = "board_after_setup" if part is board else "table_after_setup"
+                words = (listing(svg_scene.describe(part)),)
+                yield Figure(picture, self.edition.say(word, players=players), words, floats=True)
 
     def removed(self, game: Game) -> tuple[int, ...]:
         """The cards that the setup takes out of the game."""
@@ -105,6 +120,40 @@ class Positions:
             yield from [] if state.is_over else [paragraph(say("sample_goes_on"))]
 
 
+def _supposes_again(example: Example) -> bool:
+    """Whether it changes the position by hand partway, so that no picture leads to the next."""
+    lines = [line for line in example.lines or () if not isinstance(line, st.Remark | st.Let)]
+    rest = itertools.dropwhile(lambda line: isinstance(line, st.Given), lines)
+    return any(isinstance(line, st.Given) for line in rest)
+
+
+def _legend(focus: Focus) -> list[str]:
+    """What is printed on the few cards that an example names, so that nobody need look them up."""
+    known, world = {**focus.after.known, **focus.before.known}, focus.world
+    on_grids = {id_ for grid in world.grids if grid.edges for id_ in grid.family.cards}
+    cards = [known[id_] for id_ in sorted(focus.things - on_grids) if id_ in known and id_ in world.cards]
+    lines = [
+        f"{grammar.capital(card.label)}: {wording.facts(facts).removesuffix('.')}."
+        for card in cards
+        if (facts := wording.major(card.facts, "field")) and not world.things[card.thing].parts
+    ]
+    return lines if sum(map(len, lines)) <= _LONGEST_LEGEND else []
+
+
+def _is_heap(pile: Pile, names: Names) -> bool:
+    return names.world.family_of[pile.place].visibility == "face down" or len(pile.items) > _HAND
+
+
+def _run_on(blocks: Sequence[Block]) -> list[Block]:
+    """What an example supposes, as one paragraph: its picture is the better list."""
+    found: list[Block] = []
+    for block in blocks:
+        if isinstance(block, Listing) and not block.numbered and found:
+            block = Paragraph(tuple(sentences([found.pop(), block])))
+        found.append(block)
+    return found
+
+
 def _told(lines: list[str]) -> Paragraph:
     """The decision in bold, and then what came of it."""
     first, *rest = lines
@@ -112,16 +161,18 @@ def _told(lines: list[str]) -> Paragraph:
     return Paragraph(tuple(Sentence((run,)) for run in runs))
 
 
-def _tidied(scene: Scene) -> Scene:
+def _tidied(scene: Scene, names: Names) -> Scene:
     """Without the empty places and worked-out values, which nobody has to lay out."""
 
-    def tidy(area: Area) -> Area:
-        facts = tuple(fact for fact in area.facts if fact.sort == "track")
-        return attrs.evolve(area, facts=facts, piles=tuple(p for p in area.piles if p.items))
+    def tidy(part: _Part) -> _Part:
+        facts = tuple(f for f in part.facts if f.sort == "track" and f.name not in hidden)
+        piles = tuple(
+            shortened(pile, names.world, () if _is_heap(pile, names) else [i.thing for i in pile.items])
+            for pile in part.piles
+            if pile.items
+        )
+        return attrs.evolve(part, facts=facts, piles=piles)
 
-    things = (
-        attrs.evolve(thing, facts=tuple(f for f in thing.facts if f.sort == "track"))
-        for thing in scene.things
-    )
-    players = tuple(map(tidy, scene.players))
-    return attrs.evolve(scene, shared=tidy(scene.shared), things=tuple(things), players=players)
+    hidden = bookkeeping(names)
+    things, players = tuple(map(tidy, scene.things)), tuple(map(tidy, scene.players))
+    return attrs.evolve(scene, shared=tidy(scene.shared), things=things, players=players)

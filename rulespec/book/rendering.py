@@ -1,7 +1,7 @@
 """Fills the templates: a document in, HTML, Markdown or Typst source out.
 
-Whatever a template prints is escaped for its format, unless a macro made it. Templates run in
-Jinja's sandbox, and only the built-in ones are kept compiled on disk.
+Whatever a template prints is escaped for its format, unless a macro made it. With any template of a
+user's, all run in Jinja's sandbox; otherwise they are kept compiled on disk.
 """
 
 from __future__ import annotations
@@ -10,6 +10,7 @@ import contextlib
 import functools
 import re
 import traceback
+import zlib
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,7 @@ from jinja2.bccache import Bucket
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from markupsafe import Markup, escape
 
+from rulespec.book import columns
 from rulespec.book.theme import BUILT_IN, Theme, line_of
 from rulespec.english.text import Table
 from rulespec.scene.svg import Picture, ink_on, text_width, writable
@@ -27,8 +29,6 @@ from rulespec_compiler.diagnostics import RulesError, Source, error
 from rulespec_compiler.syntax.decoding import decode
 
 _MARKDOWN = re.compile(r"[\\`*_{}\[\]<>|~$&#]|^[-+=]|(?<=^\d)[.)](?= )|(?<=^\d\d)[.)](?= )")
-_NUMBER = re.compile(r"[-−+]?\W?[\d,]+%?|–|\d+ × \d+")
-_CELL_PADDING = 12
 
 
 def _markdown(text: str) -> str:
@@ -82,65 +82,6 @@ def inside(folder: Path, name: str) -> Path | None:
     return path if path.is_relative_to(folder.resolve()) else None
 
 
-def _numeric_columns(table: Table) -> list[bool]:
-    return [
-        column >= table.keys and all(_NUMBER.fullmatch(str(row[column])) for row in table.rows)
-        for column in range(len(table.head))
-    ]
-
-
-def _needs(table: Table) -> list[tuple[float, float]]:
-    """For each column, the least width that breaks no word, and the width that breaks no line."""
-    found = []
-    for head, *cells in zip(table.head, *table.rows, strict=True):
-        words = [text_width(word, bold=True) for word in str(head).split()]
-        words += [text_width(word) for cell in cells for word in str(cell).split()]
-        least = max(words, default=0)
-        whole = [text_width(str(cell)) for cell in cells]
-        whole += [text_width(str(head), bold=True)] if min(len(table.head), len(table.rows) + 2) <= 4 else []
-        found.append((least + _CELL_PADDING, max(least, *whole) + _CELL_PADDING))
-    return found
-
-
-def _pieces(table: Table, width: float) -> Iterator[tuple[Table, list[float]]]:
-    """The table with its column widths, in several parts if it is wider than the page."""
-    needs, keys = _needs(table), list(range(table.keys))
-    parts: list[list[int]] = [keys[:]]
-    for column in range(table.keys, len(needs)):
-        wanted = sum(max(needs[at][0], min(needs[at][1], 70)) for at in (*parts[-1], column))
-        if wanted > width and len(parts[-1]) > table.keys:
-            parts.append(keys[:])
-        parts[-1].append(column)
-    for columns in parts:
-        least, most = (sum(needs[at][end] for at in columns) for end in (0, 1))
-        share = min(1, max(0, width - least) / (most - least)) if most > least else 0
-        widths = [needs[at][0] + share * (needs[at][1] - needs[at][0]) for at in columns]
-        rows = tuple(tuple(row[at] for at in columns) for row in (table.head, *table.rows))
-        scale = min(1, width / sum(widths))
-        yield Table(rows[0], rows[1:], table.caption, table.keys), [w * scale for w in widths]
-
-
-def _side_by_side(table: Table, width: float) -> list[Table]:
-    """A long, narrow table as several blocks that stand side by side."""
-    wide = sum(most for _, most in _needs(table))
-    blocks = min(int((width + 12) // (wide + 12)), len(table.rows) // 7, 3)
-    if blocks < 2:
-        return [table]
-    size = -(-len(table.rows) // blocks)
-    starts = range(0, len(table.rows), size)
-    return [Table(table.head, table.rows[at : at + size], None, table.keys) for at in starts]
-
-
-def _lying(table: Table, width: float) -> Table:
-    """A short lookup on its side, if that fits: two rows read better than two thin columns."""
-    if table.keys != 1 or not len(table.head) <= 3 or len(table.rows) < len(table.head):
-        return table
-    head, *rows = zip(table.head, *table.rows, strict=True)
-    turned = Table(head, tuple(rows), table.caption)
-    cells = (max(text_width(str(cell), True) for cell in row) for row in (table.head, *table.rows))
-    return turned if sum(wide + _CELL_PADDING for wide in cells) <= width else table
-
-
 def _svg(picture: Picture) -> Markup:
     return Markup(picture.svg)
 
@@ -161,7 +102,9 @@ def _environment(format_: str, folder: Path | None) -> jinja2.Environment:
         return Markup(_ESCAPES[format_](writable(str(value))))
 
     cache = platformdirs.user_cache_path("rulespec", appauthor=False) / "templates"
-    environment = ImmutableSandboxedEnvironment(
+    # Compiled code also depends on the options below, which Jinja's own check does not cover.
+    recipe = f"{jinja2.__version__}-{zlib.crc32(Path(__file__).read_bytes()):x}"
+    environment = (ImmutableSandboxedEnvironment if folder else jinja2.Environment)(
         loader=_Loader(folder),
         autoescape=True,
         finalize=finalize,
@@ -170,14 +113,14 @@ def _environment(format_: str, folder: Path | None) -> jinja2.Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
         cache_size=0 if folder else 50,
-        bytecode_cache=None if folder else _Cache(str(cache), f"{jinja2.__version__}-%s.code"),
+        bytecode_cache=None if folder else _Cache(str(cache), f"{recipe}-%s.code"),
     )
     environment.filters.update(
         kind=lambda node: type(node).__name__,
-        numeric_columns=_numeric_columns,
-        pieces=_pieces,
-        lying=_lying,
-        side_by_side=_side_by_side,
+        numeric_columns=columns.numeric_columns,
+        pieces=columns.pieces,
+        lying=columns.lying,
+        side_by_side=columns.side_by_side,
         ink_on=ink_on,
         svg=_svg_string if format_ == "typ" else _svg,
     )

@@ -60,7 +60,8 @@ class _Writer:
         opening = tuple(self.opening())
         nodes = [node for chapter in chapters.arrange(edition) for node in self.chapter(chapter)]
         nodes += self.titled("conventions", self.english.conventions())
-        nodes += self.titled("examples", self.shown.examples)
+        examples = self.titled("examples", self.shown.examples)
+        nodes += [Panel("gallery", tuple(examples))] if examples else []
         nodes += self.titled("sample", self.shown.sample_round)
         nodes += self.titled("rulings", self.all_rulings())
         limits = list(self.english.program_limits())
@@ -128,7 +129,11 @@ class _Writer:
         passage, title = self.edition.passages[named], self.edition.title(named)
         blocks: Sequence[Block] = passage.blocks
         if isinstance(named, Kind):
-            blocks = self.set_aside(grammar.capital(self.edition.names.kinds(named)), blocks)
+            several = len(named.ids) > 1 or self.edition.rules.world.things[min(named.ids, default=0)].count > 1
+            about = grammar.capital(self.edition.names.kinds(named)) if several else title
+            blocks = self.set_aside(about, blocks)
+            if (first := next(sentences(blocks), None)) and first.is_prose:
+                blocks = summary.run_in(about, blocks)
         if not blocks:
             return []
         self.where = title if headed else self.where
@@ -146,14 +151,15 @@ class _Writer:
         is_winner = named is self.edition.rules.winner
         if isinstance(named, ru.Section | ru.Power | ru.Ending) or is_winner:
             return
-        if not summary.is_main(named):
+        is_effect = any(call.routine is named for call in self.edition.rules.effects.values())
+        if not (summary.is_main(named) or is_effect):
             first = next(sentences(blocks), None)
             defines = first and any(run.style == "term" for run in first.runs)
             is_whole = str(first).endswith(".") and len(str(first)) <= _LONGEST_GLOSS
             meaning = first if defines and is_whole and not passage.needs_title else None
             where = self.say("see", where=self.chapter_title)
             title = self.edition.title(named)
-            if isinstance(named, ru.Define) and first and defines:
+            if isinstance(named, ru.Define | ru.Track | ru.Setting) and first and defines:
                 title = grammar.capital(next(run.text for run in first.runs if run.style == "term"))
             self.entries.append(Entry(title, passage.key, meaning, where))
 
@@ -167,11 +173,13 @@ class _Writer:
             return
         figure = flow.diagram(self.edition) if chapter.role == "play" else None
         terms: list[Node] = []
+        has_rules = any(isinstance(n, ru.Routine) for n in chapter.items if n not in chapter.terms)
         for named in chapter.items:
             is_routine = isinstance(named, ru.Routine)
             if named in self.by_players:
                 continue
-            if named in chapter.terms and not is_routine:
+            is_aside = has_rules and isinstance(named, Kind | PlaceFamily | ru.Track)
+            if is_aside or (named in chapter.terms and not is_routine):
                 terms += self.passage(named)
                 continue
             yield from [Panel("term", tuple(terms))] if terms else []
@@ -230,18 +238,19 @@ class _Writer:
             yield from self.passage(named)
         box = tuple(filter(None, map(self.english.component, edition.components)))
         yield from [Checklist(box)] if box else []
-        for named in of(Kind, Grid, ru.Table):
+        described = [named for named in of(Kind, Grid) if named in edition.components or isinstance(named, Grid)]
+        for named in described:
             yield from self.passage(named)
             if isinstance(named, Kind):
                 yield from keys.figures(edition, named)
-        groups = ("places", PlaceFamily), ("tracks", ru.Track), ("powers", ru.Power)
+        groups = ("kinds", Kind), ("places", PlaceFamily), ("tracks", ru.Track), ("powers", ru.Power)
         for word, class_ in groups:
             self.where = self.say(word)
-            items = tuple(filter(None, (tuple(self.passage(named)) for named in of(class_))))
+            items = tuple(filter(None, (tuple(self.passage(n)) for n in of(class_) if n not in described)))
             if items:
                 yield Heading(2, self.where, f"book--{word}")
                 yield Listing(items, numbered=False)  # type: ignore[arg-type]
-        rest = [named for named in chapter.items if named in chapter.terms]
+        rest = [named for named in chapter.items if named in chapter.terms or isinstance(named, ru.Table)]
         if terms := tuple(node for named in rest for node in self.passage(named)):
             yield Panel("term", terms)
 
@@ -262,7 +271,17 @@ class _Writer:
             if isinstance(kind, Kind) and (catalogue := self.english.catalogue(kind)):
                 title = grammar.capital(self.edition.names.kinds(kind))
                 yield Heading(2, title, f"appendix--{self.english.key(kind)}")
-                yield attrs.evolve(catalogue, caption=None)
+                yield _without_echoes(catalogue)
+
+
+def _without_echoes(table: Table) -> Table:
+    """Without its caption, or any column that only repeats the names."""
+    names = [str(row[0]) for row in table.rows]
+    kept = [
+        at for at in range(len(table.head)) if not at or [str(r[at]) for r in table.rows] != names
+    ]
+    head, *rows = (tuple(row[at] for at in kept) for row in (table.head, *table.rows))
+    return Table(head, tuple(rows), span=table.span)
 
 
 def _pointer(where: str, notes: list[Note]) -> Sentence:

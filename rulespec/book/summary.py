@@ -53,12 +53,17 @@ def sheet(edition: Edition, aid: bool = False) -> Sheet:
     brief = _Brief(edition)
     setup = [] if aid else brief.setup()
     course, end = brief.course(told=True), brief.end(scoring=True)
+    phases = brief.phases()
     versions = [
         [*setup, *brief.in_full(), *end, *brief.terms()],
         [*brief.in_full(), *end, *brief.terms()],
-        [*course, *brief.actions(full=True), *end, *brief.terms()],
-        [*course, *brief.actions(full=True), *end],
-        [*course, *brief.actions(), *end, *brief.terms()],
+        [*brief.in_full(), *end],
+        [*phases, *brief.actions(full=True), *end, *brief.terms()],
+        [*phases, *brief.actions(full=True), *brief.triggers(), *end],
+        [*phases, *brief.actions(full=True), *end],
+        [*phases, *brief.actions(), *brief.triggers(), *end],
+        [*phases, *brief.actions(), *end],
+        [*phases, *brief.action_names(), *brief.triggers(), *end],
         [*course, *brief.actions(), *end],
         [*course, *brief.actions(), *brief.end(scoring=False)],
         [*brief.course(told=False), *brief.actions(), *brief.end(scoring=False)],
@@ -74,6 +79,7 @@ class _Brief:
         self.chapters = chapters.arrange(edition)
         self.order = [named for chapter in self.chapters for named in chapter.items]
         self.routines = [named for named in self.order if isinstance(named, ru.Routine)]
+        self._told: dict[Named, list[Block]] = {}
         self.ending = [n for c in self.chapters if c.role == "end" for n in c.items]
 
     def headed(self, word: str, nodes: Iterable[Node]) -> list[Node]:
@@ -81,23 +87,30 @@ class _Brief:
         return [Heading(2, self.edition.say(word)), *found] if found else []
 
     def told(self, items: Iterable[Named]) -> list[Block]:
-        found = []
-        for named in items:
+        return [block for named in items for block in self._passage(named)]
+
+    def _passage(self, named: Named) -> list[Block]:
+        if named not in self._told:
             passage = self.edition.passages[named]
             blocks = without_notes(passage.blocks)
-            is_titled = passage.needs_title or isinstance(named, ru.Routine)
-            if blocks and is_titled and not is_main(named):
+            if blocks and passage.needs_title and not is_main(named):
                 blocks = run_in(self.edition.title(named), blocks)
-            found += blocks if all(map(_is_small, blocks)) else []
-        return found
+            self._told[named] = blocks if all(map(_is_small, blocks)) else []
+        return self._told[named]
 
     def setup(self) -> list[Node]:
         return self.headed("setup", self.told(r for r in self.routines if r.role == "setup"))
 
+    def phases(self) -> list[Node]:
+        found = (routine for routine in self.routines if routine.role in ("play", "phase"))
+        return self.headed("course", self.told(found))
+
+    def triggers(self) -> list[Node]:
+        return self.headed("more_rules", self.told(r for r in self.routines if r.event))
+
     def in_full(self) -> list[Node]:
-        course = self.told(r for r in self.routines if r.role in ("play", "phase"))
         others = self.told(r for r in self.routines if r.role == "rule")
-        return [*self.headed("course", course), *self.actions(full=True), *others]
+        return [*self.phases(), *self.actions(full=True), *self.headed("more_rules", others)]
 
     def course(self, told: bool) -> list[Node]:
         found = flow.stages(self.edition)

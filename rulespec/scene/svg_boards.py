@@ -13,11 +13,11 @@ from rulespec.scene.parts import Board, Cell, Loop, Spot, Stop
 from rulespec.scene.svg import LINE, Canvas, Style, colour_in, ink_on, ring, text_width, wrap
 from rulespec.scene.svg_parts import TOKEN, Box
 
-_LABELS = 16
-_STREET = 21
+_LABELS = 12
+_STREET = 17
 _SMALL_CELL = 26
 _WIDEST_CELL = 104
-_STOP = 88
+_STOP = 100
 _TURNS = {"north": 0, "east": 90, "south": 0, "west": -90}
 
 
@@ -44,9 +44,19 @@ def _inside(cell: Cell, width: float) -> list[tuple[str, bool]]:
     for item in cell.spot.items:
         said.append((wording.name(item), True))
         if not cell.sides:
-            said += [(wording.fact(f), False) for f in wording.major(item.facts, "field")[:1]]
-            said.append((wording.state(item), False))
+            first = wording.major(item.facts, "field")[:1]
+            said += [(wording.fact(f) if f.is_number else f.text, False) for f in first]
+            said += [(part, False) for part in wording.state(item).split("; ")]
     return [(line, bold) for text, bold in said if text for line in wrap(text, width - 8, bold)]
+
+
+def _cornered(cell: Cell) -> float:
+    """The width at which the words of two sides do not meet in a corner."""
+    across, along = (
+        max((text_width(side.label) for name, side in cell.sides.items() if name in two), default=0)
+        for two in (("north", "south"), ("east", "west"))
+    )
+    return min(across, along) + 26
 
 
 def _size(board: Board, room: float) -> tuple[float, float]:
@@ -54,7 +64,7 @@ def _size(board: Board, room: float) -> tuple[float, float]:
         return _SMALL_CELL, _SMALL_CELL
     cells = board.cells.values()
     if sides := [side for cell in cells for side in cell.sides.values()]:
-        least = max(78, *(text_width(side.label) + 22 for side in sides))
+        least = max(70, *(text_width(side.label) + 8 for side in sides), *map(_cornered, cells))
         least = max(least, 94) if any(side.items for side in sides) else least
         return least, least
     lines = (text_width(line, bold) + 12 for c in cells for line, bold in _inside(c, _WIDEST_CELL))
@@ -79,7 +89,7 @@ def _strip(
         canvas.lines(middle(x, 0)[0], tall + 2, [name], style.muted, anchor="middle")
     for y in down:
         name = board.rows[y // 2]
-        canvas.lines(_LABELS - 4, middle(0, y)[1] - 6.5, [name], style.muted, anchor="end")
+        canvas.lines(_LABELS - 2, middle(0, y)[1] - 6.5, [name], style.muted, anchor="end")
     for (x, y), cell in board.cells.items():
         if x in across:
             _cell(canvas, cell, *middle(x, y), width, height, _is_plain(board))
@@ -126,9 +136,9 @@ def _standing(canvas: Canvas, spot: Spot, x: float, y: float, is_upright: bool) 
 def loop(style: Style, found: Loop, room: float, only: Sequence[int] | None = None) -> Box:
     """A ring that runs clockwise from the top left, or `only` the stops at these positions."""
     if only is not None:
-        boxes = [_stop(style, found.stops[at], at, _STOP + 12) for at in only]
+        boxes = [_stop(style, found.stops[at], at, _STOP) for at in only]
         return parts.flow(style, boxes, room, 4)
-    spots = ring(len(found.stops), max(2, int(room // _STOP)))
+    spots = ring(len(found.stops), max(3, int(room // _STOP)))
     width = min(room / (max(x for x, _ in spots) + 1), _STOP + 30)
     natural = [_stop(style, stop, at, width).height for at, stop in enumerate(found.stops)]
     heights = [
@@ -157,9 +167,9 @@ def _stop(style: Style, stop: Stop, at: int, width: float, height: float = 0) ->
     lines = wrap(title, width - 7) + [s for text in state if text for s in wrap(text, width - 7)]
     per_row = int((width - 6) // (2 * TOKEN + 1))
     tokens = -(-len(stop.seats) // per_row) * (2 * TOKEN + 1)
-    height, fill = max(height, len(lines) * LINE + tokens + 6), colour_in(group) or style.paper
+    height, fill = max(height, len(lines) * LINE + tokens + 5), colour_in(group) or style.paper
     canvas.rect(0, 0, width, height, fill, style.muted)
-    canvas.lines(4, 2.5, lines, ink_on(fill))
+    canvas.lines(4, 2, lines, ink_on(fill))
     for index, seat in enumerate(stop.seats):
         row, column = divmod(index, per_row)
         x, y = 4 + column * (2 * TOKEN + 1), 4 + len(lines) * LINE + row * (2 * TOKEN + 1)

@@ -14,10 +14,10 @@ from rulespec.scene import wording
 from rulespec.scene.parts import Fact, Item
 from rulespec.scene.svg import LINE, Canvas, Style, colour_in, ink_on, text_width, wrap
 
-TOKEN = 9.5
+TOKEN = 8.5
 
 _SEATS = ("#1d4f91", "#a8321f", "#1f6b3b", "#6b3fa0", "#7a5200", "#33373b")
-_MOST_ITEMS = 10
+_MOST_ITEMS = 13
 _WIDEST_CARD = 74
 
 
@@ -75,7 +75,7 @@ def card(style: Style, item: Item) -> Box:
     label = item.label if item.count == 1 else f"{item.label} ×{item.count}"
     label = label if item.thing else f"{item.count} {item.label}"
     longest = max(map(text_width, label.split()), default=0)
-    room = min(max(longest, text_width(label) / 2 + 6), _WIDEST_CARD)
+    room = min(max(longest, text_width(label) * 0.68), _WIDEST_CARD)
     lines = wrap(label, max(room, min(longest, _WIDEST_CARD)))
     lines += wrap(f"({state})", _WIDEST_CARD) if (state := wording.state(item)) else []
     width = max(26, *(text_width(line) + 7 for line in lines))

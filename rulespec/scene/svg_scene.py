@@ -12,7 +12,7 @@ from rulespec.scene.svg import Canvas, Picture, Style
 from rulespec.scene.svg_parts import Box
 
 _GAP = 6
-_BETWEEN = 24
+_BETWEEN = 18
 _PAD = 6
 
 
@@ -46,7 +46,7 @@ def draw_change(
         return [_picture(box, words) for box, words in zip(wholes, said, strict=True)]
     both = parts.flow(style, halves, width + _BETWEEN, _BETWEEN)
     level = min(both.height / 2 + 8, 60)
-    both.canvas.arrow([(halves[0].width + 4, level), (halves[0].width + _BETWEEN - 4, level)])
+    both.canvas.arrow([(halves[0].width + 3, level), (halves[0].width + _BETWEEN - 3, level)])
     return [_picture(both, " ".join(said))]
 
 
