@@ -67,7 +67,10 @@ def rulespec(
 
 
 def main() -> None:
-    for stream in (sys.stdin, sys.stdout, sys.stderr):
+    for name, mode in [("stdin", "r"), ("stdout", "w"), ("stderr", "w")]:
+        # A stream that was closed before the start is None.
+        stream = getattr(sys, name) or open(os.devnull, mode)  # noqa: SIM115
+        setattr(sys, name, stream)
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
     try:

@@ -25,7 +25,7 @@ class Screen:
         self.stream = stream
         self._has_colour = output.has_colour(stream)
         self._console = Console(file=stream)
-        self._is_live = stream.isatty() and sys.stdin is not None and sys.stdin.isatty()
+        self._is_live = stream.isatty() and sys.stdin.isatty()
 
     @functools.cached_property
     def stage(self) -> Stage:
@@ -75,7 +75,7 @@ class Screen:
                 readline.set_auto_history(False)
             return input(harmless(prompt)).strip()
         print(harmless(prompt), end="", file=self.stream, flush=True)
-        line = sys.stdin.readline() if sys.stdin else ""
+        line = sys.stdin.readline()
         if not line:
             raise EOFError
         if not self._is_live:

@@ -90,6 +90,13 @@ def test_a_closed_pipe_is_no_error_message():
     os.close(writer)
 
 
+def test_streams_that_are_closed_from_the_start_do_no_harm():
+    done = subprocess.run(
+        ["sh", "-c", '"$@" --version <&- >&-', "sh", *COMMAND], stderr=subprocess.PIPE
+    )
+    assert (done.returncode, done.stderr) == (0, b"")
+
+
 def test_a_console_that_is_not_utf8_gets_a_plain_board(tmp_path, write):
     done = subprocess.run(
         [*COMMAND, "play", "cathood", "--seed", "1"],
