@@ -16,7 +16,9 @@ from rulespec.native import cards, context, lists, places, running, sequences
 from rulespec.native.expressions import Writer
 from rulespec.native.frame import Made
 from rulespec.native.ir import WORD, Operand, Pass
+from rulespec.native.sequences import Mask
 from rulespec_compiler.core import expressions as core
+from rulespec_compiler.core import make
 from rulespec_compiler.core import program as graph
 from rulespec_compiler.layout import POINT, TICKS
 from rulespec_compiler.optimise.facts import Facts, parts
@@ -78,6 +80,7 @@ def entries_of(program: graph.Program, regions: list[list[int]]) -> set[int]:
 
 
 def verify(w: Writer, check: graph.Verify) -> None:
+    w.memos.forget()
     claim, holds = check.claim, w.test(check.condition)
     if claim.strength == "sometimes":
         w.tally(w.unit.tallies.claims[claim], w.b.number(holds))
@@ -104,7 +107,9 @@ class Region(Writer):
             if self.unit.build.counting:
                 self.tally(self.unit.tallies.blocks[number])
             for operation in block.operations:
+                self.memos.forget()
                 self._operation(operation, block)
+            self.memos.forget()
             self._exit(number, block.exit)
         return self.finish()
 
@@ -135,7 +140,7 @@ class Region(Writer):
                     self.fail_if(b.compare("sgt", ticks, graph.MOST_TICKS), fault)
                     self.spend()
             case graph.MoveCards():
-                self._move_cards(operation)
+                self._move_cards(operation, block)
             case graph.MovePieces():
                 places.move_pieces(self, operation)
             case graph.SwapCards(one, other):
@@ -159,13 +164,24 @@ class Region(Writer):
             case _:
                 assert_never(operation)
 
-    def _move_cards(self, move: graph.MoveCards) -> None:
+    def _move_cards(self, move: graph.MoveCards, block: graph.Block) -> None:
         moved, place = lists.listed(self, move.cards), self.number(move.place)
+        if isinstance(moved, Mask) and self._is_shuffled_next(move, block):
+            there = places.mask(self, move.place, moved.window).combine(self.b, "xor", -1)
+            moved = moved.combine(self.b, "and", there.bits)
 
         def step(card: Operand, _: Pass) -> None:
             self.on_cards(cards.move_card, card, place, int(move.underneath), int(move.secretly))
 
         sequences.walk(self, moved, step)
+
+    def _is_shuffled_next(self, move: graph.MoveCards, block: graph.Block) -> bool:
+        """If so, it changes nothing to move a card that lies in the pile already."""
+        later = block.operations[block.operations.index(move) + 1 :]
+        place = make.known(move.place)
+        if place is None or not later or not isinstance(later[0], graph.Shuffle):
+            return False
+        return make.known(later[0].place) == place and bool(self.layout.places[place].row)
 
     def _reveal(self, shown: core.Expr, audience: core.Expr) -> None:
         b, seen = self.b, self.layout.seen
@@ -214,6 +230,7 @@ class Region(Writer):
             case graph.Chance(picks=picks, then=then):
                 self._wait_if_manual(number)
                 for slot, source in picks:
+                    self.memos.forget()
                     items = lists.listed(self, source)
                     k = self.kernel(running.roll, self.game, sequences.count(b, items))
                     self.store(slot, None, sequences.item_at(self, items, k))

@@ -13,7 +13,7 @@ from rulespec.native.words import Words
 
 OK = 0
 DECLINED = 1
-"""A list has outgrown its room, or the step belongs to an example. The interpreter can do it."""
+"""The interpreter has to take this step: a list has outgrown its room, or it may be a fault."""
 INTERRUPTED = 2
 """Python has an exception to raise, as after Ctrl-C. Kernels return at once and keep the status."""
 FIRST_FAULT = 3

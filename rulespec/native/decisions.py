@@ -141,6 +141,7 @@ class Listing:
         self._which = core.Temp("which", type=types.Number(0, 2))
         self._total, self._top = b.cell(0), b.cell(w.get("floor"))
         b.at(again)
+        w.memos.forget()
         with w.binding(self._which, which.get()):
             for index in range(len(decision.options)):
                 self._list(w, index)

@@ -7,7 +7,7 @@ once only where it cannot fault.
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from rulespec.native import algorithms, context, lists, places, sequences, totals
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 Value = Operand | Listed
 Stage = core.Clause | core.Loop
 
-MOST_EAGER = 12
+MOST_EAGER = 16
 """A harmless operand of up to this many nodes is cheaper to work out than to branch around."""
 
 _CHECKED = {"+": "sadd", "-": "ssub", "*": "smul"}
@@ -43,15 +43,49 @@ class Writer(Frame):
         self.facts = unit.facts
         self.bound: dict[core.Temp, Value] = {}
         self.windows: dict[core.Temp, range | None] = {}
+        self._depths: dict[core.Temp, int] = {}
 
     @contextlib.contextmanager
-    def binding(self, temp: core.Temp, value: Value) -> Iterator[None]:
-        outer = self.bound.get(temp), self.windows.get(temp)
+    def binding(self, temp: core.Temp, value: Value, depth: int | None = None) -> Iterator[None]:
+        outer = self.bound.get(temp), self.windows.get(temp), self._depths.get(temp, 0)
         self.bound[temp] = value
+        self._depths[temp] = self.memos.depth if depth is None else depth
         self.windows[temp] = value.window if isinstance(value, Mask) else None
         yield
         if outer[0] is not None:
-            self.bound[temp], self.windows[temp] = outer[0], outer[1]
+            self.bound[temp], self.windows[temp], self._depths[temp] = outer[0], *outer[1:]
+
+    def let(self, temp: core.Temp, expr: core.Expr) -> contextlib.AbstractContextManager[None]:
+        return self.binding(temp, self.value(expr), self.depth_of(expr))
+
+    def depth_of(self, expr: core.Expr) -> int:
+        return max((self._depths[temp] for temp in self.facts[expr].free), default=0)
+
+    def is_repeated(self, expr: core.Expr) -> bool:
+        """Whether it is costly, and the same in each pass of the loop around it."""
+        return self.facts[expr].loops and self.memos.is_repeated(self.depth_of(expr))
+
+    def once(
+        self, expr: core.Expr, types_: Sequence[str], write: Callable[[], Sequence[Operand]]
+    ) -> Sequence[Operand]:
+        summary = self.facts[expr]
+        if not summary.loops and not (isinstance(expr, core.Apply) and summary.size > MOST_EAGER):
+            return write()
+        return self.memos.once(self.depth_of(expr), self._key(expr), types_, write)
+
+    def _key(self, expr: core.Expr) -> Hashable:
+        """What equal calls share, or None."""
+        match expr:
+            case core.Const(value):
+                return "constant", value
+            case core.Temp():
+                return "temp", self.bound[expr]
+            case core.Load(slot, None):
+                return slot
+            case core.Apply(function, arguments):
+                keys = tuple(map(self._key, arguments))
+                return None if None in keys else (function, keys)
+        return None
 
     def value(self, expr: core.Expr) -> Value:
         return lists.listed(self, expr) if is_list(expr) else self.number(expr)
@@ -89,17 +123,17 @@ class Writer(Frame):
                     return b.select(self.test(condition), self.number(then), self.number(otherwise))
                 return self.either(expr, [WORD], lambda branch: [self.number(branch)])[0]
             case core.Let(temp, bound, body):
-                with self.binding(temp, self.value(bound)):
+                with self.let(temp, bound):
                     return self.number(body)
             case core.Fail(fault):
                 self.fail_if(1, fault)
                 return 0
             case core.Apply():
-                return self.apply(expr)
+                return self.once(expr, [WORD], lambda: [self.apply(expr)])[0]
             case core.Total(function) if function not in ("any", "all"):
-                return totals.total(self, expr)
+                return self.once(expr, [WORD], lambda: [totals.total(self, expr)])[0]
             case core.EndOf():
-                return totals.end(self, expr)
+                return self.once(expr, [WORD], lambda: [totals.end(self, expr)])[0]
             case core.Item():
                 return totals.item(self, expr)
             case core.Position(items, item):
@@ -204,10 +238,10 @@ class Writer(Frame):
             case core.Logic(operator, operands):
                 return self._logic(operator, operands)
             case core.Let(temp, bound, body):
-                with self.binding(temp, self.value(bound)):
+                with self.let(temp, bound):
                     return self.test(body)
             case core.Total("any" | "all"):
-                return totals.quantify(self, expr)
+                return self.once(expr, [TRUTH], lambda: [totals.quantify(self, expr)])[0]
             case core.Contains(items, item):
                 return totals.contains(self, items, item)
             case core.Seen(card, player):
@@ -217,7 +251,7 @@ class Writer(Frame):
                 seen = b.load(self.m, b.add(one, self.layout.seen))
                 return b.resize(b.op("lshr", seen, b.sub(who, 1)), 64, 1)
             case core.Exists(clauses):
-                return self.exists(clauses)
+                return self.once(expr, [TRUTH], lambda: [totals.exists(self, clauses)])[0]
         return b.compare("ne", self.number(expr), 0)
 
     def _compare(self, expr: core.Compare) -> Operand:
@@ -248,18 +282,6 @@ class Writer(Frame):
         b.at(after)
         return result.get()
 
-    def exists(self, stages: Sequence[Stage]) -> Operand:
-        b = self.b
-        result, after = b.cell(0, TRUTH), b.label()
-
-        def found() -> None:
-            result.set(1)
-            b.jump(after)
-
-        self.stages(stages, found)
-        b.at(after)
-        return result.get()
-
     # ---- Loops
 
     def stages(self, stages: Sequence[Stage], body: Callable[[], None]) -> None:
@@ -269,7 +291,7 @@ class Writer(Frame):
         stage, rest = stages[0], stages[1:]
         match stage:
             case core.Bind(temp, bound):
-                with self.binding(temp, self.value(bound)):
+                with self.let(temp, bound):
                     self.stages(rest, body)
             case core.Test(condition):
                 with self.b.when(self.test(condition)):
@@ -277,7 +299,7 @@ class Writer(Frame):
             case core.PickSet():
                 self._subsets(stage, lambda: self.stages(rest, body))
             case core.Loop(temp, source) | core.Pick(temp, source):
-                where = stage.where if isinstance(stage, core.Loop) else None
+                where, rest = totals.condition_of(stages)
                 lists.each_where(self, temp, source, where, lambda: self.stages(rest, body))
 
     def _subsets(self, pick: core.PickSet, body: Callable[[], None]) -> None:
@@ -292,7 +314,7 @@ class Writer(Frame):
         least = b.extreme("smax", self.number(pick.least), 0)
         most = b.extreme("smin", self.number(pick.most), count)
         lengths = b.select(b.compare("slt", most, least), 0, b.add(b.sub(most, least), 1))
-        with b.counting(lengths) as (extra, passing):
+        with self.memos.loop(), b.counting(lengths) as (extra, passing):
             length, fresh, again = b.add(least, extra), b.cell(1), Pass(b.label(), passing.next)
             b.at(again.next)
             more = self.kernel(
@@ -317,7 +339,7 @@ def write_function(unit: Unit, function: core.Function) -> Made:
         for one in function.parameters
         for type_ in (carriages[one].types if one in carriages else [WORD])
     ]
-    returned = lists.result_of(function) if is_list(function.body) else None
+    returned = unit.results[function] if is_list(function.body) else None
     w = Writer(unit, "function", parameters, packed(returned) if returned else WORD)
     arguments: Iterator[Operand] = iter(w.arguments)
     with contextlib.ExitStack() as scope:

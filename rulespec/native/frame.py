@@ -14,6 +14,7 @@ import attrs
 
 from rulespec.native import context, ir, kernels, running
 from rulespec.native.ir import POINTER, WORD, Operand, Typed
+from rulespec.native.memos import Memos
 from rulespec_compiler.core import expressions as core
 from rulespec_compiler.optimise.facts import extent, hull
 
@@ -25,6 +26,8 @@ MOST_ITEMS = 1 << 16
 MOST_ON_STACK = 64
 UNWATCHED_PASSES = 2048
 """Loops that can pass more often than this, with those around them, look out for Ctrl-C."""
+
+_DOUBTED = -1
 
 
 @attrs.frozen
@@ -45,6 +48,8 @@ class Frame:
         self.b = ir.Body(unit.module, unit.module.name(prefix), own, result)
         self.game, self.m, *self.arguments = self.b.arguments
         self.keeps_buffers = False
+        self.memos = Memos(self.b)
+        self._is_guessing = False
         self.passes = self._most_passes = 1
         self._exits: dict[int | None, str] = {}
 
@@ -52,11 +57,17 @@ class Frame:
         for status, label in self._exits.items():
             self.b.end("unreachable")
             self.b.at(label)
-            if status is not None:
+            if status == _DOUBTED:
+                self.set("status", self._doubted())
+            elif status is not None:
                 self.set("status", status)
             self.b.give()
         self.b.finish(attributes=attributes)
         return Made(self.b.name, self.b.result, bool(self._exits), self._most_passes)
+
+    def _doubted(self) -> Operand:
+        is_interrupted = self.b.compare("eq", self.get("status"), context.INTERRUPTED)
+        return self.b.select(is_interrupted, context.INTERRUPTED, context.DECLINED)
 
     # ---- The context
 
@@ -78,10 +89,19 @@ class Frame:
             self.b.leave_if(truth, self._exits[status], rarely=True)
 
     def fail_if(self, truth: Operand, fault: core.Fault) -> None:
-        self.stop_if(truth, self.unit.status_of(fault))
+        self.stop_if(truth, context.DECLINED if self._is_guessing else self.unit.status_of(fault))
 
     def pass_on_status(self) -> None:
-        self.stop_if(self.b.compare("ne", self.get("status"), 0), None)
+        self.stop_if(
+            self.b.compare("ne", self.get("status"), 0), _DOUBTED if self._is_guessing else None
+        )
+
+    @contextlib.contextmanager
+    def guessing(self) -> Iterator[None]:
+        """Around work that the interpreter might stop short of, so that it judges any fault."""
+        outer, self._is_guessing = self._is_guessing, True
+        yield
+        self._is_guessing = outer
 
     def spend(self) -> None:
         self.kernel(running.spend, self.game)

@@ -133,6 +133,14 @@ class Body:
             self.at(self.label())
         self.lines.append(text)
 
+    def mark(self) -> int:
+        """A point at which instructions can be inserted later."""
+        self.line("")
+        return len(self.lines) - 1
+
+    def insert(self, mark: int, text: str) -> None:
+        self.lines[mark] += "\n" + text
+
     def value(self, text: str) -> str:
         name = f"%v{next(self._numbers)}"
         self.line(f"{name} = {text}")

@@ -16,6 +16,7 @@ from rulespec.native.ir import POINTER, WORD, Operand, Pass, signed
 from rulespec.native.sequences import Carriage, Filling, Listed, Mask, Row, Step, union, window_of
 from rulespec_compiler.core import expressions as core
 from rulespec_compiler.model import types
+from rulespec_compiler.optimise.facts import hull, values_of
 
 if TYPE_CHECKING:
     from rulespec.native.expressions import Writer
@@ -32,8 +33,11 @@ def carriage_of(type_: core.Type) -> Carriage:
     return Carriage(window_of(type_), type_.most)
 
 
-def result_of(function: core.Function) -> Carriage:
-    return carriage_of(function.body.type)
+def result_of(w: Writer, function: core.Function) -> Carriage:
+    """The writer is a spare one."""
+    w.windows = {one: window_of(one.type) for one in function.parameters}
+    own, declared = window(w, function.body), carriage_of(function.body.type)
+    return declared if own is None else Carriage(own, declared.most)
 
 
 def items_of(value: core.Value) -> tuple[int, ...]:
@@ -72,7 +76,7 @@ def window(w: Writer, expr: core.Expr, any_order: bool = False) -> range | None:
         case core.Fail():
             return range(0)
         case core.Apply(function):
-            return result_of(function).window
+            return w.unit.results[function].window
         case core.Let(temp, bound, body):
             w.windows[temp] = window(w, bound) if isinstance(bound.type, types.Many) else None
             return window(w, body, any_order)
@@ -81,14 +85,32 @@ def window(w: Writer, expr: core.Expr, any_order: bool = False) -> range | None:
         case core.If(_, then, otherwise):
             found = union(window(w, then, any_order), window(w, otherwise, any_order))
         case core.Collect() if loop := filter_of(expr):
-            found = window(w, loop.source, any_order)
-        case core.Range() | core.Distinct() | core.Take():
+            found = _narrowed(window(w, loop.source, any_order), expr.value)
+        case core.Join(left, right):
+            one, other = window(w, left, any_order), window(w, right, any_order)
+            if one is not None and other is not None and (one.stop <= other.start or not other):
+                found = union(one, other)
+        case core.Range() | core.Distinct() | core.Take() | core.ListOf():
             return None
     return window_of(expr.type) if found is None else found
 
 
+def _narrowed(found: range | None, item: core.Expr) -> range | None:
+    if not found:
+        return found
+    span = hull(values_of(item))
+    return range(max(found.start, span.start), min(found.stop, span.stop)) or range(0)
+
+
 def mask(w: Writer, expr: core.Expr, wanted: range, any_order: bool = False) -> Mask:
     """A list that has a window, in that window or in any other."""
+    if isinstance(expr, core.Apply):
+        return _mask(w, expr, wanted, any_order)
+    type_ = Mask(0, wanted).type
+    return Mask(w.once(expr, [type_], lambda: [_mask(w, expr, wanted, any_order).bits])[0], wanted)
+
+
+def _mask(w: Writer, expr: core.Expr, wanted: range, any_order: bool) -> Mask:
     b = w.b
     match expr:
         case core.Const(value):
@@ -105,7 +127,7 @@ def mask(w: Writer, expr: core.Expr, wanted: range, any_order: bool = False) -> 
         case core.Temp() | core.Apply():
             return sequences.as_mask(w, _whole(w, expr), wanted)
         case core.Let(temp, bound, body):
-            with w.binding(temp, w.value(bound)):
+            with w.let(temp, bound):
                 return members(w, body, wanted, any_order)
         case core.Distinct(listed_cards, player) if places.are_distinct(w, expr):
             w.probe(player)
@@ -153,7 +175,12 @@ def _is_calm(w: Writer, expr: core.Expr) -> bool:
 
 def listed(w: Writer, expr: core.Expr, any_order: bool = False) -> Listed:
     own = window(w, expr, any_order)
-    return _whole(w, expr) if own is None else mask(w, expr, own, any_order)
+    if own is not None:
+        return mask(w, expr, own, any_order)
+    if isinstance(expr, core.Apply) or not w.is_repeated(expr):
+        return _whole(w, expr)
+    carriage = Carriage(None, most_of(expr))
+    return carriage.unload(w.once(expr, carriage.types, lambda: carriage.load(w, _whole(w, expr))))
 
 
 def _whole(w: Writer, expr: core.Expr) -> Listed:
@@ -172,7 +199,7 @@ def _whole(w: Writer, expr: core.Expr) -> Listed:
         case core.Lookup(data, keys):
             return _looked_up(w, [items_of(one) for one in data.values], w.index(data, keys))
         case core.Let(temp, bound_to, body):
-            with w.binding(temp, w.value(bound_to)):
+            with w.let(temp, bound_to):
                 return listed(w, body)
         case core.If():
             carriage = Carriage(None, most_of(expr))
@@ -180,7 +207,8 @@ def _whole(w: Writer, expr: core.Expr) -> Listed:
                 w.either(expr, carriage.types, lambda one: carriage.load(w, listed(w, one)))
             )
         case core.Apply():
-            return _returned(w, expr)
+            carriage = w.unit.results[expr.function]
+            return carriage.unload(w.once(expr, carriage.types, lambda: _returned(w, expr)))
         case core.Range(low, high):
             first, last = w.number(low), w.number(high)
             count = b.select(b.compare("slt", last, first), 0, b.add(b.sub(last, first), 1))
@@ -193,6 +221,11 @@ def _whole(w: Writer, expr: core.Expr) -> Listed:
             return Row(whole.pointer, count, whole.most, whole.low)
         case core.Sorted():
             return _sorted(w, expr)
+        case core.ListOf(values):
+            row = w.buffer(len(values))
+            for at, one in enumerate(values):
+                b.store(row, at, w.number(one))
+            return Row(row, len(values), len(values))
         case core.Cards(place):
             most = places.most_cards(w, place)
             out = w.buffer(most)
@@ -226,8 +259,8 @@ def _looked_up(w: Writer, rows: list[tuple[int, ...]], index: Operand) -> Row:
     return Row(w.b.offset(table.name, start), count, max(map(len, rows)))
 
 
-def _returned(w: Writer, expr: core.Apply) -> Listed:
-    b, carriage = w.b, result_of(expr.function)
+def _returned(w: Writer, expr: core.Apply) -> list[str]:
+    b, carriage = w.b, w.unit.results[expr.function]
     result, type_ = w.apply(expr), w.unit.functions[expr.function].result
     parts = [b.value(f"extractvalue {type_} {result}, {at}") for at in range(len(carriage.types))]
     if carriage.window is None:
@@ -238,7 +271,7 @@ def _returned(w: Writer, expr: core.Apply) -> Listed:
             w.stop_if(b.compare("ugt", parts[1], room), context.DECLINED)
             b.copy(own, parts[0], parts[1])
         parts[0] = str(b.select(is_written, own, "null", POINTER) if carriage.is_long else own)
-    return carriage.unload(list(parts))
+    return parts
 
 
 def _sorted(w: Writer, expr: core.Sorted) -> Row:
@@ -271,11 +304,8 @@ def stream(w: Writer, expr: core.Expr, step: Step) -> None:
     match expr:
         case core.Collect(value, loops):
             w.stages(loops, lambda: once(w.number(value)))
-        case core.ListOf(items):
-            row = w.buffer(len(items))
-            for at, one in enumerate(items):
-                b.store(row, at, w.number(one))
-            sequences.walk(w, Row(row, len(items), len(items)), step)
+        case core.ListOf():
+            sequences.walk(w, _whole(w, expr), step)
         case core.Join(left, right):
             filling = Filling(w, most_of(left) + most_of(right))
             stream(w, left, filling.add)
@@ -289,7 +319,7 @@ def stream(w: Writer, expr: core.Expr, step: Step) -> None:
 
 def each(w: Writer, expr: core.Expr, step: Step) -> None:
     """As if the whole list were built first."""
-    if isinstance(expr, core.Collect) and _is_calm(w, expr):
+    if isinstance(expr, core.Collect) and _is_calm(w, expr) and not w.is_repeated(expr):
         stream(w, expr, step)
     else:
         sequences.walk(w, listed(w, expr), step, most_of(expr))
@@ -305,8 +335,10 @@ def each_where(
             body()
 
     own = window(w, source)
-    if own is not None and where is not None and _is_calm(w, where):
-        kept, where = sieves.narrow(w, temp, where, mask(w, source, own))
+    if own is not None and where is not None:
+        items = mask(w, source, own)
+        with w.guessing():
+            kept, where = sieves.narrow(w, temp, where, items)
         sequences.walk(w, kept, step, most_of(source))
     else:
         each(w, source, step)

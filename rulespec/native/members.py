@@ -229,7 +229,7 @@ def _score(unit: Unit) -> Made:
 def _evaluate(unit: Unit) -> Made:
     w = Writer(unit, "evaluate", [WORD, WORD], WORD)
     for index in w.b.cases(w.arguments[0], range(len(unit.build.functions))):
-        w.b.give(_applied(w, unit.build.functions[index], w.arguments[1]))
+        w.b.give(_applied(w, unit.fuser.function(unit.build.functions[index]), w.arguments[1]))
     w.b.give(0)
     return w.finish()
 

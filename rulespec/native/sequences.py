@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 import attrs
 
@@ -149,8 +149,12 @@ def end_of(f: Frame, items: Listed, last: bool, none: int) -> Operand:
 
 
 def walk(f: Frame, items: Listed, step: Step, most: int | None = None) -> None:
+    with f.memos.loop():
+        _walk(f, items, step, items.most if most is None else min(most, items.most))
+
+
+def _walk(f: Frame, items: Listed, step: Step, most: int) -> None:
     b = f.b
-    most = items.most if most is None else min(most, items.most)
     if isinstance(items, Mask) and isinstance(items.bits, int):
         items = constant(f, items.constants())
     if isinstance(items, Row):
@@ -275,7 +279,7 @@ class Carriage:
             return [items.pointer or "null", items.count, items.low or 0]
         return [*written_out(f, items), 0][: len(self.types)]
 
-    def unload(self, values: list[Operand]) -> Listed:
+    def unload(self, values: Sequence[Operand]) -> Listed:
         if self.window is not None:
             return Mask(values[0], self.window)
         return Row(values[0], values[1], self.most, values[2] if self.is_long else None)

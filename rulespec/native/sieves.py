@@ -38,18 +38,22 @@ def keep(w: Writer, temp: core.Temp, where: core.Expr | None, items: Mask) -> Ma
     """The items that meet a condition. It is as if each one were tested."""
     if where is None:
         return items
-    b, (narrowed, rest) = w.b, narrow(w, temp, where, items)
-    if rest is None:
-        return narrowed
-    kept = b.cell(0, items.type)
+    narrowed, rest = narrow(w, temp, where, items)
+    return one_by_one(w, temp, rest, narrowed)
+
+
+def one_by_one(w: Writer, temp: core.Temp, where: core.Expr | None, items: Mask) -> Mask:
+    if where is None:
+        return items
+    b, kept = w.b, w.b.cell(0, items.type)
 
     def test(item: Operand, _: Pass) -> None:
         with w.binding(temp, item):
-            truth = b.resize(w.test(rest), 1, items.width)
+            truth = b.resize(w.test(where), 1, items.width)
         index = b.resize(b.sub(item, items.window.start), 64, items.width)
         kept.set(b.op("or", kept.get(), b.op("shl", truth, index, items.type), items.type))
 
-    sequences.walk(w, narrowed, test)
+    sequences.walk(w, items, test)
     return Mask(kept.get(), items.window)
 
 
@@ -62,6 +66,10 @@ def narrow(
         items = plan(items)
         del conditions[0]
     return items, core.Logic("and", tuple(conditions), type=types.TRUTH) if conditions else None
+
+
+def _is_copied(w: Writer, value: core.Expr) -> bool:
+    return w.facts[value].size < 20 and not w.facts[value].faults
 
 
 def _conjuncts(expr: core.Expr) -> Iterator[core.Expr]:
@@ -194,14 +202,13 @@ class Sieve:
     # ---- Tables
 
     def _tabulated(self, expr: core.Expr) -> Plan | None:
-        summary = self.w.facts[expr]
-        if summary.faults or summary.size > MOST_NODES:
+        if self.w.facts[expr].size > MOST_NODES:
             return None
         form = Form(self.w, self.item)
         general = form.general(expr, frozenset({self.item}), True)
         spans = [hull(values_of(value)) for value in form.values.values()] if form.fits else []
         rows = math.prod(map(extent, spans))
-        if not form.fits or not 0 < rows <= MOST_ROWS:
+        if not form.fits or self.w.facts[general].faults or not 0 < rows <= MOST_ROWS:
             return None
         allowed = values_of(self.item)
         items = [item for item in self.window if item in allowed]
@@ -293,7 +300,7 @@ class Form:
         match expr:
             case core.Apply():
                 return self.general(rewriting.opened(expr), inner, is_sure)
-            case core.Let(temp, value, body) if self.w.facts[value].size < 20:
+            case core.Let(temp, value, body) if _is_copied(self.w, value):
                 return self.general(walk.substitute(body, {temp: value}), inner, is_sure)
             case core.Pieces(place):
                 self.places.append(place)

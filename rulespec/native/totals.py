@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from rulespec.native import algorithms, cards, lists, places, sequences, sieves
 from rulespec.native.ir import TRUTH, Operand, Pass
 from rulespec.native.sequences import MOST_BITS, Mask
 from rulespec_compiler.core import expressions as core
+from rulespec_compiler.model import types
 from rulespec_compiler.optimise.facts import values_of
 
 if TYPE_CHECKING:
-    from rulespec.native.expressions import Writer
+    from rulespec.native.expressions import Stage, Writer
+
+MOST_UNBROKEN = 8
+"""Testing all of so few items costs less than a processor's wrong guess at where a loop ends."""
+MOST_PLANES = 8
 
 
 def _in_any_order(w: Writer, items: core.Expr, step: sequences.Step) -> None:
@@ -75,6 +80,9 @@ def _kept(w: Writer, loop: core.Loop, where: core.Expr | None) -> Mask:
 
 
 def _sum(w: Writer, expr: core.Total) -> Operand:
+    planes = _sum_by_planes(w, expr)
+    if planes is not None:
+        return planes
     b, result = w.b, w.b.cell(0)
 
     def add(item: Operand, _: Pass) -> None:
@@ -87,6 +95,86 @@ def _sum(w: Writer, expr: core.Total) -> Operand:
     return result.get()
 
 
+def _sum_by_planes(w: Writer, expr: core.Total) -> Operand | None:
+    """A sum of constants over a mask, from how many items have each value or binary digit."""
+    match expr:
+        case core.Total(_, core.Collect(core.Lookup(data, (key,)), (loop,)), None) if (
+            key is loop.temp
+        ):
+            window = lists.window(w, loop.source, True)
+        case _:
+            return None
+    table = zip(data.ranges[0], data.values, strict=True)
+    allowed = values_of(key)
+    values = {item: one for item, one in table if isinstance(one, int) and one and item in allowed}
+    by_value = {one: [item for item in values if values[item] == one] for one in values.values()}
+    digits = (1 << at for at in range(max(values.values(), default=0).bit_length()))
+    by_digit = {digit: [item for item in values if values[item] & digit] for digit in digits}
+    planes = by_value if min(by_value, default=0) < 0 else min(by_value, by_digit, key=len)
+    if window is None or len(planes) > min(MOST_PLANES, 2 * lists.most_of(loop.source)):
+        return None
+    b, items = w.b, _kept(w, loop, loop.where)
+    result: Operand = 0
+    for weight, members in planes.items():
+        plane = items.combine(b, "and", sequences.pack(members, items.window))
+        result = b.add(result, b.op("mul", sequences.count(b, plane), weight))
+    return result
+
+
+def condition_of(stages: Sequence[Stage]) -> tuple[core.Expr | None, Sequence[Stage]]:
+    """The tests on the items of the first stage as one condition, and the stages after them."""
+    first, rest = stages[0], stages[1:]
+    tests = [first.where] if isinstance(first, core.Loop) and first.where else []
+    while rest and isinstance(rest[0], core.Test):
+        tests.append(rest[0].condition)
+        rest = rest[1:]
+    return core.Logic("and", tuple(tests), type=types.TRUTH) if tests else None, rest
+
+
+def exists(w: Writer, stages: Sequence[Stage]) -> Operand:
+    b = w.b
+    loops = [at for at, one in enumerate(stages) if isinstance(one, core.Loop | core.Pick)]
+    last = loops[-1] if loops and not condition_of(stages[loops[-1] :])[1] else len(stages)
+    if last == 0 and stages:
+        return _has_item(w, stages)
+    result, after = b.cell(0, TRUTH), b.label()
+
+    def found() -> None:
+        with b.when(_has_item(w, stages[last:]) if stages[last:] else 1):
+            result.set(1)
+            b.jump(after)
+
+    w.stages(stages[:last], found)
+    b.at(after)
+    return result.get()
+
+
+def _has_item(w: Writer, stages: Sequence[Stage]) -> Operand:
+    """For one loop and its tests."""
+    b, loop, (where, _) = w.b, stages[0], condition_of(stages)
+    assert isinstance(loop, core.Loop | core.Pick)
+    result, after, source = b.cell(0, TRUTH), b.label(), loop.source
+
+    def step(item: Operand, _: Pass) -> None:
+        with w.binding(loop.temp, item), b.when(w.test(where) if where else 1):
+            result.set(1)
+            b.jump(after)
+
+    any_order = not (where and w.facts[where].faults)
+    if lists.window(w, source, any_order) is None:
+        lists.each(w, source, step)
+    else:
+        items = lists.listed(w, source, any_order)
+        assert isinstance(items, Mask)
+        with w.guessing():
+            items, where = sieves.narrow(w, loop.temp, where, items) if where else (items, None)
+        if where is None or (w.is_cheap(where) and lists.most_of(source) <= MOST_UNBROKEN):
+            return sieves.one_by_one(w, loop.temp, where, items).is_filled(b)
+        sequences.walk(w, items, step, lists.most_of(source))
+    b.at(after)
+    return result.get()
+
+
 def quantify(w: Writer, expr: core.Total) -> Operand:
     b, items, wanted = w.b, expr.items, expr.function == "any"
     if isinstance(items, core.Collect):
@@ -94,7 +182,7 @@ def quantify(w: Writer, expr: core.Total) -> Operand:
         *outer, last = items.loops
         both = (last.where, test) if last.where else (test,)
         where = core.Logic("and", both, type=expr.type)
-        found = w.exists([*outer, core.Loop(last.temp, last.source, where)])
+        found = exists(w, [*outer, core.Loop(last.temp, last.source, where)])
     else:
         cell, after = b.cell(0, TRUTH), b.label()
 
@@ -218,6 +306,6 @@ def shortcut(w: Writer, expr: core.Compare) -> Operand | None:
     match left, operator, right.value:
         case core.Total("count", core.Collect(_, loops)), "==" | "!=" | ">", 0:
             if not w.facts[left].faults:
-                found = w.exists(loops)
+                found = exists(w, loops)
                 return w.b.negate(found) if operator == "==" else found
     return None

@@ -6,17 +6,19 @@ import collections
 from typing import TYPE_CHECKING
 
 from rulespec.engine.interpreter import Lazy
-from rulespec.native import context, ir, kernels, members, places
+from rulespec.native import context, ir, kernels, lists, members, places
 from rulespec.native.builds import SIZES, Build, Tallies, exported_name
 from rulespec.native.decisions import Listing
-from rulespec.native.expressions import write_function
+from rulespec.native.expressions import Writer, write_function
 from rulespec.native.fingerprint import identity
 from rulespec.native.frame import Made
 from rulespec.native.kernels import Callee, Kernel, Member
+from rulespec.native.sequences import Carriage
 from rulespec_compiler.core import expressions as core
 from rulespec_compiler.core.program import Call
 from rulespec_compiler.model.rules import Claim
 from rulespec_compiler.optimise.facts import Facts
+from rulespec_compiler.optimise.fusion import Fuser
 from rulespec_compiler.optimise.harmless import Harmless
 
 if TYPE_CHECKING:
@@ -35,18 +37,22 @@ class Unit:
         has_deposit: bool,
     ) -> None:
         self.evaluator = evaluator
-        self.program = evaluator.program
+        self.facts = Facts()
+        self.fuser = Fuser(self.facts)
+        self.program = self.fuser.program(evaluator.program)
         self.layout = evaluator.layout
         self.build = build
         self.tallies = tallies
         self.has_deposit = has_deposit
         self.module = ir.Module()
-        self.facts = Facts()
         self.harmless = Harmless()
         self.boards = list(places.boards_of(self.layout))
         self.size = self.boards[-1].end if self.boards else self.layout.size
         self.listing_start = context.TALLIES + tallies.size
         self.functions: Lazy[core.Function, Made] = Lazy(lambda one: write_function(self, one))
+        self.results: Lazy[core.Function, Carriage] = Lazy(
+            lambda one: lists.result_of(Writer(self, "spare", [], ir.VOID), one)
+        )
         self.listings: Lazy[int, Listing] = Lazy(lambda number: Listing(self, number))
         self.returns: dict[core.Slot, set[int]] = collections.defaultdict(set)
         for number in self.program.graph:

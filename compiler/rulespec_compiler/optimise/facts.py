@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Iterator
+from typing import Any
 
 import attrs
 
@@ -16,11 +17,17 @@ from rulespec_compiler.model import types
 Part = core.Expr | core.Loop | core.Clause
 PARTS = (core.Node, core.Loop, core.Bind, core.Test, core.Pick, core.PickSet)
 
+_LOOPS = (core.Collect, core.Exists, core.Sorted, core.Distinct, core.Join, core.LongestLine)
 _READERS = (core.Load, core.Cards, core.Pieces, core.Location, core.Seen, core.Distinct)
 
 
+def field_names(node: object) -> tuple[str, ...]:
+    class_: Any = node.__class__
+    return _field_names(class_)
+
+
 @functools.cache
-def field_names(class_: type) -> tuple[str, ...]:
+def _field_names(class_: Any) -> tuple[str, ...]:
     return tuple(field.name for field in attrs.fields(class_))
 
 
@@ -28,7 +35,7 @@ def parts(node: object) -> Iterator[Part]:
     """What lies directly in a node, an operation or an exit, with the temps that it binds."""
     if isinstance(node, core.Const):
         return
-    for name in field_names(node.__class__):
+    for name in field_names(node):
         value = getattr(node, name)
         for one in value if type(value) is tuple else (value,):
             if isinstance(one, PARTS):
@@ -68,13 +75,14 @@ class Summary:
     free: frozenset[core.Temp]
     faults: bool
     reads: bool
+    loops: bool
     size: int
 
 
 class Facts(dict[Part, Summary]):
     def __missing__(self, node: Part) -> Summary:
         if isinstance(node, core.Temp):
-            summary = Summary(frozenset({node}), False, False, 1)
+            summary = Summary(frozenset({node}), False, False, False, 1)
         else:
             summary = self._summarise(node)
         self[node] = summary
@@ -84,17 +92,17 @@ class Facts(dict[Part, Summary]):
         free: set[core.Temp] = set()
         faults = isinstance(node, core.Fail) or getattr(node, "overflow", None) is not None
         reads, size = isinstance(node, (*_READERS, core.PickSet)), 1
-        inside = list(parts(node))
-        for part in inside:
-            one = self[part]
-            free |= one.free
-            faults, reads, size = faults or one.faults, reads or one.reads, size + one.size
+        loops, inside = isinstance(node, _LOOPS), list(parts(node))
+        summaries = [self[part] for part in inside]
+        free.update(*(one.free for one in summaries))
         if isinstance(node, core.Apply):
-            one = self[node.function.body]
-            faults, reads, size = faults or one.faults, reads or one.reads, size + one.size
+            summaries.append(self[node.function.body])
+        for one in summaries:
+            faults, reads = faults or one.faults, reads or one.reads
+            loops, size = loops or one.loops, size + one.size
         # A clause binds its temp for those that follow it, so the node around it takes it out.
         for binder in (node, *inside) if isinstance(node, core.Node) else ():
             is_its_own = binder is node or not isinstance(binder, core.Node)
             if is_its_own and (temp := getattr(binder, "temp", None)):
                 free.discard(temp)
-        return Summary(frozenset(free), faults, reads, size)
+        return Summary(frozenset(free), faults, reads, loops, size)

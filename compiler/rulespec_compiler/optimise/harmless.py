@@ -23,7 +23,12 @@ def _lies_in(key: core.Expr, allowed: Container[int]) -> bool:
 
 class Harmless(dict[Part, bool]):
     def __missing__(self, node: Part) -> bool:
-        answer = self[node] = self._allows(node) and all(self[part] for part in parts(node))
+        match node:
+            case core.Total("count", core.Cards(inner)) | core.Contains(core.Const(), inner):
+                answer = self[inner]
+            case _:
+                answer = self._allows(node) and all(self[part] for part in parts(node))
+        self[node] = answer
         return answer
 
     @staticmethod
@@ -35,6 +40,10 @@ class Harmless(dict[Part, bool]):
                 return node.type == slot.type and (not key or _lies_in(key, slot.keys or ()))
             case core.Lookup(data, keys):
                 return all(map(_lies_in, keys, data.ranges))
+            case core.Let(temp, value):
+                return temp.type == value.type
+            case core.Location(thing):
+                return not types.is_optional(thing.type)
             case core.Arithmetic(operator, overflow=None):
                 return operator not in ("/", "mod")
         return isinstance(node, _PLAIN)

@@ -29,7 +29,7 @@ def with_parts(node: T, change: Callable[[core.Expr], core.Expr]) -> T:
         return value
 
     changes = {}
-    for name in field_names(node.__class__):
+    for name in field_names(node):
         old = getattr(node, name)
         if name != "temp" and (new := changed(old)) is not old:
             changes[name] = new
@@ -50,7 +50,7 @@ def renamed(expr: core.Expr, values: Mapping[core.Temp, core.Expr]) -> core.Expr
         for binder in (node, *getattr(node, "loops", ()), *getattr(node, "clauses", ())):
             if (temp := getattr(binder, "temp", None)) and temp not in names:
                 names[temp] = core.Temp(temp.name, type=temp.type)
-        parts = {name: fresh(getattr(node, name)) for name in field_names(node.__class__)}
+        parts = {name: fresh(getattr(node, name)) for name in field_names(node)}
         return node.__class__(**parts)
 
     result: core.Expr = fresh(expr)
