@@ -167,6 +167,8 @@ class English:
             match line:
                 case ru.Criterion() if isinstance(host, ru.Ranking):
                     said = [terms.criterion(v, host, line)]
+                case st.Remark():
+                    return text.plain(self.notes(line.notes))
                 case ru.Part():
                     said = [Draft(terms.part(v, line))]
                 case st.Case():
