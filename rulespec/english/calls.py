@@ -14,7 +14,10 @@ from rulespec.english.voice import Voice
 from rulespec_compiler.model import expressions as ex
 from rulespec_compiler.model import statements as st
 from rulespec_compiler.model import types
+from rulespec_compiler.model.notes import Written
 from rulespec_compiler.model.rules import Event, Routine
+
+_LONGEST_IN_PLACE = 28
 
 
 def introduced(v: Voice, variable: ex.Variable) -> Phrase:
@@ -50,11 +53,7 @@ def command(v: Voice, call: st.Call, who: Phrase = YOU, defining: bool = False) 
     routine, own = call.routine, written(call.routine)
     pairs = zip(routine.parameters, call.arguments, strict=False)
     given = {parameter: nouns.argument(v, value, parameter) for parameter, value in pairs}
-    long = [
-        name
-        for name, words in given.items()
-        if isinstance(name.type, types.Number) and ", " in words.text
-    ]
+    long = [name for name, words in given.items() if _is_in_the_way(own, name, words)]
     spelled_out = given[long[0]] if len(long) == 1 else None
     if spelled_out:
         given[long[0]] = Phrase(v.say("call.this_amount"))
@@ -83,6 +82,15 @@ def command(v: Voice, call: st.Call, who: Phrase = YOU, defining: bool = False) 
     if call.choices:
         text = _with_choices(v, text, call)
     return v.say("move.namely", order=text, things=spelled_out) if spelled_out else text
+
+
+def _is_in_the_way(own: Written | None, parameter: ex.Variable, words: Phrase) -> bool:
+    """Whether a number is so long that the rest of the phrase would seem to belong to it."""
+    if own is None or not isinstance(parameter.type, types.Number):
+        return False
+    last = own.parts[-1]
+    is_last = isinstance(last, ex.Node) and mentions(parameter, last)
+    return not is_last and (", " in words.text or len(words) > _LONGEST_IN_PLACE)
 
 
 def is_named_as_an_order(routine: Routine, name: str) -> bool:

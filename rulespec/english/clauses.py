@@ -7,6 +7,7 @@ Negation is pushed down to the verbs. Where "and" and "or" meet, the inner group
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
 import attrs
 
@@ -328,9 +329,13 @@ def _hung(
         key = "clause.for_whom" if v.is_player(variable.type) else "clause.where"
         return v.say(key, clause=stated_as(v, found))
     whose = re.escape(marks.plain(found.subject.tail))
-    echo = re.fullmatch(f"is (?:the same as )?((?:that|this) {whose})", found.predicate)
-    if echo and not nested:
-        return v.say("clause.of", value=echo[1])  # "Of that suit", for "whose suit is that suit".
+    echo = re.fullmatch(f"is (?:the same as )?(that|this|the) ({whose})", found.predicate)
+    if echo and not nested and found.subject.tail:
+        # "Of that suit" for "whose suit is that suit", unless that is what is being defined.
+        value = v.say("mention.that", noun=echo[2])
+        if echo[1] == "that" or not groups.ids(variable.type) <= set(v.world.cards):
+            return v.say("clause.of", value=value)
+        found = Simple(v.pronoun(variable), v.say("is.showing", value=value))
     if found.subject.tail:
         predicate = found.agreed(found.subject.plural)
         return v.say("clause.whose", name=found.subject.tail, predicate=predicate)
@@ -347,8 +352,25 @@ def demanded(v: Voice, expr: ex.Expr) -> str:
     parts = found.clauses if isinstance(found, Joined) and found.word == "and" else (found,)
     said = [_must(v, part) for part in parts]
     if all(said):
-        return grammar.listed(filter(None, said))
+        return f", {v.say('clause.and')} ".join(filter(None, said))
     return v.say("require.only_if", clause=stated_as(v, found))
+
+
+def demanded_together(v: Voice, conditions: Sequence[ex.Expr]) -> str | None:
+    """ "that room must be empty and must be next to yours", if all are about one thing."""
+    found = [clause(v, condition) for condition in conditions]
+    first = found[0]
+    if not isinstance(first, Simple) or not _share_a_subject(
+        Joined("and", tuple(found)), first.subject
+    ):
+        return None
+    said = [_must(v, one) for one in found]
+    if not all(said) or any(isinstance(node, ex.Uses) for node in inside(*conditions)):
+        return None
+    start = f"{first.subject} "
+    return grammar.listed(
+        words.removeprefix(start * bool(at)) for at, words in enumerate(filter(None, said))
+    )
 
 
 def _must(v: Voice, found: Clause) -> str | None:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import attrs
+
 from rulespec.english import clauses, grammar, groups, lexicon, marks, nouns, places, quantities
 from rulespec.english.names import fixed_words, written, written_for
 from rulespec.english.parts import YOU, Clause, Phrase, Simple
@@ -169,6 +171,9 @@ def _as_many(v: Voice, left: ex.Expr, how: str, right: ex.Expr) -> Clause | None
 def _numbers(v: Voice, left: ex.Expr, how: str, right: ex.Expr) -> Clause:
     unit = quantities.unit_in(v, left, right)
     one, other = quantities.number(v, left, unit), quantities.number(v, right, unit)
+    if (owner := _owner(v, left)) and owner is _owner(v, right) and not v.called(owner).is_pronoun:
+        with v.calling({owner: v.pronoun(owner)}):
+            other = attrs.evolve(quantities.number(v, right, unit), root=None)
     if other.root and other.root is not one.root and other.tail and not one.root:
         one, other, how = other, one, _MIRRORED.get(how, how)
     if ", " in one.text:
@@ -176,6 +181,18 @@ def _numbers(v: Voice, left: ex.Expr, how: str, right: ex.Expr) -> Clause:
     if how in ("same", "different") and not _is_figure(v, right):
         how = "equal" if how == "same" else "unequal"
     return Simple(one, v.say(f"is.{how}", value=other))
+
+
+def _owner(v: Voice, expr: ex.Expr) -> ex.Variable | None:
+    """The variable whose own value this is."""
+    read = nouns.resolved(v, expr)
+    is_plain = isinstance(read, ex.Read) and not read.arguments and not written(read.what)
+    subject = (
+        nouns.resolved(v, read.subject)
+        if isinstance(read, ex.Read) and is_plain and read.subject
+        else None
+    )
+    return subject.variable if isinstance(subject, ex.Local) else None
 
 
 def _collections(v: Voice, left: ex.Expr, how: str, right: ex.Expr) -> Clause:
@@ -215,6 +232,11 @@ def _things(v: Voice, left: ex.Expr, how: str, right: ex.Expr) -> Clause:
         grid = v.world.grid_of(min(groups.ids(cell.type)))
         piece = nouns.in_colour(v, grammar.a(places.family_noun(v, grid.family)), right)
         return clauses.simple(v, nouns.phrase(v, cell), v.say("tally.holds", things=piece), same)
+    choice = v.survey.choices.get(found.variable) if isinstance(found, ex.Local) else None
+    if choice and v.survey.verbs_of(choice) and isinstance(other, ex.Constant):
+        who = nouns.phrase(v, choice.player) if choice.player else YOU
+        verb = nouns.phrase(v, other)
+        return Simple(who, v.say("is.chose" if same else "is.did_not_choose", verb=verb))
     if isinstance(found, ex.Read) and (idiom := _by_its_name(v, found, right, same)):
         return idiom
     one, two = nouns.phrase(v, left), nouns.phrase(v, right)

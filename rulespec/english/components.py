@@ -174,6 +174,12 @@ def _held(v: Voice, family: PlaceFamily) -> str:
     )
 
 
+def _with_term(v: Voice, family: PlaceFamily, words: str) -> str:
+    one = places.family_noun(v, family)
+    noun = v.names.plural(one) if v.names.plural(one) in words else one
+    return words.replace(noun, v.term(family, noun), 1)
+
+
 def _what_it_is(v: Voice, family: PlaceFamily) -> str:
     label = places.label(v, family).removeprefix("the ")
     name, holds = v.term(family, label), _held(v, family)
@@ -184,7 +190,7 @@ def _what_it_is(v: Voice, family: PlaceFamily) -> str:
         name = v.term(family, places.role(v, family))
         return v.say("place.own_single" if owner else "place.single", owner=owner, name=name)
     if places.is_named_for_contents(v, family):
-        return v.say("place.by_contents", owner=owner, holds=v.term(family, holds))
+        return v.say("place.by_contents", owner=owner, holds=_with_term(v, family, holds))
     is_heap = (grammar.is_plural(label) and label not in lexicon.PLURAL_PLACES) or (
         grammar.is_mass(label) and bool(owner)
     )
@@ -248,8 +254,10 @@ def track(v: Voice, track: ru.Track) -> tuple[Block, ...]:
     elif track.start:
         with v.calling({track.subject: v.topic(track.subject)} if track.subject else {}):
             value = nouns.phrase(v, track.start, quantities.unit_of(v, track.type))
-        key = "track.starts_at" if isinstance(track.type, types.Number) else "track.starts_as"
-        said.append(v.say(key, value=value))
+        if isinstance(track.type, types.Number):
+            said = [v.say("track.starts_at", description=said[0], value=value)]
+        else:
+            said.append(v.say("track.starts_as", value=value))
     return _passage(v, [Draft(text, track.span) for text in said], track.notes)
 
 

@@ -9,6 +9,7 @@ import attrs
 from rulespec.english import calls, clauses, drafts, flow, grammar, groups, marks, nouns, quantities
 from rulespec.english.drafts import Draft
 from rulespec.english.parts import YOU, Phrase
+from rulespec.english.survey import holds, inside
 from rulespec.english.voice import Voice
 from rulespec_compiler.model import expressions as ex
 from rulespec_compiler.model import statements as st
@@ -70,13 +71,31 @@ def _options(v: Voice, source: ex.Expr) -> str | None:
 
 def choose(v: Voice, lines: Sequence[st.Choose]) -> str:
     """One sentence for a few choices by one player."""
-    order = v.say("choose.choose", choice=grammar.listed(choice(v, line) for line in lines))
+    if len(lines) == 1 and (verbs := v.survey.verbs_of(lines[0])):
+        order = v.say("choose.whether", options=grammar.listed(verbs, "or"))
+    else:
+        order = v.say("choose.choose", choice=grammar.listed(choice(v, line) for line in lines))
     return calls.told(who(v, lines[0].player), order)
 
 
 def require(v: Voice, line: st.Require) -> str:
     text = clauses.demanded(v, line.condition)
     return v.say("require.if_possible", requirement=text) if line.if_possible else text
+
+
+def requirements(v: Voice, lines: Sequence[st.Require]) -> list[Draft]:
+    """Several in a row: two about one thing share a sentence, and many make a list."""
+
+    def drafted(text: str, *about: st.Require) -> Draft:
+        notes = [note for line in about for note in line.notes]
+        return drafts.noted(Draft(text, about[0].span), flow.asides(v, notes))
+
+    if len(lines) > 2 and not any(holds(inside(line), ex.Uses) for line in lines):
+        items = tuple(drafted(clauses.stated(v, line.condition), line) for line in lines)
+        return [Draft(v.say("require.all"), lines[0].span, sub=items, numbered=False)]
+    if both := clauses.demanded_together(v, [line.condition for line in lines]):
+        return [drafted(both, *lines)]
+    return [drafted(require(v, line), line) for line in lines]
 
 
 def decide(v: Voice, line: st.Decide, player: Phrase | None = None) -> list[Draft]:

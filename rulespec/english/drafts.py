@@ -6,6 +6,7 @@ is never in doubt.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 
 import attrs
@@ -16,6 +17,11 @@ from rulespec_compiler.diagnostics import NOWHERE, Span
 
 _LONGEST_SENTENCE = 210
 _LONGEST_PARAGRAPH = 300
+
+_REPEATED = re.compile(
+    r"\b(?P<thing>that (?!player)[a-z]+)(?: is an? [a-z]+)?"
+    r"(?P<again>(?:, (?:then )?(?:do what|[a-z]+) (?P=thing)\b(?!')(?: says)?)+)"
+)
 
 Aside = Sentence | Ruling
 
@@ -46,7 +52,18 @@ class Draft:
         return len(marks.plain(self.text)) + sum(draft.length for draft in self.more)
 
 
+def _with_it(text: str) -> str:
+    """ "reveal that card, then remove it": a pronoun, where no other noun has come between."""
+    found = _REPEATED.search(text)
+    if found is None:
+        return text
+    thing, again = found["thing"], found["again"]
+    later = re.sub(rf"(?<=[a-z] ){re.escape(thing)}\b(?!')", "it", again)
+    return text[: found.start("again")] + later + text[found.end("again") :]
+
+
 def sentence(text: str, span: Span = NOWHERE, stop: str = ".") -> Sentence:
+    text = _with_it(text)
     ended = marks.plain(text).endswith((".", "!", "?", ":"))
     return Sentence(marks.runs(marks.capital(text) + ("" if ended else stop)), span)
 

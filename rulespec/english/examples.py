@@ -32,6 +32,7 @@ def example(v: Voice, example: ru.Example) -> tuple[Block, ...]:
     facts: list[str] = []
     lines = list(example.lines or ())
     acting = short(v.names.player(1))
+    started: tuple[Phrase, ru.Routine] | None = None
     for at, line in enumerate(lines):
         if isinstance(line, st.Given):
             facts += _facts(v, line.facts)
@@ -42,7 +43,10 @@ def example(v: Voice, example: ru.Example) -> tuple[Block, ...]:
         elif isinstance(line, st.Remark | st.Let):
             said += flow.line(v, line)
         else:
-            draft = Draft(_line(v, line, acting, lines[at - 1] if at else None), line.span)
+            if isinstance(line, st.Start):
+                started = _started(v, line, acting)
+            who = _answerer(v, line, started) if isinstance(line, st.Answer) else acting
+            draft = Draft(_line(v, line, who, lines[at - 1] if at else None), line.span)
             said.append(drafts.noted(draft, flow.asides(v, line.notes)))
     found: list[Block] = [*drafts.aside_blocks(flow.asides(v, example.notes))]
     run: list[Draft] = []
@@ -115,7 +119,7 @@ def _line(v: Voice, line: st.Start | st.Answer | st.Expect, acting: Phrase, befo
         case st.Start():
             return _start(v, line, acting)
         case st.Answer():
-            return _answer(v, line)
+            return _answer(v, line, acting)
         case st.Expect():
             key = "then" if isinstance(before, st.Start | st.Answer) else "so"
             key = "also" if isinstance(before, st.Expect) else key if before else "at_first"
@@ -156,9 +160,29 @@ def _start(v: Voice, start: st.Start, acting: Phrase) -> str:
     return calls.told(who, order)
 
 
-def _answer(v: Voice, line: st.Answer) -> str:
+def _started(v: Voice, start: st.Start, acting: Phrase) -> tuple[Phrase, ru.Routine] | None:
+    line = start.statement
+    if not isinstance(line, st.Do | st.Decide) or line.call is None:
+        return None
+    return nouns.phrase(v, line.player) if line.player else acting, line.call.routine
+
+
+def _answerer(v: Voice, line: st.Answer, started: tuple[Phrase, ru.Routine] | None) -> Phrase:
+    """Who answers: as stated, or whoever started, if it can be nobody else."""
+    if line.by:
+        return nouns.phrase(v, line.by)
+    if started:
+        theirs, action = (
+            v.survey.left_to_others(started[1]),
+            v.rules.routines.get(line.action or ""),
+        )
+        if theirs is None or (action and action not in theirs):
+            return started[0]
+    return Phrase(v.say("example.player"))
+
+
+def _answer(v: Voice, line: st.Answer, who: Phrase) -> str:
     routine = v.rules.routines.get(line.action or "")
-    who = nouns.phrase(v, line.by) if line.by else Phrase(v.say("example.player"))
     values = [options[0] for options in line.arguments if options]
     words = grammar.listed(nouns.phrase(v, value).text for value in values)
     if line.by_chance:

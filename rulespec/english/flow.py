@@ -144,6 +144,8 @@ def _only_sets(v: Voice, choice: st.Choose, rest: list[st.Statement]) -> st.Chan
     change = rest[0] if rest else None
     if not (isinstance(change, st.Change) and change.verb == "set" and not choice.player):
         return None
+    if v.label(change.target.what) != (v.own_name(choice.variable) or v.noun_of(choice.variable)):
+        return None
     is_value = isinstance(nouns.resolved(v, change.value), ex.Local) and mentions(
         choice.variable, change.value
     )
@@ -161,12 +163,22 @@ def _run_of(v: Voice, lines: list[st.Statement]) -> list[st.Statement]:
         if type(following) is not type(before):
             break
         if not isinstance(before, st.Offer):
-            if before.notes or not (_is_plain(before) and _is_plain(following)):
+            if (before.notes and not isinstance(before, st.Require)) or not (
+                _is_plain(before) and _is_plain(following)
+            ):
                 break
-            if not isinstance(before, st.Shuffle) and not _chosen_together(run, following):
+            if not (
+                isinstance(before, st.Shuffle)
+                or _are_firm(before, following)
+                or _chosen_together(run, following)
+            ):
                 break
         run.append(following)
     return run
+
+
+def _are_firm(*lines: st.Statement) -> bool:
+    return all(isinstance(one, st.Require) and not one.if_possible for one in lines)
 
 
 def _chosen_together(run: list[st.Statement], following: st.Statement) -> bool:
@@ -180,6 +192,8 @@ def _chosen_together(run: list[st.Statement], following: st.Statement) -> bool:
 def _together(v: Voice, lines: list[st.Statement]) -> list[Draft]:
     if isinstance(lines[0], st.Offer):
         return [decisions.offers(v, [one for one in lines if isinstance(one, st.Offer)])]
+    if isinstance(lines[0], st.Require):
+        return decisions.requirements(v, [one for one in lines if isinstance(one, st.Require)])
     if isinstance(lines[0], st.Choose):
         text = decisions.choose(v, [one for one in lines if isinstance(one, st.Choose)])
     else:

@@ -52,7 +52,7 @@ CONTAINERS = _set(
 MODALS = _set("can cannot may must will would should could")
 AUXILIARIES = _set("is are was were has have does do did")
 PAST = _pairs(
-    """threw:throw won:win lost:lose took:take drew:draw paid:pay led:lead made:make
+    """chose:choose threw:throw won:win lost:lose took:take drew:draw paid:pay led:lead made:make
     bought:buy sold:sell built:build went:go rolled:roll passed:pass played:play moved:move
     folded:fold scored:score"""
 )
@@ -82,7 +82,7 @@ VERBS = _set(
     shelter shift ship shoot show shuffle sit skip sleep slide sow spend spin split spread
     stack stand start stay steal step stock stop store summon surrender swap switch take tap
     teach tell throw touch trade train transfer travel treat try turn unload unlock upgrade use
-    visit vote wait walk want win withdraw work write yield"""
+    visit vote wait waive walk want win withdraw work write yield"""
 )
 SURFACES = _set("board table mat track site lock space grid tile cell square map route path")
 """Places that things lie on. They lie in any other."""

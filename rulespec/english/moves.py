@@ -17,6 +17,7 @@ from rulespec.english.parts import YOU, Phrase
 from rulespec.english.survey import inside
 from rulespec.english.voice import Voice
 from rulespec_compiler.model import expressions as ex
+from rulespec_compiler.model import rules as ru
 from rulespec_compiler.model import statements as st
 from rulespec_compiler.model import types
 from rulespec_compiler.model.world import Visibility
@@ -143,19 +144,29 @@ def _destination(v: Voice, place: ex.Expr, underneath: bool) -> tuple[str, str]:
         return "add", places.spot(v, place).text
     if found and places.is_role(v, found[0]):
         return "make", places.only(v, place).text
-    keeps_order = all(family.ordered for family in families) and not _is_shuffled_later(v, place)
+    keeps_order = all(family.ordered for family in families) and not _order_is_no_matter(v, place)
     if not (families and keeps_order):
         return "put", places.inside(v, place)
     is_pile = _all_are(v, place, "face down") or grammar.head(v.label(families[0])) in lexicon.PILES
     return "put", v.say("move.on_top" if is_pile else "move.at_end", place=places.spot(v, place))
 
 
-def _is_shuffled_later(v: Voice, place: ex.Expr) -> bool:
-    """Whether the same rule goes on to shuffle it, so that where a card is put is no matter."""
-    nodes = v.survey.nodes[v.host] if v.host in v.survey.nodes and v.host else []
+def _order_is_no_matter(v: Voice, place: ex.Expr) -> bool:
+    """Whether the same rule goes on to shuffle it, or it is a deck that setup fills just once."""
+    nodes = v.survey.nodes.get(v.host, []) if v.host else []
+
+    def is_same(other: ex.Expr | None) -> bool:
+        return other is not None and places.spot(v, other) == places.spot(v, place)
+
     later = nodes[nodes.index(place) :] if place in nodes else []
-    shuffles = (line for line in later if isinstance(line, st.Shuffle) and not line.guard)
-    return any(places.spot(v, line.place) == places.spot(v, place) for line in shuffles)
+    if any(isinstance(n, st.Shuffle) and not n.guard and is_same(n.place) for n in later):
+        return True
+    is_setup = isinstance(v.host, ru.Routine) and v.host.role == "setup"
+    fills = [n for n in nodes if isinstance(n, st.Move | st.Deal) and is_same(n.destination)]
+    is_all = (
+        len(fills) == 1 and isinstance(fills[0], st.Move) and isinstance(fills[0].what, ex.Each)
+    )
+    return is_setup and is_all and _all_are(v, place, "face down")
 
 
 def _all_are(v: Voice, place: ex.Expr, visibility: Visibility) -> bool:

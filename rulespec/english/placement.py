@@ -193,6 +193,8 @@ class Placement(Survey):
                 return named.type == types.TRUTH or named in self.raised or bool(named.notes)
             case ru.Table():
                 return not named.is_field and self.tables[named] is named
+            case Kind(fields=[]):
+                return not any(self._spells_out(choice, named) for choice in self.choices.values())
             case ru.Track():
                 return not named.is_counter
             case ru.Ending(condition=None):
@@ -207,6 +209,9 @@ class Placement(Survey):
             case PlaceFamily():
                 return all(grid.family is not named for grid in self.rules.world.grids)
         return True
+
+    def _spells_out(self, choice: st.Choose, kind: Kind) -> bool:
+        return choice.variable.kind is kind and bool(self.verbs_of(choice))
 
     def _can_run_out(self) -> bool:
         """Whether play, as it goes at a table, can reach the end of its steps."""

@@ -214,6 +214,10 @@ def _operand(v: Voice, expr: ex.Expr, unit: str | None, last: bool = True) -> st
 
 
 def _sum(v: Voice, expr: ex.Arithmetic, unit: str | None) -> Phrase:
+    is_shortfall = expr.operator == "-" and isinstance(expr.type, types.Amount)
+    if is_shortfall and places.read_of(v, expr.right) and not places.is_heap(v, expr.right):
+        amount, place = _operand(v, expr.left, unit), places.spot(v, expr.right)
+        return Phrase(v.say("amount.uncovered", amount=amount, place=place))
     terms: list[tuple[str, ex.Expr]] = []
     first: ex.Expr = expr
     while isinstance(inner := nouns.resolved(v, first), ex.Arithmetic) and inner.operator in "+-":
@@ -298,8 +302,11 @@ def _product(v: Voice, expr: ex.Arithmetic, unit: str | None) -> str:
             key = "number.twice" if scale == 2 else "number.scaled"
             text = v.say(key, scale=grammar.digits(scale), value=text)
         return text
-    for at, each in enumerate(counts.values()):
-        base = v.say("number.and_for_each" if at else "number.for_each", value=base, each=each)
+    for at, (factor, each) in enumerate(counts.items()):
+        if at == 0:
+            base = v.say("number.for_each", value=base, each=each)
+        else:
+            base = v.say("number.and_for_each", value=base, factor=_operand(v, factor, None))
     return base
 
 

@@ -23,6 +23,8 @@ from rulespec_compiler.model import rules as ru
 from rulespec_compiler.model import statements as st
 
 _LONGEST_SUMMARY = 280
+_FEWEST_NUMBERED = {"setup": 2, "phase": 3}
+"""From this many steps on, these are numbered however short they are."""
 
 
 def steps(v: Voice, routine: ru.Routine) -> list[Draft]:
@@ -37,7 +39,7 @@ def steps(v: Voice, routine: ru.Routine) -> list[Draft]:
 
 def routine(v: Voice, routine: ru.Routine) -> tuple[Block, ...]:
     said = steps(v, routine) or [Draft(v.say("flow.nothing"), routine.span)]
-    if routine.role == "setup" and len(said) > 1:
+    if len(said) >= _FEWEST_NUMBERED.get(routine.role, len(said) + 1):
         said = [Draft("", sub=tuple(said))]
     before, after = flow.around(v, routine.notes, routine.body)
     unnamed = [
@@ -85,7 +87,8 @@ def event(v: Voice, event: ru.Event) -> tuple[Block, ...]:
     happening = clauses.stated_as(v, calls.happening(v, event, given, defining=True))
     names = grammar.listed(v.link(rule, f"“{calls.title(v, rule)}”") for rule in event.triggers)
     key = ("event.no_rules", "event.one_rule", "event.rules")[min(len(event.triggers), 2)]
-    draft = Draft(v.say(key, event=happening, rules=names), event.span)
+    only_then = Draft(v.say("event.only_then"), event.span)
+    draft = Draft(v.say(key, event=happening, rules=names), event.span, more=(only_then,))
     return drafts.blocks([drafts.noted(draft, flow.asides(v, event.notes))])
 
 

@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from types import UnionType
 
+from rulespec.english import lexicon
 from rulespec.english.names import bare, written
 from rulespec_compiler.model import expressions as ex
 from rulespec_compiler.model import rules as ru
@@ -91,7 +92,7 @@ class Survey:
         self.origins: dict[ex.Variable, ex.Expr] = {}
         self.pairs: dict[ex.Variable, str] = {}
         self.ranked: set[Kind] = set()
-        self._twos: set[ex.Variable] = set()
+        self.choices: dict[ex.Variable, st.Choose] = {}
         for host in self.played:
             for node in self.nodes[host]:
                 self._note(node)
@@ -111,9 +112,7 @@ class Survey:
                 self.origins[node.variable] = node.source
             case st.Choose():
                 self.origins[node.variable] = node.binding.source
-                count = bare(node.count) if node.count and node.how_many == "exactly" else None
-                if isinstance(count, ex.Constant) and count.value == 2:
-                    self._twos.add(node.variable)
+                self.choices[node.variable] = node
             case st.Let():
                 self.origins[node.variable] = node.value
                 self._note_half_of_a_pair(node.variable, bare(node.value))
@@ -132,12 +131,21 @@ class Survey:
 
     def _note_half_of_a_pair(self, variable: ex.Variable, value: ex.Expr) -> None:
         items = bare(value.items) if isinstance(value, ex.EndOf) else None
-        if (
-            isinstance(value, ex.EndOf)
-            and isinstance(items, ex.Local)
-            and items.variable in self._twos
-        ):
+        choice = self.choices.get(items.variable) if isinstance(items, ex.Local) else None
+        count = (
+            bare(choice.count) if choice and choice.count and choice.how_many == "exactly" else None
+        )
+        if isinstance(value, ex.EndOf) and isinstance(count, ex.Constant) and count.value == 2:
             self.pairs[variable] = "first" if value.end in ("first", "bottom") else "second"
+
+    def verbs_of(self, choice: st.Choose) -> list[str]:
+        """The options of a choice such as accept or refuse, if it is one."""
+        source = choice.binding.source
+        if choice.how_many != "one" or choice.binding.where or not isinstance(source, ex.Members):
+            return []
+        names = [self.rules.world.things[id_].name for id_ in source.kind.ids]
+        is_plain = source.kind.family == "kind" and not source.kind.notes
+        return names if is_plain and set(names) <= lexicon.VERBS else []
 
     def _always_you(self) -> Iterator[tuple[ex.Variable, ex.Expr]]:
         """Parameters that every call fills with `you`, and that can be worded so."""
@@ -165,6 +173,24 @@ class Survey:
                     found.add(routine)
                     waiting += self.nodes.get(routine, ())
         return found
+
+    def left_to_others(self, routine: ru.Routine) -> set[ru.Routine] | None:
+        """The routines that others may run while a player carries this one out.
+
+        None if nobody else decides anything.
+        """
+        reached = {routine, *self._called_from(self.nodes[routine])}
+        if any(isinstance(node, st.DoEffect) for one in reached for node in self.nodes[one]):
+            reached |= self.card_effects
+            reached |= self._called_from(node for one in reached for node in self.nodes[one])
+        handovers = [
+            node
+            for one in reached
+            for node in self.nodes[one]
+            if isinstance(node, st.TakeTurns | st.Together)
+            or (isinstance(node, st.Do | st.DoEffect | st.Decide | st.Choose) and node.player)
+        ]
+        return self._called_from(inside(*handovers)) if handovers else None
 
     def is_for_you(self, routine: ru.Routine) -> bool:
         """Whether one player carries it out, and not the whole table."""

@@ -158,15 +158,22 @@ def ranking(v: Voice, ranking: ru.Ranking) -> tuple[Block, ...]:
     name = v.label(ranking)
     best = marks.plain(f"{noun} {after}".strip()).replace(name, v.term(ranking, name), 1)
     criteria = [one for one in ranking.criteria if not one.in_a_program]
-    if len(criteria) == 1 and criteria[0].how in ("highest", "lowest") and not criteria[0].guard:
-        text = v.say("rank.single", best=best, having=having(v, ranking, criteria[0]))
-        said = [Draft(text, ranking.span, asides=tuple(flow.asides(v, criteria[0].notes)))]
-        ties = Draft(v.say("rank.tied"), ranking.span, asides=tuple(flow.asides(v, ranking.notes)))
-        return drafts.blocks([*said, ties])
-    steps = [criterion(v, ranking, one) for one in criteria]
-
-    lead = Draft(v.say("rank.steps", best=best), ranking.span, sub=tuple(steps))
-    return drafts.blocks([drafts.noted(lead, flow.asides(v, ranking.notes))])
+    if 0 < len(criteria) < 3 and all(
+        one.how in ("highest", "lowest") and not one.guard for one in criteria
+    ):
+        said = [
+            drafts.noted(
+                Draft(v.say(key, best=best, having=having(v, ranking, one)), one.span),
+                flow.asides(v, one.notes),
+            )
+            for key, one in zip(("rank.single", "rank.then"), criteria, strict=False)
+        ]
+        said.append(Draft(v.say("rank.still_tied" if criteria[1:] else "rank.tied"), ranking.span))
+        whole = Draft("", more=tuple(said))
+    else:
+        steps = tuple(criterion(v, ranking, one) for one in criteria)
+        whole = Draft(v.say("rank.steps", best=best), ranking.span, sub=steps)
+    return drafts.blocks([drafts.noted(whole, flow.asides(v, ranking.notes))])
 
 
 def winner(v: Voice, ranking: ru.Ranking) -> tuple[Block, ...]:

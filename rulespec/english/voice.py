@@ -13,7 +13,7 @@ from rulespec.english.parts import Phrase, is_adjective, short
 from rulespec.english.phrasebook import Phrasebook
 from rulespec.english.placement import Placement
 from rulespec_compiler.model import types
-from rulespec_compiler.model.expressions import Expr, Variable
+from rulespec_compiler.model.expressions import Expr, Local, Variable
 from rulespec_compiler.model.rules import Rules
 from rulespec_compiler.model.world import Named
 
@@ -154,7 +154,11 @@ class Voice:
         """For the thing that a definition is about."""
         if self.is_player(variable.type):
             return Phrase("them", True, "their", True, variable, "", "they")
-        text = self.say("mention.this", noun=self.noun_of(variable))
+        noun = self.noun_of(variable)
+        nodes = self.survey.nodes.get(self.host, ()) if self.host else ()
+        others = (node.variable for node in nodes if isinstance(node, Local))
+        has_a_twin = any(one is not variable and self.noun_of(one) == noun for one in others)
+        text = self.say("mention.this" if has_a_twin else "mention.the", noun=noun)
         return Phrase(text, False, "its", True, variable)
 
     def the(self, noun: str) -> str:

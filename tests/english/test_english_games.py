@@ -196,7 +196,8 @@ def test_a_library_rule_that_the_game_changes_is_spelled_out(change):
 def test_an_authors_words_stay_as_typed(tmp_path):
     name = "<b>#1 *cat* $5 {{ 7 * 7 }} Łódź"
     (tmp_path / "odd.csv").write_text(f"id,name,size\nodd,{name},1\n", encoding="utf-8")
-    more = 'card Odd from "odd.csv":\n  size: 0 to 9\nplace heap: Odd\naction act:\n  move Odd.odd to heap\n'
+    more = 'card Odd from "odd.csv":\n  size: 0 to 9\nplace heap: Odd\n'
+    more += "action act:\n  move Odd.odd to heap\n"
     wording = English(checked(TABLE + more, path=tmp_path / "game.rules"))
     assert name in str(passage(wording, "act"))
 
