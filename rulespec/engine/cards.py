@@ -152,7 +152,9 @@ class Table:
             word, bit = words[card], bits[card]
             if row := source.row:
                 top = row + memory[row]
-                if memory[top] != card:
+                if not memory[top] and memory[source.open + word] & bit:
+                    memory[source.open + word] ^= bit
+                elif memory[top] != card:
                     self._close_gap(memory, source, card, top)
                 memory[top] = 0
                 memory[row] -= 1
@@ -246,7 +248,8 @@ class Table:
                 memory[self.seen + card] |= players
 
     def draw(self, memory: Memory, place: int, index: int, dice: Dice) -> None:
-        mask = self.mask(memory, self.spots[place].open)
+        spot = self.spots[place]
+        mask = memory[spot.open] if self.words == 1 else self.mask(memory, spot.open)
         left = dice.below(mask.bit_count())
         for table in self._by_byte:
             cards = table[mask & 255]

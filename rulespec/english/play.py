@@ -373,8 +373,3 @@ def joined(one: Fact, other: Fact) -> Fact | None:
             pieces = Counter(dict(one.pieces)) + Counter(dict(other.pieces))
             return attrs.evolve(one, pieces=tuple(pieces.items()))
     return None
-
-
-def sentence(key: str, /, **parts: object) -> str:
-    """A sentence of play in the built-in words."""
-    return grammar.capital(Phrasebook().say(f"play.{key}", **parts))
