@@ -5,6 +5,7 @@ A board that is larger than the page is cut between its spaces. A space grows un
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping
 
 import attrs
@@ -12,6 +13,7 @@ import attrs
 from rulespec.book.edition import Edition
 from rulespec.book.faces import Face, faces
 from rulespec.english import grammar
+from rulespec.scene import Stage
 from rulespec.scene.svg import LINE, Canvas, Picture, ink_on, ring, wrap
 from rulespec_compiler.model import types
 from rulespec_compiler.model.world import Grid, Kind
@@ -77,24 +79,25 @@ def _cells(edition: Edition, grid: Grid) -> _Spaces:
 
 
 def _loop(edition: Edition, kind: Kind) -> _Spaces:
-    found = faces(edition, kind)
-    across = -(-len(found) // 4) + 1
+    found, card_of = faces(edition, kind), Stage(edition.rules).card_of
+    kinds = edition.rules.world.kinds_of(card_of.values())
+    cards = {card.id: card for other in kinds for card in faces(edition, other)}
+    spots = ring(len(found), -(-len(found) // 4) + 1)
     return {
-        spot: _space(edition, kind, number, face)
-        for number, (spot, face) in enumerate(zip(ring(len(found), across), found, strict=True), 1)
+        spot: _space(number, face, cards.get(card_of.get(face.id, 0)))
+        for number, (spot, face) in enumerate(zip(spots, found, strict=True), 1)
     }
 
 
-def _space(edition: Edition, kind: Kind, number: int, face: Face) -> _Space:
-    """A space that stands for a card, as a street does for its deed, takes the card's colour."""
-    world = edition.rules.world
-    rows = (f.rows.get((face.id,)) for f in kind.fields if isinstance(f.type, types.Thing))
-    ids = [r.value for r in rows if r and isinstance(r.value, int) and r.value in world.cards]
-    cards = [card for k in world.kinds_of(ids) for card in faces(edition, k) if card.id in ids]
-    said = [(label, value) for label, value in face.fields if value.lower() != face.title.lower()]
-    said += [field for card in cards for field in card.fields[:2]]
-    colour = face.colour or next((card.colour for card in cards), None)
-    return _Space(f"{number}. {face.title}", tuple(f"{a}: {b}" for a, b in said), colour)
+def _space(number: int, face: Face, card: Face | None) -> _Space:
+    """A space that stands for a card, as a street does for its deed, shows that card's first lines."""
+    fields = card.fields[:2] if card else face.fields
+    lines = (
+        f"{label}: {value}"
+        for label, value in fields
+        if value.lower() not in face.title.lower() and not re.fullmatch(r"\W?0", value)
+    )
+    return _Space(f"{number}. {face.title}", tuple(lines), (card or face).colour)
 
 
 def _wrapped(space: _Space, side: float) -> tuple[list[str], list[str]]:

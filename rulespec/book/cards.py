@@ -124,7 +124,8 @@ def _cover(
     if here:
         yield Heading(1, say("on_these_pages"))
         yield Checklist(tuple(here))
-    others = (kind for kind in edition.components if kind not in kinds)
+    printed = {extra.lower() for extra in extras}
+    others = (k for k in edition.components if k not in kinds and edition.names.kind(k) not in printed)
     if needed := tuple(filter(None, map(english.component, others))):
         yield Heading(1, say("also_needed"))
         yield Checklist(needed)

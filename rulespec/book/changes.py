@@ -15,7 +15,7 @@ from rulespec.book.document import Document, Heading, Node, Panel, paragraph, se
 from rulespec.book.edition import Edition
 from rulespec.book.rulebook import subtitle
 from rulespec.english import grammar
-from rulespec.english.text import Block, Listing, Paragraph, Ruling, Run, Table
+from rulespec.english.text import Block, Listing, Paragraph, Ruling, Run, Table, plain
 from rulespec.game import load
 from rulespec_compiler.diagnostics import UsageError
 from rulespec_compiler.model import rules as ru
@@ -39,11 +39,10 @@ def changes(edition: Edition) -> Document:
     base = Edition(load(game.rules.span.source.path), edition.theme, edition.width)
     old, new = dict(_topics(base)), dict(_topics(edition))
     was, now = old.pop("").blocks, new.pop("").blocks
-    opening = [paragraph(say("based_on", game=base.rules.title))]
-    opening += [block for block in _own_words(was, now) if isinstance(block, Paragraph)]
+    opening = [*_own_words(was, now), paragraph(say("based_on", game=base.rules.title))]
     nodes: list[Node] = [block for block in now if isinstance(block, Ruling) and block not in was]
     if lost := [line for line in _lines(was) if line not in set(_lines(now))]:
-        nodes.append(table([say("was"), say("now")], [[" ".join(lost), say("dropped")]]))
+        nodes += [paragraph(say("leave_out")), Panel("term", (paragraph(" ".join(lost)),))]
     group = None
     for key, topic in new.items():
         if found := list(_difference(edition, old.get(key), topic)):
@@ -88,7 +87,7 @@ def _topics(edition: Edition) -> Iterator[tuple[str, _Topic]]:
             passage = edition.passages[named]
             title = say("winning") if named is edition.rules.winner else edition.title(named)
             title = say("game_end") if isinstance(named, ru.Ending) else title
-            title = say("course") if summary.is_main(named) and chapter.role == "play" else title
+            title = group if summary.is_main(named) else title
             yield passage.key, _Topic(title, passage.blocks, group)
     yield "book--conventions", _Topic(say("conventions"), english.conventions(), say("conventions"))
     yield "book--limits", _Topic(say("limits"), english.program_limits(), say("limits"))
@@ -108,47 +107,59 @@ def _lines(blocks: Iterable[Block]) -> Iterator[str]:
                 yield from (" | ".join(map(str, row)) for row in (block.head, *block.rows))
 
 
+def _units(blocks: Iterable[Block]) -> Iterator[tuple[Block, ...]]:
+    """Each step of a list, and each other block."""
+    for block in blocks:
+        yield from block.items if isinstance(block, Listing) else [(block,)]
+
+
 def _difference(edition: Edition, old: _Topic | None, new: _Topic) -> Iterator[Node]:
-    say = edition.say
-    was, now = list(_lines(old.blocks if old else ())), list(_lines(new.blocks))
-    if was == now and (not old or _shape(old.blocks) == _shape(new.blocks)):
+    if plain(old.blocks if old else ()) == plain(new.blocks):
         return
-    if not old or not was:
-        yield Heading(2, say("added", title=new.title))
+    if not old or not old.blocks:
+        yield Heading(2, edition.say("added", title=new.title))
         yield from new.blocks
         return
-    if new.title != new.group:
-        yield Heading(2, new.title)
-    tables = [[b for b in topic.blocks if isinstance(b, Table)] for topic in (old, new)]
-    if len(tables[0]) == len(tables[1]):
-        for before, after in zip(*tables, strict=True):
-            yield from _rows(edition, before, after)
-        was, now = (
-            list(_lines(b for b in topic.blocks if not isinstance(b, Table)))
-            for topic in (old, new)
-        )
-    matcher = difflib.SequenceMatcher(a=was, b=now, autojunk=False)
+    yield from [Heading(2, new.title)] if new.title != new.group else []
+    was, now = list(_units(old.blocks)), list(_units(new.blocks))
+    matcher = difflib.SequenceMatcher(a=[*map(plain, was)], b=[*map(plain, now)], autojunk=False)
     edits = [edit for edit in matcher.get_opcodes() if edit[0] != "equal"]
-    is_simple = all(
-        tag != "insert" and not any(line.endswith(":") for line in (*was[i:j], *now[k:m]))
-        for tag, i, j, k, m in edits
-    )
-    if edits and is_simple:
-        rows = [
-            (sentence(" ".join(was[i:j])), sentence(" ".join(now[k:m]) or say("dropped")))
-            for _, i, j, k, m in edits
-        ]
-        yield Table((sentence(say("was")), sentence(say("now"))), tuple(rows), keys=0)
-    elif edits or _shape(old.blocks) != _shape(new.blocks):
-        # A new step means little without those around it, so the rule is printed whole.
-        fresh = {line for _, _, _, k, m in edits for line in now[k:m]}
-        yield paragraph(say("now_reads"))
-        yield Panel("term", tuple(_marked(new.blocks, fresh)))
+    has_order = any(isinstance(block, Listing) and block.numbered for block in new.blocks)
+    for _, i, j, k, m in edits:
+        earlier = [unit for unit in now[:k] if isinstance(unit[0], Paragraph)]
+        where = edition.say("add")
+        if has_order and not all(isinstance(unit[0], Ruling) for unit in now[k:m]):
+            step = next(_lines(earlier[-1])).rstrip(".:") if earlier else None
+            where = edition.say("add_after", step=step) if step else edition.say("add_first")
+        yield from _edit(edition, was[i:j], now[k:m], where)
+    if not edits:
+        yield from (paragraph(edition.say("now_reads")), Panel("term", new.blocks))
 
 
-def _shape(blocks: Iterable[Block]) -> list[object]:
-    """How the steps nest, which can change while every sentence stays."""
-    return [[*map(_shape, block.items)] for block in blocks if isinstance(block, Listing)]
+def _edit(
+    edition: Edition, was: list[tuple[Block, ...]], now: list[tuple[Block, ...]], where: str
+) -> Iterator[Node]:
+    say = edition.say
+    old, new = ([block for unit in units for block in unit] for units in (was, now))
+    if not new:
+        yield from (paragraph(say("leave_out")), Panel("term", tuple(old)))
+    elif not old:
+        yield from (paragraph(where), Panel("term", tuple(new)))
+    elif len(old) == len(new) == 1 and isinstance(old[0], Table) and isinstance(new[0], Table):
+        yield from _rows(edition, old[0], new[0])
+    elif all(isinstance(block, Paragraph | Ruling) for block in (*old, *new)):
+        before, after = list(_lines(old)), list(_lines(new))
+        # One sentence that stays, at either end, says where in the rule the change is.
+        while len(before) > 2 and len(after) > 2 and before[:2] == after[:2]:
+            del before[0], after[0]
+        while len(before) > 1 and len(after) > 1 and before[-1] == after[-1]:
+            del before[-1], after[-1]
+        marked = (Run(f"{line} ", "plain" if line in before else "strong") for line in after)
+        row = sentence(" ".join(before)), sentence(*marked)
+        yield Table((sentence(say("was")), sentence(say("now"))), (row,), keys=0)
+    else:
+        yield paragraph(say("replace", step=next(_lines(old)).rstrip(".:")))
+        yield Panel("term", tuple(_marked(new, set(_lines(new)) - set(_lines(old)))))
 
 
 def _marked(blocks: Iterable[Block], fresh: set[str]) -> Iterator[Block]:
@@ -177,6 +188,8 @@ def _rows(edition: Edition, old: Table, new: Table) -> Iterator[Block]:
     if rows := tuple(row for row in new.rows if words(row) not in known):
         yield paragraph(edition.say("rows_changed"))
         yield attrs.evolve(new, rows=rows)
+    elif len(old.rows) == len(new.rows):
+        yield from (paragraph(edition.say("now_reads")), new)
     kept = {words(row[: new.keys]) for row in new.rows}
     if gone := [key for row in old.rows if (key := words(row[: old.keys])) not in kept]:
         yield paragraph(edition.say("rows_gone", rows="; ".join(map(", ".join, gone))))

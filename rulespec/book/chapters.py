@@ -39,6 +39,16 @@ class _Arranger:
         self.passages = edition.passages
         self.by_key = {passage.key: named for named, passage in self.passages.items()}
         self.placed: set[Named] = set()
+        changes = edition.game.assembled.changes
+        declared = {line.span for one in changes if one.verb == "declare" for line in one.new}
+        # What a variant declares outside a section of its own only happens to follow the last one.
+        sections = {(n.name, n.span.source) for n in self.passages if isinstance(n, ru.Section)}
+        self.strays = {
+            named
+            for named in self.passages
+            if named.span in declared and not isinstance(named, ru.Section)
+            if (named.section, named.span.source) not in sections
+        }
         self.box = next((kind.section for kind in edition.components), None)
         self.described = {n.section for n in self.passages if isinstance(n, Grid | Kind)}
         self.floating = {named for named in self.passages if self._floats(named)}
@@ -46,14 +56,14 @@ class _Arranger:
     def _floats(self, named: Named) -> bool:
         match named:
             case ru.Routine():
-                return bool(named.mechanic) and named.role not in ("setup", "play")
+                return (bool(named.mechanic) or named in self.strays) and named.role not in ("setup", "play")
             case ru.Ranking():
                 return named is not self.edition.rules.winner
             case ru.Track():
                 return bool(named.mechanic)
             case ru.Table() if is_by_players(named):
                 return False
-            case ru.Table() if named.subject and named.section:
+            case ru.Table() if named.subject and named.section and named not in self.strays:
                 # What each kind of thing gives belongs with the description of those things.
                 return named.section not in self.described
         return isinstance(named, ru.Define | ru.Table | ru.Setting | ru.Event)
@@ -71,7 +81,7 @@ class _Arranger:
             case ru.Routine() | ru.Section():
                 return "rules"
         is_boxed = named in self.edition.components or named.section in (None, self.box)
-        return "components" if is_boxed or named.mechanic else "rules"
+        return "components" if is_boxed or named.mechanic or named in self.strays else "rules"
 
     def chapters(self) -> list[Chapter]:
         chapters = self._fixed()
@@ -105,6 +115,7 @@ class _Arranger:
         late: list[Chapter] = []
         for title in dict.fromkeys(n.name for n in fixed if isinstance(n, ru.Section)):
             members = [n for n in fixed if n.section == title and not isinstance(n, ru.Section)]
+            members = [named for named in members if named not in self.strays]
             role = self._stands_for(title, members)
             if role and all(chapter is not own[role] for chapter in by_section.values()):
                 by_section[title] = own[role]
@@ -166,6 +177,10 @@ class _Arranger:
         title = self.edition.say("more_terms")
         if named.mechanic:
             title = grammar.capital(grammar.words(named.mechanic))
+        elif named in self.strays:
+            variants = self.edition.game.assembled.variants
+            own = (one for one in variants if one.layer.span.source is named.span.source)
+            title = next((one.title for one in own), title)
         elif named.section:
             title = named.section
         for chapter in chapters:

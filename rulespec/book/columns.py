@@ -13,8 +13,9 @@ from rulespec.english.text import Table
 from rulespec.scene.svg import text_width
 
 _NUMBER = re.compile(r"[-−+]?\W?[\d,]+%?|–|\d+ × \d+")
-_CELL_PADDING = 10
+_CELL_PADDING = 11
 _SHORT_CELL = 24
+_NARROW = 120
 
 
 def numeric_columns(table: Table) -> list[bool]:
@@ -55,6 +56,10 @@ def pieces(table: Table, width: float) -> Iterator[tuple[Table, list[float]]]:
                 parts.append(keys[:])
             parts[-1] += group
     for columns in parts:
+        # A column of short names is not wrapped to give room to one of sentences.
+        snug = {at: (most, most) for at in columns if (most := needs[at][1]) <= _NARROW}
+        if sum(snug.get(at, needs[at])[0] for at in columns) <= width * 0.8:
+            needs = [snug.get(at, need) for at, need in enumerate(needs)]
         least, most = (sum(needs[at][end] for at in columns) for end in (0, 1))
         share = min(1, max(0, width - least) / (most - least)) if most > least else 0
         widths = [needs[at][0] + share * (needs[at][1] - needs[at][0]) for at in columns]

@@ -9,9 +9,11 @@ from __future__ import annotations
 import functools
 from collections.abc import Iterable, Mapping
 
+import attrs
+
 from rulespec.book.theme import Theme
-from rulespec.english import grammar
-from rulespec.english.text import Passage
+from rulespec.english import grammar, phrasebook
+from rulespec.english.text import Block, Listing, Passage, Ruling, sentences
 from rulespec.english.wording import English
 from rulespec.game import Game
 from rulespec_compiler.diagnostics import Diagnostic, Severity, Span
@@ -26,6 +28,17 @@ def declarations(rules: Rules) -> list[Named]:
     return [named for named in dict.fromkeys(found) if not isinstance(named, Example)]
 
 
+def _unindented(block: Block) -> list[Block]:
+    """A ruling that is written after the last step, and not under it, is about all the steps."""
+    if not isinstance(block, Listing) or not block.items:
+        return [block]
+    last, after = [part for one in block.items[-1] for part in _unindented(one)], []
+    first = next(sentences(last), None)
+    while first and isinstance(ruling := last[-1], Ruling) and ruling.span.column <= first.span.column:
+        after.insert(0, last.pop())
+    return [Listing((*block.items[:-1], tuple(last)), block.numbered), *after]
+
+
 class Edition:
     """`width` is that of the text in points, which pictures are laid out to fit."""
 
@@ -35,6 +48,8 @@ class Edition:
         self.say = theme.say
         self.width = width
         self.warnings: list[Diagnostic] = []
+        has_phrases = theme.folder and (theme.folder / phrasebook.FILE).is_file()
+        self.phrases = theme.folder if theme.folder and has_phrases else game.folder
         self._games = {(game.players, frozenset[tuple[str, str]]()): game}
         self._wordings: dict[Game, English] = {}
         fullest = self.game_for(game.player_counts[-1])
@@ -50,14 +65,18 @@ class Edition:
 
     def english_of(self, game: Game) -> English:
         if game not in self._wordings:
-            self._wordings[game] = English(game.rules, self.theme.folder)
+            self._wordings[game] = English(game.rules, self.phrases)
         return self._wordings[game]
 
     @functools.cached_property
     def passages(self) -> dict[Named, Passage]:
         """All that must be printed once, apart from the examples."""
         printed = filter(self.english.is_printed, declarations(self.rules))
-        return {named: self.english.passage(named) for named in printed}
+        found = ((named, self.english.passage(named)) for named in printed)
+        return {
+            named: attrs.evolve(one, blocks=tuple(b for c in one.blocks for b in _unindented(c)))
+            for named, one in found
+        }
 
     @functools.cached_property
     def components(self) -> list[Kind]:

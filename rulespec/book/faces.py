@@ -5,6 +5,7 @@ A face holds the same words as the kind's table in the rulebook, so the two cann
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 
 import attrs
@@ -34,6 +35,15 @@ class Face:
     sides: tuple[str, ...] = ()
     text: str = ""
     colour: str | None = None
+
+    @property
+    def is_coded(self) -> bool:
+        """Whether its name is only a serial number, like B07."""
+        return bool(re.fullmatch(r"[A-Z]{1,2}\d+", self.title))
+
+    @property
+    def heading(self) -> str:
+        return f"{grammar.capital(self.noun)} {self.title}" if self.is_coded else self.title
 
     @property
     def lines(self) -> tuple[tuple[str, str], ...]:

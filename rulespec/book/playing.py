@@ -10,7 +10,6 @@ from collections.abc import Iterator
 from rulespec.engine import Engine, Sight, State
 from rulespec.engine.dice import stream
 from rulespec.english import grammar
-from rulespec.english.play import sentence
 from rulespec_compiler.core.program import Decision
 from rulespec_compiler.layout import POINT
 from rulespec_compiler.model import statements as st
@@ -113,7 +112,7 @@ def first_round(state: State) -> Iterator[list[str]]:
     names = state.engine.words.names
     # Each move already says whose it is.
     whose = (grammar.possessive(names.player(id_)) for id_ in names.world.player_ids)
-    turns = {sentence("turn", whose=player) for player in whose}
+    turns = {state.engine.words.sentence("turn", whose=player) for player in whose}
     start, told, letters = passes(), len(state.log()), 0
     if counter:
         before = state.log()

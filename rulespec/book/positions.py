@@ -39,7 +39,7 @@ class Positions:
     def __init__(self, edition: Edition) -> None:
         self.edition = edition
         self.style = edition.theme.style
-        self.engine = functools.cache(lambda game: Engine(game.lower(examples=True)))
+        self.engine = functools.cache(lambda game: Engine(game.lower(examples=True), folder=edition.phrases))
         self.stage = functools.cache(lambda game: Stage(game.rules))
         self.first_turn = functools.cache(lambda game: playing.first_turn(self.engine(game)))
 

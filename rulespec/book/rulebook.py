@@ -58,7 +58,9 @@ class _Writer:
     def document(self) -> Document:
         edition = self.edition
         opening = tuple(self.opening())
-        nodes = [node for chapter in chapters.arrange(edition) for node in self.chapter(chapter)]
+        nodes: list[Node] = []
+        for chapter in chapters.arrange(edition):
+            nodes += self.chapter(chapter)
         nodes += self.titled("conventions", self.english.conventions())
         examples = self.titled("examples", self.shown.examples)
         nodes += [Panel("gallery", tuple(examples))] if examples else []

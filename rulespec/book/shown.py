@@ -68,11 +68,11 @@ def _play(edition: Edition) -> Shown:
 
 
 def _fingerprint(edition: Edition) -> str:
-    game, folder = edition.game, edition.theme.folder
+    game, folders = edition.game, filter(None, [edition.theme.folder, edition.phrases])
     parts = [
         [(source.path, source.text) for source in game.sources],
         [game.players, sorted(map(repr, game.settings.items())), edition.width],
-        [path.read_bytes() for path in sorted(folder.glob("*.toml"))] if folder else [],
+        [path.read_bytes() for folder in folders for path in sorted(folder.glob("*.toml"))],
         [_stamps(Path(package.__path__[0])) for package in (rulespec, rulespec_compiler)],
     ]
     return hashlib.sha256(ascii(parts).encode()).hexdigest()[:32]

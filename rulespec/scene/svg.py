@@ -94,7 +94,7 @@ def _letter_width(letter: str) -> float:
 
 def text_width(text: str, bold: bool = False, size: float = SIZE) -> float:
     """An estimate that errs on the wide side for book faces, since a browser picks its own."""
-    return sum(map(_letter_width, text)) * size * (1.07 if bold else 1)
+    return sum(map(_letter_width, text)) * size * (1.11 if bold else 1)
 
 
 def wrap(text: str, width: float, bold: bool = False, size: float = SIZE) -> list[str]:

@@ -45,7 +45,10 @@ def draw_change(
     ):
         return [_picture(box, words) for box, words in zip(wholes, said, strict=True)]
     both = parts.flow(style, halves, width + _BETWEEN, _BETWEEN)
-    level = min(both.height / 2 + 8, 60)
+    level = both.height / 2
+    divide = halves[0].width + _BETWEEN / 2
+    both.canvas.path([(divide, 0), (divide, level - 7)], style.line)
+    both.canvas.path([(divide, level + 7), (divide, both.height)], style.line)
     both.canvas.arrow([(halves[0].width + 3, level), (halves[0].width + _BETWEEN - 3, level)])
     return [_picture(both, " ".join(said))]
 

@@ -55,7 +55,9 @@ def refusal(*arguments):
 @pytest.mark.parametrize("base", ["../game.rules", "..", "../game", "..\\game.rules", "bundled"])
 def test_a_base_is_a_file_a_folder_or_a_bundled_name(write, game, base):
     assembled = assemble(write("v/a.rules", variant("A", base)), (), {"bundled": game}.get)
-    assert assembled.file == assemble(game).file
+    header, *rest = assembled.file.lines
+    assert tuple(rest) == assemble(game).file.lines[1:]
+    assert header.body[-1].text == "Nothing."
     assert [(one.title, one.notes[0].text) for one in assembled.variants] == [("A", "Nothing.")]
 
 

@@ -155,12 +155,13 @@ CASES = [
         'turn":\n  do turn\nexample "B":\n  do x\n',
     ),
     (
-        '> Hello.\n---\nsection "New"\ntrack u: Toy\nsection "Playing"\ntrack t: Toy',
+        'remove cheer\n---\nsection "New"\ntrack u: Toy\nsection "Playing"\ntrack t: Toy',
         'section "Checks"',
         'track t: Toy\nsection "New"\ntrack u: Toy\nsection "Checks"',
+        "rule cheer, on scores:\n  roll die\n",
+        "",
     ),
     ("replace goal:\n  > Be quick.", "= 3\n", "= 3\n  > Be quick.\n"),
-    ("> Nothing changes.",),
     ("replace turn:\n  do original",),
 ]
 

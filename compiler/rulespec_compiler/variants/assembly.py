@@ -7,7 +7,7 @@ that order raises `RulesError`; every other mistake is in the result's `file.pro
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 import attrs
@@ -119,6 +119,7 @@ class _Assembly:
         mechanics.finish()
         problems = [found for file in self.files.values() for found in file.problems]
         lines = tuple(line for branch in root.children for line in branch.lines())
+        lines = tuple(_introduced(line, applied.values()) for line in lines)
         return Assembled(
             attrs.evolve(base, lines=lines, problems=(*problems, *editor.problems)),
             tuple(file.source for file in self.files.values()),
@@ -127,6 +128,15 @@ class _Assembly:
             tuple(_stale_prose(editor)),
             root,
         )
+
+
+def _introduced(line: n.Line, variants: Iterable[Applied]) -> n.Line:
+    """The game's header, with what each variant says of itself as a further paragraph."""
+    if not isinstance(line, n.Game):
+        return line
+    told = [one.notes for one in variants if one.notes]
+    added = (note for notes in told for note in (n.Prose("", span=notes[0].span), *notes))
+    return attrs.evolve(line, body=(*line.body, *added))
 
 
 def _start(file: n.File) -> Span:
@@ -198,7 +208,7 @@ def _apply(file: n.File, parent: Layer, editor: Editor, mechanics: Mechanics) ->
 def _is_new(branch: Branch, editor: Editor) -> bool:
     """Reports a declaration that the game already has, unless it is the very same."""
     line, name = branch.line, name_of_line(branch.line)
-    if isinstance(line, (*NOTES, n.Section, n.Use, n.Power, n.Broken, n.Needs)):
+    if isinstance(line, (*NOTES, n.Section, n.Use, n.Power, n.Broken, n.Needs, n.Accept)):
         return True
     for other in editor.root.body():
         if type(other.line) is not type(line) or name_of_line(other.line) != name:
