@@ -6,7 +6,7 @@ import re
 
 import attrs
 
-from rulespec.english import grammar, lexicon, marks, nouns, quantities
+from rulespec.english import grammar, groups, lexicon, marks, nouns, quantities
 from rulespec.english.names import fixed_words, written
 from rulespec.english.parts import YOU, Clause, Phrase, Simple, Whole, short
 from rulespec.english.survey import mentions
@@ -64,6 +64,8 @@ def command(v: Voice, call: st.Call, who: Phrase = YOU, defining: bool = False) 
     theirs_or_new = {
         p: Phrase("them", True, "their", True, as_subject="they")
         if p in v.survey.always_you
+        else v.that(p)
+        if v.own_name(p)
         else introduced(v, p)
         for p in routine.parameters
     }
@@ -116,9 +118,14 @@ def _with_choices(v: Voice, order: str, call: st.Call) -> str:
         words = nouns.phrase(v, choice, quantities.unit_for(v, variable) if variable else None).text
         noun = variable and f" {grammar.a(v.noun_of(variable))}"
         is_number = isinstance(choice.type, types.Number)
-        if noun and marks.plain(order).endswith(noun) and not rest:
-            order = order.replace(noun, "", 1) + f" {words}"
-        elif is_number and " " not in marks.plain(order) and len(call.choices) == 1:
+        is_moved = any(
+            id_ in v.world.cards or id_ in v.world.sorts for id_ in groups.ids(choice.type)
+        )
+        has_a_gap = noun and re.search(f"{re.escape(noun)}($| (from|at|to) )", marks.plain(order))
+        is_abstract = not is_number and not is_moved and words.islower() and " " not in words
+        if noun and has_a_gap and noun in order and not (rest or is_abstract):
+            order = order.replace(noun, f" {words}", 1)
+        elif (is_number or is_moved) and " " not in marks.plain(order) and len(call.choices) == 1:
             order = f"{order} {words}"
         elif (
             is_number and variable and (name := v.own_name(variable)) and not grammar.is_mass(name)

@@ -296,7 +296,12 @@ def membership(v: Voice, expr: ex.IsIn, holds: bool) -> Clause:
     elif isinstance(found, ex.Word) and found.word == "others":
         where = groups.some(v, found, "a").text
     elif isinstance(found, ex.ListOf) and isinstance(found.type, types.Many) and found.items:
-        where = grammar.listed((nouns.phrase(v, one, unit).text for one in found.items), "or")
+        options = [nouns.phrase(v, one, unit).text for one in found.items]
+        if not holds and len(options) == 2:
+            return Simple(item, v.say("is.neither", one=options[0], other=options[1]))
+        if not holds and len(options) > 2:
+            return Simple(item, v.say("is.none_of", things=grammar.listed(options)))
+        where = grammar.listed(options, "or")
     elif isinstance(found, ex.Range):
         low, high = nouns.phrase(v, found.low, unit), nouns.phrase(v, found.high, unit)
         where = v.say("group.between", low=low, high=high)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable
 
 from rulespec.english import (
@@ -111,7 +112,11 @@ def _members(v: Voice, kind: Kind, many: str) -> list[str]:
         own = (marks.clean(v.names.thing(id_)) for id_ in kind.ids if id_ not in inner)
         members = grammar.listed(map(grammar.a, [*map(v.label, kind.parts), *own]), "or")
         return [v.say("kind.one_of", noun=marks.a(v.term(kind, v.label(kind))), members=members)]
-    members = marks.clean(grammar.listed(v.names.thing(id_) for id_ in kind.ids))
+    copies = Counter(v.names.thing(id_) for id_ in kind.ids)
+    said = (
+        v.say("kind.copies", name=name, count=n) if n > 1 else name for name, n in copies.items()
+    )
+    members = marks.clean(grammar.listed(said))
     key = "kind.ranked" if kind in v.survey.ranked else "kind.members"
     name = (
         v.say("kind.sorts", noun=v.term(kind, many))

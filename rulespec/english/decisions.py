@@ -74,7 +74,9 @@ def choose(v: Voice, lines: Sequence[st.Choose]) -> str:
     if len(lines) == 1 and (verbs := v.survey.verbs_of(lines[0])):
         order = v.say("choose.whether", options=grammar.listed(verbs, "or"))
     else:
-        order = v.say("choose.choose", choice=grammar.listed(choice(v, line) for line in lines))
+        *first, last = (choice(v, line) for line in lines)
+        first = [words + "," * (" that " in words and " and " not in words) for words in first]
+        order = v.say("choose.choose", choice=grammar.listed([*first, last]))
     return calls.told(who(v, lines[0].player), order)
 
 

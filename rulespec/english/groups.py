@@ -81,7 +81,8 @@ def of(v: Voice, source: ex.Expr, noun: str | None = None, is_part: bool = False
         case ex.Range():
             return Group(noun, _between(v, source))
         case ex.Arithmetic("+", left, right) if not any(
-            isinstance(nouns.resolved(v, side), ex.ListOf) for side in (left, right)
+            isinstance(nouns.resolved(v, side), ex.ListOf | ex.Constant | ex.Local)
+            for side in (left, right)
         ):
             sides = [_where_from(v, side) for side in (source.left, source.right)]
             return Group(noun, grammar.listed(sides, "or"))

@@ -14,7 +14,7 @@ from rulespec.english import grammar, lexicon
 from rulespec_compiler.model import expressions as ex
 from rulespec_compiler.model import types
 from rulespec_compiler.model.notes import Written
-from rulespec_compiler.model.rules import Routine, Rules, Setting, Track
+from rulespec_compiler.model.rules import Define, Routine, Rules, Setting, Track
 from rulespec_compiler.model.world import Grid, Kind, Named, Thing
 
 
@@ -241,7 +241,11 @@ class Names:
         if isinstance(named, Kind):
             return self.kind(named)
         is_truth = isinstance(named, Track | Setting) and isinstance(named.type, types.Truth)
-        return (not is_truth and fixed_words(written(named))) or grammar.words(named.name)
+        name = (not is_truth and fixed_words(written(named))) or grammar.words(named.name)
+        type_ = named.type if isinstance(named, Track | Define) else None
+        if isinstance(type_, types.Thing) and " " not in name and grammar.is_participle(name):
+            return f"{name} {self.noun(type_.ids)}"
+        return name
 
     def routine(self, routine: Routine, arguments: Iterable[str] = ()) -> str:
         """ "play a lure", "Pet Shop". `arguments` are words for its parameters, in order."""

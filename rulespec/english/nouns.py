@@ -91,7 +91,7 @@ def _listed(v: Voice, items: list[str]) -> Phrase:
     """Things that go by a code share their noun: "toys Y01 and Y02"."""
 
     def noun(item: str) -> str:
-        found = re.fullmatch(r"([a-z ]+) [A-Z]\w*\d", item)
+        found = re.fullmatch(r"(?!the )([a-z ]+) [A-Z]\w*\d", item)
         return found[1] if found else ""
 
     said = []
@@ -166,14 +166,7 @@ def filled(v: Voice, note: Written | Prose, given: Mapping[ex.Variable, Phrase])
             if isinstance(part, str):
                 text += part
                 continue
-            said = Phrase(v.label(part)) if isinstance(part, Kind) else phrase(v, part)
-            if (
-                not isinstance(part, Kind)
-                and isinstance(read := resolved(v, part), ex.Read)
-                and isinstance(read.what, ru.Setting)
-                and not isinstance(read.type, types.Truth)
-            ):
-                said = constant(v, read.what.value, read.what.type)
+            said = Phrase(v.label(part)) if isinstance(part, Kind) else _in_a_hole(v, part)
             words, after = said.text, parts[0] if parts and isinstance(parts[0], str) else ""
             verb = after.split(" ")[1] if after.startswith(" ") else ""
             if said.owning and after.startswith("'s"):
@@ -182,6 +175,17 @@ def filled(v: Voice, note: Written | Prose, given: Mapping[ex.Variable, Phrase])
                 words, parts[0] = said.does(verb), after[len(verb) + 1 :]
             text = _after_an_article(text, words)
     return text
+
+
+def _in_a_hole(v: Voice, expr: ex.Expr) -> Phrase:
+    """An author who writes "house {cat_goal} cats" wants a figure, wherever there is one."""
+    found = resolved(v, expr)
+    if isinstance(found, ex.Read) and isinstance(found.what, ru.Setting):
+        if found.type != types.TRUTH:
+            return constant(v, found.what.value, found.what.type)
+    elif isinstance(found, ex.Read | ex.Arithmetic) and (said := quantities.as_figures(v, found)):
+        return Phrase(said)
+    return phrase(v, expr)
 
 
 def _after_an_article(before: str, words: str) -> str:

@@ -9,9 +9,9 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 
 from rulespec.english import clauses, grammar, groups, lexicon, marks, nouns, places
-from rulespec.english.names import written
+from rulespec.english.names import bare, written
 from rulespec.english.parts import Phrase
-from rulespec.english.survey import is_for_programs, mentions
+from rulespec.english.survey import inside, is_for_programs, mentions
 from rulespec.english.voice import Voice
 from rulespec_compiler.model import expressions as ex
 from rulespec_compiler.model import rules as ru
@@ -96,6 +96,39 @@ def by_player_count(v: Voice, expr: ex.Expr, worded: Callable[[str], str]) -> st
     ]
     said = worded(usual)
     return v.say("number.except", usual=said, others=", ".join(exceptions)) if others else said
+
+
+def _with_players(expr: ex.Expr, players: int) -> int | None:
+    """A number for a player count, if it depends on nothing else."""
+    match bare(expr):
+        case ex.Constant(int(value)) | ex.Read(ru.Setting(value=int(value))):
+            return value
+        case ex.Word("players"):
+            return players
+        case ex.Read(ru.Define(value=body), None, ()) if body:
+            return _with_players(body, players)
+        case ex.Read(ru.Table() as table, None, arguments):
+            keys = [key for one in arguments if (key := _with_players(one, players)) is not None]
+            row = table.find(tuple(keys)) if len(keys) == len(arguments) else None
+            return row.value if row and isinstance(row.value, int) else None
+        case ex.Arithmetic("+" | "-" | "*" as sign, left, right):
+            one, other = _with_players(left, players), _with_players(right, players)
+            if one is not None and other is not None:
+                return {"+": one + other, "-": one - other, "*": one * other}[sign]
+    return None
+
+
+def as_figures(v: Voice, expr: ex.Expr) -> str | None:
+    """ "8, 12 or 16 (with 2, 3 or 4 players)", for a number that is known before play."""
+    counts = v.rules.player_counts
+    values = [value for players in counts if (value := _with_players(expr, players)) is not None]
+    if not isinstance(expr.type, types.Number) or len(values) < len(counts):
+        return None
+    said = [marks.clean(v.names.number(value, expr.type.kind)) for value in values]
+    if len(set(said)) == 1:
+        return said[0]
+    players = grammar.listed(map(str, counts), "or")
+    return v.say("number.by_players", values=grammar.listed(said, "or"), players=players)
 
 
 def in_figures(v: Voice, count: ex.Expr, noun: str) -> str | None:
@@ -204,7 +237,8 @@ def _operand(v: Voice, expr: ex.Expr, unit: str | None, last: bool = True) -> st
     inner = nouns.resolved(v, expr)
     if not isinstance(inner, ex.Arithmetic) or not isinstance(inner.type, types.Number):
         said = number(v, expr, unit).text
-        is_open = isinstance(inner, ex.Arithmetic) or ", " in said
+        is_list = isinstance(expr.type, types.Amount) and " and " in said
+        is_open = isinstance(inner, ex.Arithmetic) or ", " in said or is_list
         return f"({said})" if is_open else said
     sides = [nouns.resolved(v, side) for side in (inner.left, inner.right)]
     if last and inner.operator == "+" and not any(isinstance(s, ex.Arithmetic) for s in sides):
@@ -336,22 +370,30 @@ def collected(v: Voice, expr: ex.Collect, unit: str | None) -> Phrase:
 
 
 def _over(v: Voice, expr: ex.Collect, function: str, unit: str | None) -> Phrase:
-    value, binding = nouns.resolved(v, expr.value), expr.bindings[-1]
-    variable = binding.variable
-    value = value.reads[0] if isinstance(value, ex.OneOf) else value
-    if len(expr.bindings) == 1 and isinstance(value, ex.Read) and value.subject:
-        subject = nouns.resolved(v, value.subject)
-        is_own = isinstance(subject, ex.Local) and subject.variable is variable
-        if is_own and not (value.arguments or written(value.what) or places.is_place(value.type)):
-            name = v.link(value.what, v.label(value.what))
-            things, each = groups.bound(v, binding, "the"), groups.bound(v, binding, "each")
-            return Phrase(v.say(f"total.{function}_of_field", name=name, things=things, each=each))
-    if each_value := _in_place(v, expr, expr.bindings, unit):
-        return Phrase(v.say(f"total.{function}_in_place", value=each_value))
-    loops = v.say("total.and_for").join(
-        groups.with_its_name(v, groups.bound(v, b, "each"), b.variable) for b in expr.bindings
-    )
-    return Phrase(v.say(f"total.{function}_over", each=loops, value=_operand(v, expr.value, unit)))
+    if field := _field_of_each(v, expr):
+        name, (binding,) = v.link(field, v.label(field)), expr.bindings
+        things, each = groups.bound(v, binding, "the"), groups.bound(v, binding, "each")
+        return Phrase(v.say(f"total.{function}_of_field", name=name, things=things, each=each))
+    if value := _in_place(v, expr, expr.bindings, unit):
+        return Phrase(v.say(f"total.{function}_in_place", value=value))
+    value = _operand(v, expr.value, unit)
+    return Phrase(v.say(f"total.{function}_over", each=_loops(v, expr), value=value))
+
+
+def _field_of_each(v: Voice, expr: ex.Collect) -> ru.Readable | None:
+    """What is read of each item, if that is all: `lure.value for each lure`."""
+    value = nouns.resolved(v, expr.value)
+    match value.reads[0] if isinstance(value, ex.OneOf) else value, expr.bindings:
+        case ex.Read(what, subject, ()), (binding,) if subject and not written(what):
+            item = nouns.resolved(v, subject)
+            is_own = isinstance(item, ex.Local) and item.variable is binding.variable
+            return what if is_own and not places.is_place(value.type) else None
+    return None
+
+
+def _loops(v: Voice, expr: ex.Collect) -> str:
+    said = (groups.with_its_name(v, groups.bound(v, b, "each"), b.variable) for b in expr.bindings)
+    return v.say("total.and_for").join(said)
 
 
 def _in_place(
@@ -362,23 +404,26 @@ def _in_place(
     value = nouns.resolved(v, expr.value)
     if mentions(binding.variable, value, *rest) != 1 or isinstance(value, ex.Arithmetic):
         return None
+    if mentions(binding.variable, *(n for n in inside(value) if isinstance(n, ex.Total))):
+        return None  # "The number of cards in each pile" would seem to be one number.
     if not rest and isinstance(value, ex.Local):
         return groups.bound(v, binding, "the").text
     with v.calling({binding.variable: groups.bound(v, binding, "each")}):
         return _in_place(v, expr, tuple(rest), unit) if rest else number(v, expr.value, unit).text
 
 
-def addends(v: Voice, expr: ex.Expr, unit: str | None) -> str | None:
-    """What a sum adds up, if the words for the sum itself would be clumsy."""
+def addends(v: Voice, expr: ex.Expr, unit: str | None) -> tuple[str | None, str] | None:
+    """What a sum adds up, where the words for the sum itself would be clumsy.
+
+    First comes what to go through, unless the words for the value say that too.
+    """
     found = nouns.resolved(v, expr)
     items = found.items if isinstance(found, ex.Total) and found.function == "sum" else None
-    if not isinstance(items, ex.Collect):
+    if not isinstance(items, ex.Collect) or _field_of_each(v, items):
         return None
-    each = _in_place(v, items, items.bindings, unit)
-    is_clumsy = each and _over(v, items, "sum", unit).text == v.say(
-        "total.sum_in_place", value=each
-    )
-    return each if is_clumsy else None
+    if value := _in_place(v, items, items.bindings, unit):
+        return None, value
+    return _loops(v, items), number(v, items.value, unit).text
 
 
 def unit_for(v: Voice, variable: ex.Variable) -> str | None:

@@ -46,8 +46,9 @@ def define(v: Voice, define: ru.Define) -> tuple[Block, ...]:
             return (*_parts(v, define, term), *drafts.aside_blocks(noted))
         if isinstance(define.type, types.Truth):
             text = v.say("define.truth", term=term, clause=clauses.stated(v, define.value))
-        elif values := quantities.addends(v, define.value, unit):
-            text = v.say("define.add_up", term=term, values=values)
+        elif addends := quantities.addends(v, define.value, unit):
+            key = "define.add_up_each" if addends[0] else "define.add_up"
+            text = v.say(key, term=term, each=addends[0], value=addends[1])
         else:
             text = term.does(v.say("is.same", value=quantities.number(v, define.value, unit)))
     return drafts.blocks([drafts.noted(Draft(text, define.span), noted)])
@@ -56,7 +57,9 @@ def define(v: Voice, define: ru.Define) -> tuple[Block, ...]:
 def part(v: Voice, part: ru.Part, unit: str | None = None) -> str:
     value = quantities.number(v, part.value, unit).text
     if part.role != "case":
-        value = v.say(f"define.{part.role}", value=quantities.addends(v, part.value, unit) or value)
+        each, value = quantities.addends(v, part.value, unit) or (None, value)
+        value = v.say(f"define.{part.role}", value=value)
+        value = v.say("define.for_each", each=each, order=value) if each else value
     if part.guard:
         return v.say("define.if", value=value, clause=clauses.stated(v, part.guard))
     return v.say("define.otherwise", value=value) if part.role == "case" else value

@@ -19,6 +19,11 @@ EACH_PILE = "for each suit"
         ("not you.is_asleep", "you are not asleep"),
         ("your.coins is empty", "you have no coins"),
         ("count(your.hand) <= 4", "your hand holds at most 4 cards"),
+        ("target is not in [1, 2]", "the target is neither 1 nor 2"),
+        (
+            "all(sum(card.value for each card in suit.pile) > 2 for each suit)",
+            "for every suit, the total value of the cards in that suit's pile is more than 2",
+        ),
         ("target mod 2 is 1", "the target is odd"),
         (f"all(suit.pile is full {EACH_PILE})", "every suit's pile holds 2 cards"),
         (f"not any(suit.pile is empty {EACH_PILE})", "no suit's pile is empty"),
@@ -112,6 +117,51 @@ def test_a_condition_over_several_steps_governs_a_list():
         "   2. Add 1 to the target.",
         "2. Your turn ends at once.",
     ]
+
+
+def test_prose_prints_figures_for_every_player_count():
+    more = "setting each_goal: 1 to 9 = 4\ndefine goal = each_goal * players\n"
+    said = acted("shuffle deck\n> Win {goal} times, {each_goal} each.", more)
+    assert said.endswith("Win 8 or 12 (with 2 or 3 players) times, 4 each.")
+
+
+def test_requirements_in_a_row():
+    two = "choose suit\nrequire a: suit.pile is not full\nrequire b: suit.pile is not empty\n"
+    assert acted(two + "shuffle deck").endswith(
+        "That suit's pile must not be full and must not be empty. Shuffle the deck."
+    )
+    assert acted(two + "require c: pot > 0\nshuffle deck").split("\n")[1:3] == [
+        "2. You may do this only if all of these are true:",
+        "   - That suit's pile is not full.",
+    ]
+
+
+def test_a_pronoun_is_used_only_where_no_other_noun_comes_between():
+    start = "choose card in your.hand\nstep s, if pot > 0:\n  "
+    assert acted(start + "reveal card\n  remove card").endswith(
+        "reveal that card, then remove it from the game."
+    )
+    assert acted(start + "add card.value to target\n  remove card").endswith(
+        "then remove that card from the game."
+    )
+
+
+def test_a_choice_between_verbs():
+    lines = "ask leader to choose answer\nshuffle deck, if answer is accept"
+    assert acted(lines, "kind Answer: accept, refuse\n") == (
+        "The leader chooses whether to accept or refuse. "
+        "If the leader chose to accept, shuffle the deck."
+    )
+
+
+def test_an_answer_in_an_example_gives_choices_and_not_parameters():
+    more = (
+        'action rob(victim: Player):\n  written "rob {victim}"\n  choose card in deck\n'
+        "  move card to victim.hand\naction act:\n  must rob(leader)\n"
+        'example "Theft":\n  ask player_2 to act\n  play rob(hearts_1)\n'
+    )
+    said = str(passage(english(TABLE + more), "Theft"))
+    assert said.endswith("Player 2 robs the victim, choosing the 1 of hearts.")
 
 
 def test_a_choice_among_one_kind_in_a_mixed_place_says_so():
