@@ -22,6 +22,8 @@ from rulespec_compiler.diagnostics import UsageError, suggest
 
 MOST_NEWS = 40
 """How many lines of the log are shown before a turn."""
+LATEST = 6
+"""How many of them are told again under a board, which may have pushed them off the screen."""
 
 HELP = """\
   3            make move 3, or open list 3
@@ -97,13 +99,14 @@ class Sitting:
             self._showed_secrets = False
         self._last, self._showed_secrets = seat, self._showed_secrets or has_secrets
 
-    def _news(self, seat: int | None, most: int | None) -> None:
+    def _news(self, seat: int | None, most: int | None) -> list[str]:
         log = self.state.log(seat)
         news, self._told[seat] = log[self._told.get(seat, 0) :], len(log)
         if most and len(news) > most:
             news = [f"({len(news) - most:,} earlier lines: type `log`.)", *news[-most:]]
         self.screen.paragraphs(news)
         self.screen.say()
+        return news
 
     # ---- Asking
 
@@ -114,8 +117,9 @@ class Sitting:
         if len(self.people) > 1:
             self._told[None] = len(state.log(None))
         screen.say("", "=" * min(screen.width, 60))
-        self._news(seat, MOST_NEWS)
-        scene = screen.scene(state, seat)
+        news, scene = self._news(seat, MOST_NEWS), screen.scene(state, seat)
+        if news and (scene.loops or not all(board.has_pieces_only for board in scene.boards)):
+            screen.paragraphs(["Latest", *(f"  {line}" for line in news[-LATEST:]), ""])
         trail, choices, is_listed = [Group("", tuple(state.moves()))], state.choices(), False
         while True:
             entries = picking.entries(trail[-1], choices)

@@ -19,10 +19,8 @@ if TYPE_CHECKING:
 _PHASE = 'shape=box, style="filled,bold", fillcolor="#dbe7f6"'
 _LOOKS = {
     "start": _PHASE,
-    "setup": _PHASE,
-    "play": _PHASE,
     "phase": _PHASE,
-    "decision": 'shape=hexagon, style=filled, fillcolor="#fdf3d0"',
+    "choice": 'shape=hexagon, style=filled, fillcolor="#fdf3d0"',
     "action": 'shape=box, style="filled,rounded", fillcolor="#e1f2dc"',
     "chance": 'shape=ellipse, style="filled,dashed", fillcolor="#f1e4f5"',
     "ending": 'shape=box, peripheries=2, style=filled, fillcolor="#f8dedb"',

@@ -83,11 +83,15 @@ class Facts:
         kind, label = self.rules.world.things[thing].kind, self.names.thing(thing)
         has_wording = any(power.card == thing for power in self.rules.powers)
         for field in kind.fields if kind else ():
-            values = [changed[field]] if field in changed else self._values(field, thing)
+            values = {"": changed[field]} if field in changed else self._values(field, thing)
             if isinstance(field.type, types.Thing) and field.type.ids & self.rules.effects.keys():
                 has_wording = has_wording or bool(values)
                 continue
-            text = "/".join(self.names.value(value, field.type) for value in values)
+            said = (self.names.value(value, field.type) for value in values.values())
+            if any(isinstance(one.type, types.Thing) for one in field.parameters):
+                text = ", ".join(map(" ".join, zip(values, said, strict=True)))
+            else:
+                text = "/".join(said)
             if values and not re.search(rf"(?<!\w){re.escape(text)}(?!\w)", label):
                 text = "" if isinstance(field.type, types.Truth) and len(values) == 1 else text
                 is_number = isinstance(field.type, types.Number)
@@ -96,12 +100,15 @@ class Facts:
         if has_wording:
             yield Fact("", " ".join(map(str, self._english.card_text(thing))), "field")
 
-    @staticmethod
-    def _values(field: Table, thing: int) -> list[types.Value]:
+    def _values(self, field: Table, thing: int) -> dict[str, types.Value]:
+        """By the words for their keys."""
         kinds = [one.type for one in field.parameters if isinstance(one.type, types.Scalar)]
         ranges = [itertools.islice(types.values_of(type_), _MOST_KEYS) for type_ in kinds]
-        rows = (field.find((thing, *keys)) for keys in itertools.product(*ranges))
-        return [row.value for row in rows if row and not is_nothing(row.value, field.type)]
+        return {
+            " ".join(map(self.names.value, keys, kinds)): row.value
+            for keys in itertools.product(*ranges)
+            if (row := field.find((thing, *keys))) and not is_nothing(row.value, field.type)
+        }
 
     def changing(
         self, named: Changing, value: types.Value, type_: types.Type, seat: int | None

@@ -64,6 +64,11 @@ def test_people_play_to_the_end_on_a_board(run):
     assert "Pass to" not in ran.out
 
 
+def test_what_just_happened_is_told_again_under_a_tall_board(run):
+    out = run("play", "cathood", "--bots", "human", "--seed", 1, typed="1\n").out
+    assert "You: choose shop" in out.rpartition("On the table")[2]
+
+
 def test_with_json_a_person_is_asked_on_standard_error(run, write):
     ran = run("play", write(RACE), "--bots", "human", "--json", typed="2\n1\n" * 3)
     assert (ran.json["winners"], ran.json["scores"]) == ([0], [6, 2])

@@ -98,6 +98,8 @@ def test_a_tile_shows_its_sides_as_it_is_turned_with_what_stands_on_them(start):
         "west": "rock",
     }
     assert [item.seat for item in sides["east"].items] == [0]
+    printed = board.cells[1, 1].spot.items[0].facts[0]
+    assert printed.text == "north reed, east sand, south rock, west mud"
     assert terminal.draw(scene(state), 80, ascii_only=True)[3:8] == [
         "       +---mud---+    +---------+",
         "       |<rock    |    |         |",
