@@ -14,7 +14,7 @@ import attrs
 
 from rulespec.book.edition import Edition
 from rulespec.book.rendering import inside
-from rulespec_compiler.diagnostics import Diagnostic, RulesError, suggest
+from rulespec_compiler.diagnostics import Diagnostic, RulesError, Span, suggest
 from rulespec_compiler.model.world import Kind
 from rulespec_compiler.tables import Cell, read_sheet
 
@@ -27,6 +27,7 @@ _SIGNATURES = {b"\x89PNG": "png", b"\xff\xd8\xff": "jpeg", b"GIF8": "gif", b"RIF
 class Artwork:
     data: bytes = attrs.field(repr=False)
     format: str
+    cell: Span
 
     @property
     def name(self) -> str:
@@ -90,4 +91,4 @@ def _read(cell: Cell, beside: Path, home: Path) -> Artwork | Diagnostic:
         return mistake(
             f"`{cell.text}` is not a picture.", "Save it as PNG, JPEG, GIF, WebP or SVG."
         )
-    return Artwork(data, format_)
+    return Artwork(data, format_, cell.span)

@@ -82,7 +82,7 @@ class Kit:
     runs: tuple[Run, ...]
     boards: tuple[boards.Panel, ...]
     pad: Pad | None
-    files: dict[str, bytes]
+    files: dict[str, artwork.Artwork]
 
 
 def kit(edition: Edition, width: float, height: float) -> Kit:
@@ -111,7 +111,7 @@ def kit(edition: Edition, width: float, height: float) -> Kit:
         edition.credits,
         tuple(_cover(edition, kinds, panels, pad)),
     )
-    return Kit(document, runs, panels, pad, {picture.name: picture.data for picture in shown})
+    return Kit(document, runs, panels, pad, {picture.name: picture for picture in shown})
 
 
 def _cover(

@@ -32,7 +32,8 @@ def _unindented(block: Block) -> list[Block]:
     """A ruling that is written after the last step, and not under it, is about all the steps."""
     if not isinstance(block, Listing) or not block.items:
         return [block]
-    last, after = [part for one in block.items[-1] for part in _unindented(one)], []
+    last = [part for one in block.items[-1] for part in _unindented(one)]
+    after: list[Block] = []
     first = next(sentences(last), None)
     while first and isinstance(ruling := last[-1], Ruling) and ruling.span.column <= first.span.column:
         after.insert(0, last.pop())

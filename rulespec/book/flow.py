@@ -82,7 +82,7 @@ class _Reader:
     def call(self, routine: Routine, inside: tuple[Routine, ...]) -> Stage:
         title = self.edition.title(routine)
         opens = _phases(routine.body) or (len(inside) < self.depth and routine.role == "phase")
-        inner = ()
+        inner: tuple[Stage, ...] = ()
         if opens and routine not in inside:
             inner = tuple(self.block(routine.body, (*inside, routine)))
         return Stage(title, inner if len(list(leaves(inner))) > 1 else (), routine=routine)

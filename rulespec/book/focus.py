@@ -46,8 +46,8 @@ class Focus:
                 self.things.update(values)
             case ex.Read(what=what):
                 subject = bare(node.subject) if node.subject else None
-                value = subject.value if isinstance(subject, ex.Constant) else None
-                owner = value if isinstance(value, int) else None
+                given = subject.value if isinstance(subject, ex.Constant) else None
+                owner = given if isinstance(given, int) else None
                 if isinstance(what, PlaceFamily):
                     self.places |= {p for o, p in what.places.items() if owner in (None, o)}
                 elif isinstance(what, ru.Track | ru.Define):

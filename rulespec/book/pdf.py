@@ -15,6 +15,7 @@ from pathlib import Path
 
 import typst
 
+from rulespec.book.artwork import Artwork
 from rulespec.book.edition import Edition
 from rulespec.book.theme import FILE, line_of
 from rulespec_compiler.diagnostics import RulesError, Source, Span, error
@@ -24,7 +25,7 @@ _LAST_LATIN_LETTER = "\u017f"
 _ALWAYS_THERE = "–—’‘“”…−"
 
 
-def typeset(edition: Edition, source: str, files: Mapping[str, bytes]) -> bytes:
+def typeset(edition: Edition, source: str, files: Mapping[str, Artwork]) -> bytes:
     """Adds to the edition's warnings the letters that no font has, and the text that overflows."""
     folder = edition.theme.folder
     _refuse_packages(folder)
@@ -35,17 +36,19 @@ def typeset(edition: Edition, source: str, files: Mapping[str, bytes]) -> bytes:
         fix = f"Put its files in the theme's `fonts` folder, or use one of: {', '.join(families)}."
         raise edition.theme.mistake("font", f"There is no font called `{wanted}`.", fix)
     with tempfile.TemporaryDirectory(prefix="rulespec-") as root:
-        for name, data in {**files, "main.typ": source.encode()}.items():
-            Path(root, name).write_bytes(data)
+        Path(root, "main.typ").write_bytes(source.encode())
+        for name, picture in files.items():
+            Path(root, name).write_bytes(picture.data)
+        prober = typst.Compiler(root=root, font_paths=fonts)
         compiler = typst.Compiler(str(Path(root, "main.typ")), root=root, font_paths=fonts)
         try:
             made = compiler.compile(format="pdf")
             asks = "<overflow>" in source
             overflows = json.loads(compiler.query("<overflow>", field="value")) if asks else []
         except typst.TypstError as trouble:
-            raise _mistake(edition, trouble, files) from trouble
+            _refuse_pictures(prober, files)
+            raise _mistake(edition, trouble) from trouble
         letters = sorted({c for c in source if c > _LAST_LATIN_LETTER} - set(_ALWAYS_THERE))
-        prober = typst.Compiler(root=root, font_paths=fonts)
         _report_letters(edition, list(_missing(prober, letters)))
     _report_overflows(edition, list(dict.fromkeys(overflows)))
     assert isinstance(made, bytes)
@@ -65,11 +68,17 @@ def _refuse_packages(folder: Path | None) -> None:
             raise error("bad-template", at, message, "Copy what you need into the template.")
 
 
-def _mistake(edition: Edition, trouble: typst.TypstError, files: Mapping[str, bytes]) -> Exception:
-    if files and "image" in trouble.message:
-        message = f"One of the cards' pictures cannot be read: {trouble.message}."
-        fix = "Open the pictures in a viewer, and save the broken one again as PNG or JPEG."
-        return error("bad-picture", edition.rules.span, message, fix)
+def _refuse_pictures(compiler: typst.Compiler, files: Mapping[str, Artwork]) -> None:
+    for name, picture in files.items():
+        try:
+            compiler.compile(f'#image("/{name}")'.encode(), format="pdf")
+        except typst.TypstError:
+            message = f"The picture `{picture.cell.text}` cannot be read."
+            fix = "Open it in a viewer, and save it again as PNG or JPEG."
+            raise error("bad-picture", picture.cell, message, fix) from None
+
+
+def _mistake(edition: Edition, trouble: typst.TypstError) -> Exception:
     own = _own_templates(edition.theme.folder)
     if not own:
         return trouble
@@ -77,8 +86,7 @@ def _mistake(edition: Edition, trouble: typst.TypstError, files: Mapping[str, by
     lines = [line_of(s, n) for s in own for n in range(1, s.text.count("\n") + 2)]
     at = next((line for line in lines if line.text and line.text in quoted), lines[0])
     fix = " ".join(trouble.hints) or "Mend the Typst that the template writes."
-    problem: RulesError = error("bad-template", at, f"Typst says: {trouble.message}.", fix)
-    return problem
+    return error("bad-template", at, f"Typst says: {trouble.message}.", fix)
 
 
 def _missing(compiler: typst.Compiler, letters: list[str]) -> Iterator[str]:

@@ -13,6 +13,7 @@ import attrs
 from rulespec_compiler.diagnostics import Diagnostic, UsageError
 
 if TYPE_CHECKING:
+    from rulespec.book.artwork import Artwork
     from rulespec.book.document import Document
     from rulespec.book.edition import Edition
     from rulespec.game import Game
@@ -74,7 +75,7 @@ def print_game(
     sheet, looks = PAPERS[paper], Theme(theme or theme_folder(game))
     width = sheet.width - 2 * sheet.margin if format_ == "pdf" else _SCREEN_WIDTH
     values: dict[str, object] = {"paper": sheet, "width": width}
-    files: dict[str, bytes] = {}
+    files: dict[str, Artwork] = {}
     with game.base.blaming():
         edition = Edition(game, looks, width)
         edition.warnings += looks.warnings()

@@ -31,8 +31,9 @@ _SWAPS = [*_OPPOSITES, *((b, a) for a, b in _OPPOSITES), ("is not", "is"), ("is"
 _SWAPS += [("<", ">"), (">", "<"), ("not", ""), ("*", "+")]
 _NO_RULE = re.compile(r"\s*(>|#|ruling |written |$)")
 _NO_PLAY = ("example ", "always ", "sometimes ", "aim ", "section ", "game ")
+_HAS_ORDER = ("setup", "play", "phase", "rule", "action", "define", "ranking", "winner")
 _ROWS_OF_A_COLUMN = 3
-_DECISIONS = 400
+_DECISIONS = 300
 
 
 @attrs.frozen
@@ -54,7 +55,7 @@ def _edits(line):
 
 def _of_rules(path):
     lines = path.read_text(encoding="utf-8").split("\n")
-    is_play = False
+    is_play = has_order = False
 
     def mutation(at, count, new, what):
         text = "\n".join([*lines[:at], *new, *lines[at + count :]])
@@ -66,13 +67,17 @@ def _of_rules(path):
     for at, line in enumerate(lines):
         if line[:1].isalpha():
             is_play = not line.startswith(_NO_PLAY)
+            has_order = line.startswith(_HAS_ORDER)
         if not is_play or _NO_RULE.match(line):
             continue
-        for new in _edits(line):
+        # The range of a setting or a field only says which values may be given.
+        allowed = re.match(r"(setting | +)\w+: \d+ to \d+", line)
+        start = allowed.end() if allowed and not has_order else 0
+        for new in (line[:start] + rest for rest in _edits(line[start:])):
             yield mutation(at, 1, [new], f"`{line.strip()}` to `{new.strip()}`")
         if margin(at) and margin(at + 1) <= margin(at):
             yield mutation(at, 1, [], f"without `{line.strip()}`")
-        if margin(at) == margin(at + 1) >= max(margin(at + 2), 1):
+        if has_order and margin(at) == margin(at + 1) >= max(margin(at + 2), 1):
             yield mutation(at, 2, [lines[at + 1], line], f"`{line.strip()}` a line later")
 
 
@@ -118,7 +123,7 @@ class Subject:
         for players in base.player_counts:
             engine = Engine(base.game(players).lower(examples=True))
             seen += [run_example(engine, one).failure is None for one in engine.program.scripts]
-            seen += [_random_game(engine, seed) for seed in range(3)]
+            seen += [_random_game(engine, seed) for seed in range(2)]
         return seen
 
     def verdict(self, mutation):

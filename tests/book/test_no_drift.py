@@ -1,0 +1,40 @@
+"""Every change to a game that alters its play alters its rulebook."""
+
+import random
+from collections import Counter
+
+import pytest
+
+from book.book_mutations import CAT_GAMES, Subject
+from rulespec.book import summary
+from rulespec.english.wording import English
+
+
+def drifts(subject, mutations):
+    verdicts = {mutation.what: subject.verdict(mutation) for mutation in mutations}
+    print(dict(Counter(verdicts.values())))
+    assert "told" in verdicts.values()
+    return [what for what, verdict in verdicts.items() if verdict == "drift"]
+
+
+@pytest.mark.parametrize("name", CAT_GAMES)
+def test_a_sample_of_changes_reaches_the_rulebook(name, tmp_path):
+    subject = Subject(name, tmp_path)
+    count = 12 if name == "cat-between-us" else 3
+    assert drifts(subject, random.Random(1).sample(subject.mutations, count)) == []
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", CAT_GAMES)
+def test_every_change_reaches_the_rulebook(name, tmp_path):
+    subject = Subject(name, tmp_path)
+    assert drifts(subject, subject.mutations) == []
+
+
+def test_a_rule_that_goes_unprinted_is_caught(tmp_path, monkeypatch):
+    printed = English.is_printed
+    monkeypatch.setattr(English, "is_printed", lambda e, n: n.name != "nuzzle" and printed(e, n))
+    monkeypatch.setattr(summary._Brief, "course", lambda *_, **__: [])
+    subject = Subject("cat-between-us", tmp_path)
+    mutation = next(one for one in subject.mutations if "`add 2 to player.wins`" in one.what)
+    assert subject.verdict(mutation) == "drift"

@@ -1,0 +1,140 @@
+"""The aid, the cards and the sheet of a variant's changes."""
+
+import base64
+
+import pytest
+
+import rulespec
+from rulespec.book import FORMATS, PAPERS, cards, print_game
+from rulespec.book.edition import Edition
+from rulespec.book.theme import Theme
+
+DOT = base64.b64decode(
+    "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="
+)
+
+
+def kit(game, paper="A4"):
+    edition = Edition(rulespec.load(game), Theme(), 480)
+    return cards.kit(edition, PAPERS[paper].width, PAPERS[paper].height)
+
+
+def with_picture(fair, name):
+    fair.edit("prizes.csv", "effect\n", "effect,Picture\n")
+    fair.edit("prizes.csv", "Kite,2,shrug", f"Kite,2,shrug,{name}")
+
+
+def test_each_player_gets_an_aid(fair):
+    pages = [page.extract_text() for page in fair.pages("aid")]
+    assert len(pages) == 3 and len(set(pages)) == 1 and "glory" in pages[0]
+    assert len(fair.pages("aid", copies=2)) == 2
+
+
+@pytest.mark.parametrize("paper", ["A4", "Letter"])
+def test_nine_poker_cards_fill_a_page_and_their_backs_are_mirrored(fair, paper):
+    [run] = kit(fair.folder, paper).runs
+    [page] = run.pages
+    assert (run.columns, run.rows) == (3, 3)
+    assert [round(side / cards.MM) for side in (run.width, run.height)] == [63, 88]
+    titles = [card and card.face.title for card in page.backs[:6]]
+    assert titles == ["Drum", "Kite", "Bear", None, None, "Yoyo"]
+
+
+def test_faces_fall_on_the_front_of_a_sheet_and_say_what_the_card_does(fair):
+    _, blank, faces, backs, pad = (page.extract_text() for page in fair.pages("cards"))
+    assert not blank and "Bear" in faces and "coin" in faces
+    assert backs.count("Prize") == 4 and "Bear" not in backs and "Score pad" in pad
+
+
+def test_cards_that_share_a_deck_share_a_back():
+    backs = {c.face.noun: c.back for run in kit("cat-therapy").runs for c in run.cards}
+    assert backs["client"] == backs["event"] != backs["cat"]
+
+
+def test_a_loop_becomes_a_board_and_each_deck_has_its_back():
+    found = kit("cat-opoly")
+    assert {card.back for card in found.runs[0].cards} == {"Deed", "Purrrfect", "Cat-astrophe"}
+    said = " ".join(panel.picture.description for panel in found.boards)
+    assert all(f" {number}. " in said for number in range(1, 41))
+
+
+def test_tiles_show_their_sides_and_the_pad_the_parts_of_the_score():
+    found = kit("cathood")
+    assert all(len(card.face.sides) == 4 for card in found.runs[1].cards)
+    assert found.pad.rows[0] == "+ Buildings" and found.pad.rows[-1] == "− Reserved cards"
+
+
+@pytest.mark.parametrize("name", ["very " * 90 + "long kite", "K" + "i" * 70 + "te"])
+def test_words_that_do_not_fit_are_reported_and_printed_whole(fair, name):
+    fair.edit("prizes.csv", "Kite", name)
+    [found] = fair.print("cards", "pdf").warnings
+    assert (found.code, found.span.line) == ("text-too-long", 3)
+    assert name in " ".join(fair.pages("cards")[-1].extract_text().split())
+
+
+def test_a_picture_goes_on_its_card(fair):
+    fair.write("art/kite.png", DOT)
+    with_picture(fair, r"art\kite.png")
+    assert [bool(card.picture) for card in kit(fair.folder).runs[0].cards] == [0, 1, 0, 0]
+    assert b"/Subtype/Image" in fair.print("cards", "pdf").data.replace(b" ", b"")
+    assert b'src="data:image/png;base64,' in fair.print("cards", "html").data
+
+
+@pytest.mark.parametrize(
+    ("name", "says"),
+    [
+        ("../kite.png", "outside"),
+        ("link.png", "outside"),
+        ("kyte.png", "Did you mean `kite.png`"),
+        ("game.rules", "not a picture"),
+        ("broken.png", "cannot be read"),
+    ],
+)
+def test_a_bad_picture_is_refused_at_its_cell(fair, name, says):
+    fair.write("kite.png", DOT)
+    fair.write("broken.png", DOT[:30])
+    (fair.folder / "link.png").symlink_to(fair.write("../kite.png", DOT))
+    with_picture(fair, name)
+    with pytest.raises(rulespec.RulesError, match=says) as caught:
+        fair.print("cards", "pdf")
+    assert caught.value.diagnostics[0].span.text == name
+
+
+VARIANT = """\
+variant "Generous" of "game.rules":
+  > Everyone gets {gift} more.
+  set Coin to 20
+  set p2.points to 8
+  add to drawing:
+    do share_out
+
+setting gift: 1 to 3 = 2
+
+rule share_out:
+  written "share out"
+  for each player:
+    move gift from bank to player.coins
+"""
+
+
+@pytest.mark.parametrize("format_", FORMATS)
+def test_a_variants_sheet_has_only_what_differs(fair, format_):
+    fair.write("generous.rules", VARIANT)
+    text = fair.read("changes", format_, file="generous.rules")
+    for wanted in ("Everyone gets 2 more.", "9 coins", "20 coins", "Kite", "Share out (new)"):
+        assert wanted in text
+    for same in ("Drum", "Shuffle", "glory", "best prize"):
+        assert same not in text
+
+
+def test_a_variants_rulebook_reads_as_one_game(fair):
+    fair.edit("game.rules", "example ", 'section "Checks"\n\nexample ')
+    fair.write("generous.rules", VARIANT)
+    text = fair.read(file="generous.rules")
+    assert "Everyone gets 2 more." in text and "20 coins" in text
+    assert "9 coins" not in text and "Checks" not in text and "usual game" not in text
+
+
+def test_a_setting_is_a_change_too():
+    game = rulespec.load("cat-between-us", settings={"wins_needed": 2})
+    assert b"2 wins" in print_game(game, "changes", "md").data
