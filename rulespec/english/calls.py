@@ -53,6 +53,17 @@ def command(v: Voice, call: st.Call, who: Phrase = YOU, defining: bool = False) 
     routine, own = call.routine, written(call.routine)
     pairs = zip(routine.parameters, call.arguments, strict=False)
     given = {parameter: nouns.argument(v, value, parameter) for parameter, value in pairs}
+    last = own.parts[-1] if own else None
+    if (
+        isinstance(last, ex.Local)
+        and last.variable in given
+        and grammar.is_plural(last.variable.name)
+    ):
+        figure = given[last.variable].text
+        if figure.isdigit():  # "Go back by 4" leaves out what is counted.
+            given[last.variable] = Phrase(
+                grammar.counted(int(figure), grammar.words(last.variable.name))
+            )
     long = [name for name, words in given.items() if _is_in_the_way(own, name, words)]
     spelled_out = given[long[0]] if len(long) == 1 else None
     if spelled_out:

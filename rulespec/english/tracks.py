@@ -98,6 +98,11 @@ def _now(v: Voice, found: Clause) -> str:
         verb, _, rest = found.predicate.partition(" ")
         if verb == "has" and rest.startswith("no ") and found.subject.text != "there":
             return found.subject.does(v.say("track.is_left_with", value=rest))
+        plain = marks.plain(rest)
+        if verb == "has" and grammar.negated(f"has {plain}") != f"does not have {plain}":
+            key = "track.counts_as_not" if plain.startswith("not ") else "track.counts_as"
+            done = rest.replace("not ", "", 1) if plain.startswith("not ") else rest
+            return v.say("track.from_now_on", clause=found.subject.does(v.say(key, done=done)))
         if verb == "is":
             is_over = marks.plain(rest).startswith("not ")
             key = "track.is_no_longer" if is_over else "track.is_now"

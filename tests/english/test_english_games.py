@@ -118,7 +118,7 @@ def test_a_card_says_its_effect_or_its_power(cards):
     assert [" ".join(map(str, cards.card_text(id_))) for id_ in charms] == [
         "Earn $5.",
         "Raise your hand limit by 2.",
-        "When you draw a charm, ignore the rule that your cash must be at least $10.",
+        "When you draw a charm, ignore the rule “your cash must be at least $10”.",
     ]
 
 
