@@ -6,6 +6,7 @@ A command's file imports what is heavy inside its function, so that `--help` is 
 
 from __future__ import annotations
 
+import gc
 import io
 import os
 import sys
@@ -67,6 +68,8 @@ def rulespec(
 
 
 def main() -> None:
+    # Compiling makes many objects and frees few, so looking for garbage often only costs time.
+    gc.set_threshold(50_000)
     for name, mode in [("stdin", "r"), ("stdout", "w"), ("stderr", "w")]:
         # A stream that was closed before the start is None.
         stream = getattr(sys, name) or open(os.devnull, mode)  # noqa: SIM115

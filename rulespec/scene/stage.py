@@ -9,10 +9,10 @@ from __future__ import annotations
 import itertools
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 import attrs
 
-from rulespec.engine import Sight
 from rulespec.english import grammar
 from rulespec.english.names import Names, column_letter
 from rulespec.scene.facts import Changing, Facts, is_nothing
@@ -20,6 +20,9 @@ from rulespec.scene.parts import Area, Board, Cell, Fact, Item, Loop, Pile, Scen
 from rulespec_compiler.model import geometry, types
 from rulespec_compiler.model.rules import Define, Rules, Setting, Table, Track
 from rulespec_compiler.model.world import Grid, Kind
+
+if TYPE_CHECKING:
+    from rulespec.engine import Sight
 
 _FEW = 12
 """Up to so many places of one family are shown even when they are empty."""
