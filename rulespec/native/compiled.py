@@ -51,12 +51,12 @@ class Native:
             self._functions[build].add(build.functions)
         return self._functions[build]
 
-    def _faults(self, build: Build) -> list[Fault | Claim]:
+    def faults(self, build: Build) -> list[Fault | Claim]:
         return self._fingerprint.faults + self._extras(build).faults
 
     def fault(self, status: int, build: Build) -> Fault | Claim:
         """What a status from `FIRST_FAULT` up stands for. A claim is an `always` that failed."""
-        return self._faults(build)[status - context.FIRST_FAULT]
+        return self.faults(build)[status - context.FIRST_FAULT]
 
     # ---- Code
 
@@ -80,7 +80,7 @@ class Native:
     def assembly(self, build: Build) -> str:
         from rulespec.native.unit import Unit
 
-        parts = self.reference.evaluator, build, self.tallies, self._faults(build)
+        parts = self.reference.evaluator, build, self.tallies, self.faults(build)
         return Unit(*parts, assembler.has_deposit()).text()
 
     def _key(self, build: Build, optimised: bool) -> str:
