@@ -18,7 +18,7 @@ from rulespec.engine.asking import Attempt, positions
 from rulespec.engine.dice import stream
 from rulespec.engine.faults import diagnose
 from rulespec.engine.machine import Halt
-from rulespec.engine.moves import items_of
+from rulespec.engine.provenance import items_of
 from rulespec.engine.search import Search
 from rulespec.engine.spelling import Pattern, Wanted
 from rulespec.english import grammar

@@ -5,37 +5,52 @@ A mistake that shows at several player counts is one finding, which knows those 
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping
+import contextlib
+import functools
+from collections.abc import Callable, Iterable, Mapping
 
 import attrs
 
+from rulespec import native
+from rulespec.checks.coverage import Use, coverage
 from rulespec.checks.examples import run_example
-from rulespec.checks.random_games import Failure, random_games
+from rulespec.checks.findings import Basis, Finding, Findings, position
+from rulespec.checks.reasoning.study import Study
+from rulespec.checks.registry import checks
+from rulespec.checks.search import plain, steered
+from rulespec.checks.search.evidence import evidence
+from rulespec.checks.search.probes import probe
+from rulespec.checks.search.results import Searched, Trail
+from rulespec.checks.static.false_claim import decided
 from rulespec.engine import Engine
 from rulespec.game import Game, Rulebase
-from rulespec_compiler.diagnostics import Diagnostic, RulesError, Severity, Span, UsageError
+from rulespec_compiler.diagnostics import Diagnostic, RulesError, Severity, UsageError
 from rulespec_compiler.model.rules import Example
 
+WORK = 3_600_000
+"""The usual effort, shared among the player counts. See `search.walker` for the unit."""
 
-@attrs.define
-class Finding:
-    """`players` are the counts that have it, if it came from one. `trail` leads to it in play."""
-
-    diagnostic: Diagnostic
-    players: list[int] = attrs.Factory(list)
-    trail: tuple[Game, Failure] | None = None
+Progress = Callable[[str, float], None]
+"""Is told what is going on, and how much of the whole is done."""
 
 
 @attrs.define
 class Review:
-    """`examples` and `games` count what was run."""
+    """`examples`, `games`, `walks` and `moves` count what was run.
+
+    `proved` says in sentences what is certain to hold. `accepted` findings are not in `findings`.
+    """
 
     title: str
     players: list[int]
     findings: list[Finding] = attrs.Factory(list)
+    accepted: list[Finding] = attrs.Factory(list)
+    proved: list[str] = attrs.Factory(list)
+    coverage: list[Use] = attrs.Factory(list)
     examples: int = 0
     games: int = 0
+    walks: int = 0
+    moves: int = 0
 
     def count(self, severity: Severity) -> int:
         return sum(finding.diagnostic.severity is severity for finding in self.findings)
@@ -48,62 +63,116 @@ def review(
     games: int | None = None,
     seed: int = 1,
     engine: str | None = None,
+    *,
+    effort: float = 1,
+    examples: bool = True,
+    static: bool = True,
+    progress: Progress = lambda _, __: None,
 ) -> Review:
-    """Plays `games` at each count. Examples run with their own settings, whatever is given here."""
+    """Plays `games` at random at each count, and then steers. With no `effort`, it does not steer.
+
+    Examples run with their own settings, whatever is given here.
+    """
     counts = list(base.player_counts) if players is None else [players]
-    run = _Run(base, Review(str(base.path), counts))
+    run = _Run(base, Review(str(base.path), counts), progress)
     for warning in base.assembled.warnings:
-        run.add(warning)
+        run.findings.add(warning)
     compiled = [game for count in counts if (game := run.compile(count, settings or {}, engine))]
     if compiled:
         run.review.title = compiled[0].title
-        run.examples(compiled, [one for one in compiled[0].rules.examples if _is_due(one, players)])
-        for game in compiled:
-            run.play(game, games, seed)
-        run.unwitnessed(compiled[0])
-    run.review.findings.sort(key=lambda one: _position(one.diagnostic.span))
+        if static:
+            run.read(compiled)
+        playable = [game for game in compiled if run.prepare(game, plays=games != 0)]
+        if examples and playable:
+            due = [x for x in compiled[0].rules.examples if players in (None, x.players)]
+            run.examples(playable, due)
+        if games != 0 and playable:
+            is_native = engine != "interpreter" and native.is_available()
+            run.play(playable, games, seed, int(WORK * effort / len(counts)), is_native)
+        # What the search comes upon depends on its seed and its length.
+        unchecked = {check.code for check in checks("played")}
+        if players or settings or not static or len(compiled) < len(counts):
+            unchecked |= {one.code for one in compiled[0].rules.acceptances}
+        elif games is None and effort >= 1 and not run.has_errors:
+            unchecked &= {"limit-hit", "never-seen", "never-used"}
+        run.findings.accept(compiled[0].rules.acceptances, unchecked)
+    ordered = sorted(run.findings.all, key=lambda one: position(one.diagnostic.span))
+    run.review.findings = [one for one in ordered if one.reason is None]
+    run.review.accepted = [one for one in ordered if one.reason is not None]
     return run.review
 
 
-def _is_due(example: Example, players: int | None) -> bool:
-    return players in (None, example.players)
-
-
-def _position(span: Span) -> tuple[str, int, int]:
-    return span.source.path, span.line, span.column
-
-
 class _Run:
-    def __init__(self, base: Rulebase, review: Review) -> None:
-        self.base = base
-        self.review = review
-        self.witnessed: set[Span] = set()
-        self._known: dict[tuple[object, ...], list[Finding]] = defaultdict(list)
+    def __init__(self, base: Rulebase, review: Review, progress: Progress) -> None:
+        self.base, self.review, self.progress = base, review, progress
+        self.findings = Findings()
+        self.study = functools.cache(lambda game: Study(game.rules))
+        self.searches: dict[Game, Searched] = {}
 
-    def add(self, found: Diagnostic, players: int | None = None, in_play: bool = False) -> Finding:
-        """The numbers in a message differ between counts and games, so its place identifies it."""
-        alike = self._known[found.code, _position(found.span)]
-        same = [one for one in alike if in_play or one.diagnostic.message == found.message]
-        same = same or [one for one in alike if players and players not in one.players]
-        if not same:
-            same = [Finding(found)]
-            alike += same
-            self.review.findings += same
-        if players and players not in same[0].players:
-            same[0].players.append(players)
-        return same[0]
+    @property
+    def has_errors(self) -> bool:
+        return any(one.diagnostic.severity is Severity.ERROR for one in self.findings.all)
+
+    def add(
+        self, found: Diagnostic, players: int | None = None, basis: Basis = "proved"
+    ) -> Finding:
+        return self.findings.add(self.base.assembled.blame(found), players, basis)
 
     def compile(
         self, players: int, settings: Mapping[str, object], engine: str | None
     ) -> Game | None:
         try:
-            game = self.base.game(players, settings, engine)
-            game.engine  # noqa: B018  # Lowering and layout find mistakes too.
+            return self.base.game(players, settings, engine)
         except RulesError as problem:
             for found in problem.diagnostics:
-                self.add(found, players)
+                self.findings.add(found, players)
             return None
-        return game
+
+    def prepare(self, game: Game, plays: bool) -> bool:
+        """Lowering finds mistakes too."""
+        try:
+            if plays:
+                with self.base.blaming():
+                    probed = probe(self.study(game))
+                self.searches[game] = Searched(self.study(game), probed, Engine(probed.program))
+            return bool(plays or game.program)
+        except RulesError as problem:
+            for found in problem.diagnostics:
+                self.findings.add(found, game.players)
+            return False
+
+    # ---- Without playing
+
+    def read(self, compiled: list[Game]) -> None:
+        self.progress("Reading the rules", 0)
+        first = compiled[0]
+
+        @functools.cache
+        def at(count: int) -> Study | None:
+            with contextlib.suppress(RulesError):
+                game = next((one for one in compiled if one.players == count), None)
+                return self.study(game or first.replace(count))
+            return None
+
+        for check in checks("static"):
+            if not check.every_count:
+                for game in compiled:
+                    for problem in check.run(self.study(game)):
+                        self.add(check.diagnostic(problem), game.players)
+                continue
+            problems = list(check.run(self.study(first)))
+            for count in first.player_counts:
+                if problems and count != first.players and (study := at(count)):
+                    there = {one.span for one in check.run(study)}
+                    problems = [one for one in problems if one.span in there]
+            for problem in problems:
+                self.add(check.diagnostic(problem))
+        verdicts = [
+            {x.name: holds for x, holds in decided(self.study(game)).items()} for game in compiled
+        ]
+        for name in verdicts[0]:
+            if all(verdict.get(name) for verdict in verdicts):
+                self.review.proved.append(f'"{name}" holds, by the data alone.')
 
     def examples(self, compiled: list[Game], examples: Iterable[Example]) -> None:
         ready = {game.players: game for game in compiled if not game.settings}
@@ -117,11 +186,11 @@ class _Run:
                 self._examples_of(game or self.base.game(first.players, first.settings), first)
             except RulesError as problem:
                 for found in problem.diagnostics:
-                    self.add(found)
+                    self.findings.add(found)
             except UsageError as problem:
                 message = f'The example "{first.name}" cannot be set up. {problem}'
                 found = Diagnostic("example-failed", first.span, message, "Mend its `given` line.")
-                self.add(self.base.assembled.blame(found))
+                self.add(found)
 
     def _examples_of(self, game: Game, like: Example) -> None:
         engine = Engine(game.lower(examples=True))
@@ -129,24 +198,96 @@ class _Run:
             if script.example.settings == like.settings:
                 self.review.examples += 1
                 if failure := run_example(engine, script).failure:
-                    self.add(self.base.assembled.blame(failure))
+                    self.add(failure, basis="found")
 
-    def play(self, game: Game, games: int | None, seed: int) -> None:
-        played = random_games(game.engine, games, seed)
-        self.review.games += played.games
-        self.witnessed |= played.witnessed
-        for failure in played.failures:
-            found = self.base.assembled.blame(failure.diagnostic)
-            finding = self.add(found, game.players, in_play=True)
-            known = finding.trail and finding.trail[1].steps
-            if failure.steps is not None and (known is None or len(failure.steps) < len(known)):
-                finding.diagnostic, finding.trail = found, (game, failure)
+    # ---- By playing
 
-    def unwitnessed(self, game: Game) -> None:
-        if not self.review.games or self.review.count(Severity.ERROR):
-            return
-        for claim in game.rules.claims:
-            if claim.strength == "sometimes" and claim.span not in self.witnessed:
-                message = f'"{claim.name}" came true in none of {self.review.games} random games.'
-                fix = "Try more with `--games`. Random play seldom reaches what takes a plan."
-                self.add(Diagnostic("never-seen", claim.span, message, fix, severity=Severity.NOTE))
+    def play(
+        self, games: list[Game], count: int | None, seed: int, work: int, is_native: bool
+    ) -> None:
+        for index, game in enumerate(games):
+
+            def progress(share: float, index: int = index, players: int = game.players) -> None:
+                doing = f"Playing with {players} player{'s' * (players != 1)}"
+                self.progress(doing, (index + min(share, 1)) / len(games))
+
+            progress(0)
+            searched, own_seed = self.searches[game], seed * 100 + game.players
+            if not (is_native and steered.search(searched, own_seed, count, work, progress)):
+                searched = Searched(searched.study, searched.probed, searched.engine)
+                plain.search(searched, own_seed, count, work, progress)
+                self.searches[game] = searched
+        searches = list(self.searches.values())
+        self.review.games = sum(one.games for one in searches)
+        self.review.walks = sum(one.walks for one in searches)
+        self.review.moves = sum(one.moves for one in searches)
+        self.review.coverage = coverage(searches)
+        self._faults()
+        self._judge(searches)
+        for one in searches:
+            if one.positions and not one.faults:
+                who = f"{one.players} player{'s' * (one.players != 1)}"
+                self.review.proved.append(
+                    f"With {who}, all {one.positions:,} positions were searched. In none does a "
+                    "rule go wrong or an `always` fail."
+                )
+
+    def _faults(self) -> None:
+        """The shortest trail comes first, and so is the one that is kept."""
+        trails = [
+            (game, x) for game, searched in self.searches.items() for x in searched.faults.values()
+        ]
+        proved = {
+            position(x.diagnostic.span): x
+            for x in self.findings.all
+            if x.diagnostic.code in _FORESEEN
+        }
+        for game, trail in sorted(trails, key=lambda pair: pair[1].moves):
+            shown = evidence(self.searches[game], trail)
+            assert shown.fault, "the two engines disagree"
+            finding = proved.get(position(shown.fault.span))
+            if finding and _FORESEEN[finding.diagnostic.code] & {shown.fault.code}:
+                finding.diagnostic = attrs.evolve(finding.diagnostic, severity=Severity.ERROR)
+            else:
+                finding = self.add(shown.fault, game.players, "found")
+            finding.evidence = finding.evidence or (game, shown)
+
+    def _judge(self, searches: list[Searched]) -> None:
+        # What lies beyond a fault is never seen, and a dead rule that is explained needs no note.
+        is_blocked = any(one.faults for one in searches)
+        explained = {
+            x.diagnostic.span.line: x.diagnostic.span.source
+            for x in self.findings.all
+            if x.diagnostic.code == "no-winner"
+        }
+        games = {searched.players: game for game, searched in self.searches.items()}
+        for check in checks("played"):
+            problems = sorted(check.run(searches), key=lambda x: x.trail[1].moves if x.trail else 0)
+            for problem in problems:
+                found = check.diagnostic(problem)
+                if (
+                    check.code == "nobody-won"
+                    and explained.get(found.span.line) is found.span.source
+                ):
+                    continue
+                if problem.trail:
+                    self._show(found, games[problem.trail[0].players], problem.trail[1])
+                elif check.code == "limit-hit":
+                    self.add(found, basis="found")
+                elif not is_blocked:
+                    self.add(
+                        found, basis="not seen" if found.severity is Severity.NOTE else "proved"
+                    )
+
+    def _show(self, found: Diagnostic, game: Game, trail: Trail) -> None:
+        finding = self.add(found, game.players, "found")
+        finding.evidence = finding.evidence or (game, evidence(self.searches[game], trail))
+
+
+_FORESEEN = {
+    "setup-shortage": {"not-enough", "empty-pile"},
+    "outgrows-track": {"out-of-range"},
+    "false-claim": {"always-failed"},
+    "no-way-out": {"endless-loop"},
+}
+"""Faults in play that a static check may already have reported, at the same line."""

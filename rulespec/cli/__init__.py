@@ -15,7 +15,7 @@ from typing import Annotated
 
 import typer
 
-from rulespec.cli import book, check, count, graph, listing, new, play, replay, targets
+from rulespec.cli import book, check, count, explain, graph, listing, new, play, replay, targets
 
 app = typer.Typer(
     name="rulespec",
@@ -26,6 +26,7 @@ app = typer.Typer(
 app.command("list")(listing.list_games)
 app.command()(new.new)
 app.command()(check.check)
+app.command()(explain.explain)
 app.command()(book.book)
 app.command()(graph.graph)
 app.command()(play.play)

@@ -80,7 +80,7 @@ def play(
 
 def _sit(game: Game, state: State, names: list[str], file: Path | None, as_json: bool) -> None:
     from rulespec import bots, saves
-    from rulespec.checks.random_games import endless
+    from rulespec.checks.played.endless_game import cut_off
     from rulespec.cli import output
     from rulespec.cli.faults import save_somewhere
     from rulespec.cli.screen import Screen, result_data
@@ -117,7 +117,7 @@ def _sit(game: Game, state: State, names: list[str], file: Path | None, as_json:
         if file:
             saves.save(game, state.seed, sitting.state.steps(), file)
         if not sitting.state.is_over:
-            output.show_findings([endless(game.engine)], sys.stderr)
+            output.show_findings([cut_off(game.rules, bots.MOST_DECISIONS)], sys.stderr)
         elif sitting.people or not as_json:
             sitting.finish()
             screen.result(sitting.state)

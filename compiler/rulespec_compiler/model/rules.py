@@ -200,6 +200,16 @@ class Example(Named):
     lines: tuple[ExampleLine, ...] | None = None
 
 
+@attrs.frozen
+class Acceptance:
+    """A finding that the designer has seen and keeps. It is no rule, and is never printed."""
+
+    code: str
+    subject: str
+    reason: str
+    span: Span
+
+
 @attrs.define(eq=False, repr=False)
 class Section(Named):
     """A chapter. Its notes are those that stand in it outside any declaration."""
@@ -230,6 +240,7 @@ class Rules:
     claims: list[Claim] = attrs.Factory(list)
     examples: list[Example] = attrs.Factory(list)
     sheets: list[Source] = attrs.Factory(list)
+    acceptances: list[Acceptance] = attrs.Factory(list)
 
     def calls_of(self, line: DoEffect) -> list[Call]:
         """The calls that `do card.effect` can make."""

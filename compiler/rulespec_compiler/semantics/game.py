@@ -219,6 +219,13 @@ def _check_declaration(line: n.Line, game: n.Game, scope: Scope) -> None:
             header.ending(line, scope)
         case n.Claim():
             made.claims.append(header.claim(line, scope))
+        case n.Accept():
+            if not (line.reason.strip() and line.subject.strip()):
+                message = "This does not say what is accepted, and why."
+                context.fail("misplaced", line.span, message, "Fill in both quotations.")
+            made.acceptances.append(
+                rules.Acceptance(line.code, line.subject, line.reason, line.span)
+            )
         case n.Example():
             made.examples += filter(None, [examples.check(line, game, scope)])
         case n.Needs():

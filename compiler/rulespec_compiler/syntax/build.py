@@ -281,6 +281,9 @@ def _declaration(rule: str, keywords: list[Any], parts: list[Any], rest: dict[st
             line = rest["span"]
             word = attrs.evolve(line, end_column=line.column + len(keywords[0]))
             return n.Routine(keywords[0], n.Name(keywords[0], span=word), **rest)
+        case "accept":
+            code = "-".join(word.text for word in parts[:-2])
+            return n.Accept(code, parts[-2].value, parts[-1].value, **rest)
         case "claim":
             return n.Claim(keywords[0], parts[0].value, parts[1], **rest)
     return None

@@ -446,6 +446,15 @@ class Claim(Declaration):
 
 
 @attrs.frozen
+class Accept(Declaration):
+    """`accept open-tie "winner", because "..."`"""
+
+    code: str
+    subject: str
+    reason: str
+
+
+@attrs.frozen
 class Example(Declaration):
     title: str
 

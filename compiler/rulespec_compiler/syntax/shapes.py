@@ -76,6 +76,7 @@ EXAMPLES = {
         'always "Nobody is in debt": pot >= 0',
         'sometimes "The deck runs out": deck is empty',
         'aim "Seats are fair": seat_advantage < 10%',
+        'accept open-tie "winner", because "A tie is shared."',
         'example "A tie":',
         'variant "Short game" of "game.rules":',
         "use auction:",

@@ -9,7 +9,7 @@ from rulespec_compiler.diagnostics import Diagnostic, Related, RulesError
 from rulespec_compiler.syntax import nodes as n
 from rulespec_compiler.variants.tree import NOTES, Branch, Edit, rules_of
 
-_NO_RULE = (n.Example, n.Claim, n.Section, *NOTES)
+_NO_RULE = (n.Example, n.Claim, n.Accept, n.Section, *NOTES)
 
 
 def admit(branch: Branch, edit: Edit, target: str) -> bool:

@@ -25,7 +25,7 @@ from rulespec_compiler.variants.tree import (
     takes_otherwise,
 )
 
-_CHECKS = (n.Claim, n.Example)
+_CHECKS = (n.Claim, n.Example, n.Accept)
 
 
 def insert(branch: Branch, change: n.Insert, layer: Layer, target: str) -> bool:

@@ -101,7 +101,7 @@ def title_of(line: n.Line) -> str | None:
     match line:
         case n.Section(title=text) | n.Claim(title=text) | n.Example(title=text):
             return text
-        case n.Ruling(text=text):
+        case n.Ruling(text=text) | n.Accept(reason=text):
             return text
         case _:
             return None
@@ -135,6 +135,7 @@ def sort_of(line: n.Line) -> str:
 
 
 _SORTS: dict[type, str] = {
+    n.Accept: "acceptance",
     n.Game: "header",
     n.Credit: "header line",
     n.Use: "mechanic",

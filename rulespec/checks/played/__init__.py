@@ -1,0 +1,1 @@
+"""Checks that judge what the search of a game came upon. One check, one file."""

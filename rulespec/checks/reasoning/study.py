@@ -1,0 +1,206 @@
+"""One game under study: checked rules in; who reads and who changes each track and place out."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TypeVar
+
+import rulespec_compiler
+from rulespec_compiler.diagnostics import Span
+from rulespec_compiler.graph.survey import Survey
+from rulespec_compiler.model import expressions as e
+from rulespec_compiler.model import rules, types, walk
+from rulespec_compiler.model import statements as s
+from rulespec_compiler.model.rules import Routine
+from rulespec_compiler.model.world import Named, PlaceFamily
+
+T = TypeVar("T")
+
+Store = rules.Track | PlaceFamily | str
+"""Something that play can change. The words stand for who is in the game, and a turn's uses."""
+SEATS, USES = "seats", "uses"
+
+_LIBRARY = Path(rulespec_compiler.__file__).parent / "library"
+
+
+@functools.cache
+def _is_library(path: str) -> bool:
+    return Path(path).resolve().parent == _LIBRARY.resolve()
+
+
+def is_own(span: Span) -> bool:
+    """Whether the designer wrote it. A library mechanic has parts that one game leaves idle."""
+    return bool(span.line) and not _is_library(span.source.path)
+
+
+def ids_in(type_: types.Type) -> frozenset[int]:
+    """The things, sorts or places that a value of this type can hold."""
+    match type_:
+        case types.Many():
+            return ids_in(type_.item)
+        case types.Amount():
+            return type_.sorts
+        case types.Thing() | types.Place():
+            return type_.ids
+    return frozenset()
+
+
+def contents_of(named: Named) -> tuple[object, ...]:
+    """The expressions and lines that make up a declaration."""
+    match named:
+        case rules.Define():
+            return named.value, named.parts
+        case rules.Ranking():
+            return named.criteria, named.score
+        case Routine():
+            return named.guard, named.body
+        case rules.Ending() | rules.Claim():
+            return (named.condition,)
+        case rules.Power():
+            return named.effects
+        case rules.Example():
+            return named.lines or ()
+        case PlaceFamily():
+            return named.holds, named.when_empty and named.when_empty.body
+    return ()
+
+
+class Study:
+    def __init__(self, game: rules.Rules) -> None:
+        self.rules = game
+        self.world = game.world
+        self.survey = Survey(game)
+        self.routines = list(self.survey.inside)
+        self.made: dict[object, object] = {}
+        """What several checks share, by the function that works it out."""
+        self._deep: dict[object, frozenset[object]] = {}
+
+    def declared(self, class_: type[T]) -> list[T]:
+        return [one for one in self.rules.declarations if isinstance(one, class_)]
+
+    @functools.cached_property
+    def reached(self) -> set[Routine]:
+        return self.survey.reach(one for one in self.routines if one.role in ("setup", "play"))
+
+    def lines(self, class_: type[T], routines: Iterable[Routine] | None = None) -> Iterator[T]:
+        """Of the routines that play can reach, unless others are given."""
+        among = self.reached if routines is None else set(routines)
+        inside = (nodes for one, nodes in self.survey.inside.items() if one in among)
+        return (node for nodes in inside for node in nodes if isinstance(node, class_))
+
+    def running(self, node: object) -> list[object]:
+        """All that is in a line, and in the routines that can run inside it."""
+        own = list(walk.walk(node))
+        called = self.survey.reach(callee for part in own for callee in self.survey.callees(part))
+        return [*own, *self.lines(object, called)]
+
+    def families(self, place: e.Expr) -> list[PlaceFamily]:
+        type_ = place.type.item if isinstance(place.type, types.Many) else place.type
+        return self.world.families_of(type_.ids) if isinstance(type_, types.Place) else []
+
+    def homes(self, things: frozenset[int]) -> list[PlaceFamily]:
+        """Every family of places where one of the cards or sorts can lie."""
+        return [one for one in self.world.families if things & one.cards or things & one.sorts]
+
+    # ---- Reading
+
+    def sources(self, node: object) -> frozenset[object]:
+        """The stores, settings and words that a value depends on, through all that it names."""
+        found: set[object] = set()
+        for part in walk.walk(node):
+            match part:
+                case e.Read(what=rules.Define() as inner) | e.Best(ranking=inner):
+                    found |= self._inside(inner)
+                    found |= {SEATS} if isinstance(part, e.Best) else set()
+                case e.Read():
+                    found.add(part.what)
+                case e.Word():
+                    found |= {SEATS, part.word} if part.word in _OF_SEATS else {part.word}
+                case e.Members() if not self.survey.leavers.isdisjoint(part.kind.ids):
+                    found |= {SEATS, self.world.family_of[self.world.out]}
+                case e.Builtin(name="next" | "previous"):
+                    found.add(SEATS)
+                case e.Uses():
+                    found.add(USES)
+                case e.Random():
+                    found.add(CHANCE)
+                case e.Can() | e.InForce():
+                    found |= self.stores
+                case e.Builtin(name="holder" | "owner" | "occupant") | e.Convert(how="cell"):
+                    found.update(self.world.families)
+            if isinstance(part, e.Node):
+                found.update(self.families(part))  # type: ignore[arg-type]
+        return frozenset(found)
+
+    def _inside(self, named: rules.Define | rules.Ranking) -> frozenset[object]:
+        if named not in self._deep:
+            self._deep[named] = self.sources(contents_of(named))
+        return self._deep[named]
+
+    @functools.cached_property
+    def stores(self) -> frozenset[Store]:
+        return frozenset([*self.rules.tracks, *self.world.families, SEATS, USES])
+
+    def reads(self, node: object) -> frozenset[Store]:
+        return self.stores & self.sources(node)
+
+    # ---- Changing
+
+    def fills(self, line: object) -> list[PlaceFamily]:
+        """Where one line can put something."""
+        match line:
+            case s.Move(destination=None):
+                return [self.world.family_of[self.world.out]]
+            case s.Move(destination=e.Node() as place) | s.Deal(destination=place):
+                return self.families(place)
+            case s.Swap():
+                return self.empties(line)
+        return []
+
+    def empties(self, line: object) -> list[PlaceFamily]:
+        """Where one line can take something from."""
+        match line:
+            case s.Move(source=e.Node() as place) | s.Deal(source=place):
+                return self.families(place)
+            case s.Move():
+                return self.families(line.what) or self.homes(ids_in(line.what.type))
+            case s.Swap():
+                sides = line.places or (line.one, line.other)
+                return [f for x in sides for f in self.families(x) or self.homes(ids_in(x.type))]
+        return []
+
+    def changes(self, lines: Iterable[object]) -> set[Store]:
+        """What the lines themselves can change, without the rules that they call."""
+        found: set[Store] = set()
+        for line in lines:
+            match line:
+                case (
+                    s.Change(target=e.Read(what=rules.Track() as track))
+                    | s.Roll(target=e.Read(what=rules.Track() as track))
+                    | s.Repeat(counter=e.Read(what=rules.Track() as track))
+                ):
+                    found.add(track)
+                case s.Move() | s.Deal() | s.Swap():
+                    found.update(self.fills(line), self.empties(line))
+                case s.Shuffle():
+                    found.update(self.families(line.place))
+                case s.Eliminate():
+                    found.add(SEATS)
+                case s.Decide() | s.TakeTurns():
+                    found.add(USES)
+        return found
+
+    @functools.cached_property
+    def changed(self) -> set[Store]:
+        return self.changes(self.lines(s.Line, self.routines))
+
+    @functools.cached_property
+    def filled(self) -> set[PlaceFamily]:
+        lines = self.lines(s.Line, self.routines)
+        return {self.world.family_of[self.world.box]}.union(*map(self.fills, lines))
+
+
+CHANCE = "chance"
+_OF_SEATS = ("everyone", "others", "winner")

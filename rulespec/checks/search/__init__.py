@@ -1,0 +1,1 @@
+"""Plays a game to find its faults: at random, steered toward what is new, or completely."""

@@ -1,0 +1,84 @@
+"""Turns a trail into evidence, on the interpreter: a record by name, and its end in plain words.
+
+So no fault is reported on the word of native code alone.
+"""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator
+
+import attrs
+
+from rulespec.checks.search.plain import result
+from rulespec.checks.search.results import Searched, Trail
+from rulespec.engine import history
+from rulespec.engine.dice import MASK, Dice
+from rulespec.engine.faults import diagnose
+from rulespec.engine.history import Reader, RecordStep, Step
+from rulespec.engine.machine import Halt
+from rulespec_compiler.core.program import Chance
+from rulespec_compiler.diagnostics import Diagnostic
+from rulespec_compiler.layout import POINT, Memory
+
+LINES_TOLD = 4
+MOST_MOVES_OF_A_LONG_GAME = 500
+
+
+@attrs.frozen
+class Evidence:
+    """`fault` is the one that the record ends in, if it does."""
+
+    players: int
+    moves: int
+    steps: list[RecordStep]
+    story: str
+    fault: Diagnostic | None
+
+
+def evidence(searched: Searched, trail: Trail) -> Evidence:
+    engine, memory = searched.engine, searched.engine.initial[:]
+    machine, last, fault = engine.checking(set()), None, None
+    is_cut = bool(searched.endless and trail is searched.endless[0])
+    steps = _steps(searched, trail, memory)
+    try:
+        for step in itertools.islice(steps, MOST_MOVES_OF_A_LONG_GAME + 1 if is_cut else None):
+            step.earlier, last = last, step
+            history.take(engine, machine, step, memory, Dice(step.dice) if step.automatic else None)
+        if engine.is_over(memory):
+            result(searched, memory)
+        elif not engine.is_chance(memory):
+            machine.player(memory), machine.moves(memory, trail.by_hand and not is_cut)
+    except Halt as halt:
+        fault = diagnose(halt, memory, engine.evaluator.table, engine.words)
+    assert last
+    record = history.record_of(engine, last) or []
+    who = f"{searched.players} player{'s' * (searched.players != 1)}"
+    if is_cut:
+        story = f"The record has the first {MOST_MOVES_OF_A_LONG_GAME} moves of that game of {who}."
+    else:
+        when = f"after {trail.moves:,} move{'s' * (trail.moves != 1)}"
+        story = f"With {who}, {when if trail.moves else 'before the first move'}"
+        lines = Reader(engine, None).lines(last)[-LINES_TOLD:]
+        story += f", the last things to happen are these. {' '.join(lines)}" if lines else "."
+    return Evidence(searched.players, trail.moves, record, story, fault)
+
+
+def _steps(searched: Searched, trail: Trail, memory: Memory) -> Iterator[Step]:
+    """Each step must be taken on the memory before the next is asked for."""
+    engine, words = searched.engine, iter(trail.whole())
+    if trail.by_hand:
+        yield Step(None, "enter", engine.program.entry, 0, False)
+    for index, word in enumerate(words):
+        if not trail.by_hand:
+            dice = next(words) & MASK
+            if index:
+                yield Step(None, "move", engine.machine.moves(memory, False)[word], dice, True)
+            else:
+                yield Step(None, "enter", engine.program.entry, dice, True)
+        elif engine.is_chance(memory):
+            event = engine.exits[memory[POINT]]
+            more = itertools.islice(words, len(event.picks) - 1 if isinstance(event, Chance) else 0)
+            yield Step(None, "outcome", (word, *more), 0, False)
+        else:
+            yield Step(None, "move", engine.machine.moves(memory, True)[word], 0, False)

@@ -1,0 +1,243 @@
+"""Fits a game with probes: checked rules in, a program that plays the same and reports more out.
+
+A mark is a `sometimes` that comes true when a rule is used or a limit is hit. A gauge is a number
+worth driving high and low: a track, the fullness of a place, or how near a condition is to turning.
+"""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable, Iterator
+
+import attrs
+
+from rulespec.checks.reasoning.study import Study, is_own
+from rulespec_compiler.core import expressions as core
+from rulespec_compiler.core import make
+from rulespec_compiler.core import program as p
+from rulespec_compiler.core import walk as core_walk
+from rulespec_compiler.diagnostics import NOWHERE, RulesError, Span
+from rulespec_compiler.graph import lower
+from rulespec_compiler.model import expressions as e
+from rulespec_compiler.model import rules, types, walk
+from rulespec_compiler.model import statements as s
+from rulespec_compiler.model.rules import Claim, Moment
+from rulespec_compiler.model.world import PlaceFamily
+
+MOST_GAUGES = 32
+_YES = e.Constant(1, type=types.TRUTH, span=NOWHERE)
+_NUMBER = types.Number(optional=True)
+
+
+@attrs.frozen
+class Mark:
+    """`within` is the routine that a step or a case stands in."""
+
+    sort: str
+    name: str
+    span: Span
+    within: str | None = None
+
+
+@attrs.frozen
+class Probed:
+    """The first `goals` gauges come from the checks, the endings and the winner."""
+
+    program: p.Program
+    marks: dict[Claim, list[Mark]]
+    gauges: tuple[core.Function, ...]
+    goals: int
+
+
+def probe(study: Study) -> Probed:
+    """Raises `RulesError` for what lowering finds wrong with the game itself."""
+    goals = list(itertools.islice(_goals(study), MOST_GAUGES // 2))
+    try:
+        return _probe(study, [*goals, *_measures(study)][:MOST_GAUGES], len(goals))
+    except RulesError:
+        # A value that no rule of play reads may be one that cannot be worked out.
+        return _probe(study, [], 0)
+
+
+def _probe(study: Study, gauges: list[e.Expr], goals: int) -> Probed:
+    game, named = study.rules, dict[str, list[Mark]]()
+    for mark in _named(study):
+        named.setdefault(mark.name, []).append(mark)
+    marks = {Claim(x, "sometimes", _YES, Moment("before", x)): named[x] for x in named}
+    readings = [Claim("gauge", "sometimes", gauge) for gauge in gauges]
+    program = lower(attrs.evolve(game, claims=[*game.claims, *marks, *readings]))
+    read = {check.claim: check.condition for check in program.claims}
+    functions = tuple(core.Function("gauge", (), read[claim]) for claim in readings)
+    claims = tuple(check for check in program.claims if check.claim not in readings)
+    program = attrs.evolve(program, rules=game, claims=claims)
+    _mark_cases(program, marks)
+    _mark_limits(program, study, marks)
+    return Probed(program, marks, functions, goals)
+
+
+# ---- Marks
+
+
+def _named(study: Study) -> Iterator[Mark]:
+    for routine in study.routines:
+        if routine not in study.reached or routine not in study.rules.routines.values():
+            continue
+        if routine.role in ("phase", "rule", "action"):
+            yield Mark(routine.role, routine.name, routine.span)
+        for step in study.lines(s.Step, [routine]):
+            if step.name and step.guard:
+                yield Mark("step", step.name, step.span, routine.name)
+
+
+def _new_mark(mark: Mark, marks: dict[Claim, list[Mark]]) -> Claim:
+    claim = next((claim for claim, known in marks.items() if known == [mark]), None)
+    claim = claim or Claim(mark.name, "sometimes", _YES, span=mark.span)
+    marks[claim] = [mark]
+    return claim
+
+
+def _add_after(program: p.Program, more: Callable[[p.Block, p.Operation], p.Verify | None]) -> None:
+    for number in program.graph:
+        block = program.block(number)
+        steps = (step for one in block.operations for step in (one, more(block, one)) if step)
+        program.graph.nodes[number]["block"] = attrs.evolve(block, operations=tuple(steps))
+
+
+def _mark_cases(program: p.Program, marks: dict[Claim, list[Mark]]) -> None:
+    def more(block: p.Block, step: p.Operation) -> p.Verify | None:
+        if not (isinstance(step, p.Enter) and step.what == "case"):
+            return None
+        mark = Mark("case", step.name, step.span, block.routine.name if block.routine else None)
+        return p.Verify(_new_mark(mark, marks), make.YES)
+
+    _add_after(program, more)
+
+
+def _limit_in(node: e.Expr | None) -> Mark | None:
+    settings = (read.what for read in walk.find(node, e.Read) if read.what.in_a_program)
+    return next((Mark("limit", one.name, one.span) for one in settings), None)
+
+
+def _mark_limits(program: p.Program, study: Study, marks: dict[Claim, list[Mark]]) -> None:
+    """A loop's limit is hit when it stops the loop, and an offer's when it has been used up."""
+    loops = {x.span: _limit_in(x.repetition and x.repetition.at_most) for x in study.lines(s.Line)}
+    offers = {x.call.span: _limit_in(x.at_most) for x in study.lines(s.Offer)}
+    used_up: dict[core.Slot, p.Verify] = {}
+    for number in list(program.graph):
+        block = program.block(number)
+        for step in block.operations:
+            if isinstance(step, p.Tick) and (mark := loops.get(step.fault.span)):
+                _mark_way_out(program, number, _new_mark(mark, marks))
+        options = block.exit.options if isinstance(block.exit, p.Decision) else ()
+        for test in (x for option in options for x in option.clauses if isinstance(x, core.Test)):
+            if test.reason.line is None and (mark := offers.get(test.reason.span)):
+                parts = list(core_walk.walk(test.condition))
+                loads = [part for part in parts if isinstance(part, core.Load)]
+                if len(loads) == 1 and not any(isinstance(x, core.Temp) for x in parts):
+                    claim = _new_mark(mark, marks)
+                    used_up[loads[0].slot] = p.Verify(claim, make.not_(test.condition))
+
+    def more(_: p.Block, step: p.Operation) -> p.Verify | None:
+        is_use = isinstance(step, p.Store) and not isinstance(step.value, core.Const)
+        return used_up.get(step.slot) if isinstance(step, p.Store) and is_use else None
+
+    _add_after(program, more)
+
+
+def _mark_way_out(program: p.Program, body: int, claim: Claim) -> None:
+    """The test of a loop's limit is the last branch before its body with several ways in."""
+    graph, at = program.graph, body
+    while graph.in_degree(at) == 1:
+        (at,) = graph.predecessors(at)
+        test = program.block(at)
+        if isinstance(branch := test.exit, p.Branch) and _counts_passes(branch.condition):
+            new = max(graph) + 1
+            marked = p.Block((p.Verify(claim, make.YES),), p.Jump(branch.then), test.routine)
+            graph.add_node(new, block=marked)
+            graph.nodes[at]["block"] = attrs.evolve(test, exit=attrs.evolve(branch, then=new))
+            graph.remove_edge(at, branch.then)
+            graph.add_edges_from([(at, new), (new, branch.then)])
+            return
+        if at == body:
+            return
+
+
+def _counts_passes(condition: core.Expr) -> bool:
+    loads = (part for part in core_walk.walk(condition) if isinstance(part, core.Load))
+    return any(load.slot.name == "passes" and not load.slot.track for load in loads)
+
+
+# ---- Gauges
+
+
+def _extreme(word: str, value: e.Expr, bindings: tuple[e.Binding, ...]) -> e.Expr:
+    if not bindings:
+        return value
+    every = e.Collect(value, bindings, type=types.Many(_NUMBER, types.LARGEST), span=NOWHERE)
+    return e.Total(word, every, type=_NUMBER, span=NOWHERE)  # type: ignore[arg-type]
+
+
+def _over(subject: e.Variable | None) -> tuple[e.Binding, ...] | None:
+    """A loop over all that a subject can be, or None if that is no list of things."""
+    if subject is None:
+        return ()
+    if not isinstance(subject.type, types.Thing) or not subject.type.ids:
+        return None
+    ids = tuple(sorted(subject.type.ids))
+    source = e.Constant(ids, type=types.Many(subject.type, len(ids), True), span=NOWHERE)
+    return (e.Binding(subject, source, None),)
+
+
+def _goals(study: Study) -> Iterator[e.Expr]:
+    for define in study.declared(rules.Define):
+        if define.in_a_program:
+            yield from _reading(define, study)
+    winner = study.rules.winner
+    assert winner
+    tests = [claim.condition for claim in study.rules.claims if claim.strength != "aim"]
+    for test in filter(None, (*tests, *(ending.condition for ending in study.rules.endings))):
+        yield from _margins(test, (), study)
+    for line in winner.criteria:
+        yield from _margins(line.value, _over(winner.variable) or (), study)
+
+
+def _margins(node: e.Expr, around: tuple[e.Binding, ...], study: Study) -> Iterator[e.Expr]:
+    """How far each comparison is from its other side, for whoever is furthest above and below."""
+    match node:
+        case e.Logic() | e.Not():
+            for part in node.operands if isinstance(node, e.Logic) else (node.operand,):
+                yield from _margins(part, around, study)
+        case e.Total(function="any" | "all", items=e.Collect() as items):
+            yield from _margins(items.value, (*around, *items.bindings), study)
+        case e.Compare(left=left, right=right) if study.reads(node) and _is_public(node, study):
+            if all(isinstance(x.type, types.Number) and not x.type.optional for x in (left, right)):
+                margin = e.Arithmetic("-", left, right, type=types.Number(), span=node.span)
+                word = "min" if node.operator in (">", ">=") and len(around) > 1 else "max"
+                yield _extreme(word, margin, around)
+
+
+def _is_public(node: object, study: Study) -> bool:
+    """Whether it can be read at any decision, by nobody in particular."""
+    return study.sources(node).isdisjoint(("you", "others", "winner", "ending", "chance"))
+
+
+def _measures(study: Study) -> Iterator[e.Expr]:
+    tracks = [one for one in study.rules.tracks if not one.is_counter and is_own(one.span)]
+    defines = [one for one in study.declared(rules.Define) if not one.in_a_program]
+    places = [one for one in study.declared(PlaceFamily) if one in study.filled]
+    for group in itertools.zip_longest(tracks, places, defines):
+        for named in filter(None, group):
+            yield from _reading(named, study)
+
+
+def _reading(named: rules.Track | rules.Define | PlaceFamily, study: Study) -> Iterator[e.Expr]:
+    bindings, subject = _over(named.subject), named.subject
+    if bindings is None or (isinstance(named, rules.Define) and named.parameters):
+        return
+    owner = subject and e.Local(subject, type=subject.type, span=NOWHERE)
+    value: e.Expr = e.Read(named, owner, type=named.type, span=named.span)
+    if isinstance(named, PlaceFamily) or isinstance(named.type, types.Many):
+        value = e.Total("count", value, type=types.Number(0), span=NOWHERE)
+    if isinstance(value.type, types.Number) and not value.type.optional:
+        if study.reads(value) and _is_public(value, study):
+            yield _extreme("max", value, bindings)

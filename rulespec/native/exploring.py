@@ -1,0 +1,341 @@
+"""Kernels that search a game for faults. `checks.search` decides where they start and what is kept.
+
+A trail has two words for each step: the index of the move, and the dice as they stood before it.
+The first step of a game is its setup, which has only dice.
+"""
+
+from __future__ import annotations
+
+from rulespec.native.context import DECISION as AT_DECISION
+from rulespec.native.context import EVERYTHING, FINISH, INTERRUPTED, SUGGESTED, Game
+from rulespec.native.running import begin, below, scramble, spend
+from rulespec.native.words import Words, copy, kernel
+from rulespec_compiler.core.expressions import NO_NUMBER
+from rulespec_compiler.layout import POINT, TICKS
+
+# The words of a walk. The caller sets those down to `LEFT`, and the kernel keeps them up to date.
+(
+    LUCK, POLICY, DICE, IS_NEW, TURNS, STRIDE, LEFT,
+    STEPS, NEWS, SINCE, WINNERS, RUN, WINDOW, KEPT, ACTORS,
+    GAUGES, UNSEEN, TURN_MARKS, WALK_WORDS,
+) = range(19)  # fmt: skip
+
+PAUSED, FOUND_NEWS, OVER, FAULT, CIRCLE = range(5)
+UNIFORM, PASSIVE = 0, 1
+"""Any other policy is the seed of a taste for each action."""
+
+BUCKETS = 128
+CELLS = 4 * BUCKETS
+"""For each gauge: its values above and below 0, then its highest and lowest at each time."""
+KNOWN_BIT = 62
+"""In a card's word of `visits`: someone saw it in play. A lower bit is a family of places."""
+IS_RARE, GIVES_UP, ACTION = 1, 2, 4
+"""An option's word in `options`: two flags, and above them a number for its action."""
+LONGEST_WINDOW = 64
+
+
+@kernel
+def bucket(number: int) -> int:
+    """Small numbers each have their own, and from 32 up there are eight for each doubling."""
+    shift = 0
+    while number >> shift >= 16:
+        shift += 1
+    return number if shift < 2 else min(8 + 8 * shift + (number >> shift), BUCKETS - 1)
+
+
+@kernel
+def option_at(game: Game, m: Words, move: int) -> int:
+    """Taking a move only stores its values, which no line reads unless that move is then made."""
+    game.take(m, move)
+    tallies = game.tallies()
+    tallies[game.option] -= 1
+    return game.option
+
+
+@kernel
+def choose(game: Game, m: Words, w: Words, options: Words) -> int:
+    moves = game.moves
+    if w[POLICY] == UNIFORM or moves == 1:
+        return below(w + LUCK, moves)
+    if w[POLICY] == PASSIVE:
+        return moves - 1
+    start = total = first = count = taste = 0
+    while start < moves:
+        option = option_at(game, m, start)
+        end = start + 1
+        beyond = moves
+        while end < beyond:
+            middle = (end + beyond) >> 1
+            if option_at(game, m, middle) == option:
+                end = middle + 1
+            else:
+                beyond = middle
+        liking = scramble(w[POLICY] + options[option] // ACTION)
+        weight = 1 << (liking & 7) + (liking >> 3 & 1) * 4
+        if options[option] & IS_RARE and liking >> 4 & 3:
+            weight <<= 10
+        total += weight
+        if below(w + LUCK, total) < weight:
+            first = start
+            count = end - start
+            taste = liking >> 8 & 7
+        start = end
+    if taste < 2 and below(w + LUCK, 4):
+        return first + taste * (count - 1)
+    return first + below(w + LUCK, count)
+
+
+@kernel
+def tell(w: Words, news: Words, cell: int) -> None:
+    news[w[NEWS]] = cell
+    w[NEWS] += 1
+
+
+@kernel
+def notice_rules(game: Game, w: Words, unseen: Words, news: Words) -> None:
+    tallies = game.tallies()
+    at = 0
+    while at < w[UNSEEN]:
+        if tallies[unseen[at]]:
+            tell(w, news, -1 - unseen[at])
+            w[UNSEEN] -= 1
+            unseen[at] = unseen[w[UNSEEN]]
+        else:
+            at += 1
+
+
+@kernel
+def notice_values(game: Game, m: Words, w: Words, cells: Words, news: Words) -> None:
+    """A cell of the highest or lowest holds twice its record plus 1, so that 0 means none yet."""
+    time = bucket(w[TURNS])
+    for gauge in range(w[GAUGES]):
+        value = game.evaluate(m, gauge, 0)
+        if game.status == INTERRUPTED:
+            return
+        if game.status or value == NO_NUMBER:
+            game.status = 0
+            continue
+        cell = gauge * CELLS + bucket(abs(value)) + (BUCKETS if value < 0 else 0)
+        if not cells[cell]:
+            cells[cell] = 1
+            tell(w, news, cell)
+        for side in range(2):
+            cell = gauge * CELLS + (2 + side) * BUCKETS + time
+            record = 2 * (-value if side else value) + 1
+            if not cells[cell] or record > cells[cell]:
+                cells[cell] = record
+                tell(w, news, cell)
+
+
+@kernel
+def notice_cards(game: Game, m: Words, w: Words, visits: Words, bits: Words, news: Words) -> None:
+    """`bits` has the bit of each place's family."""
+    for card in range(game.first_card, game.end_card):
+        bit = bits[m[game.where + card]]
+        if bit > 2 and (not game.has_secrets or m[game.seen + card]):
+            bit |= 1 << KNOWN_BIT
+        if bit & ~visits[card]:
+            visits[card] |= bit
+            tell(w, news, w[GAUGES] * CELLS + card)
+
+
+@kernel
+def is_same(one: Words, other: Words, count: int) -> int:
+    at = 0
+    while at < count and one[at] == other[at]:
+        at += 1
+    return at == count
+
+
+@kernel
+def closes_circle(game: Game, m: Words, w: Words, player: int) -> int:
+    """Whether play is back at a position that was kept, in the words after `m`, since chance."""
+    w[RUN] += 1
+    if w[KEPT]:
+        w[ACTORS] |= 1 << player - 1
+        if is_same(m, m + game.size, game.size):
+            return 1
+    if w[RUN] >= w[WINDOW]:
+        copy(m + game.size, m, game.size)
+        w[KEPT] = w[RUN]
+        w[ACTORS] = 0
+        w[WINDOW] = w[RUN] + (w[RUN] if w[RUN] < LONGEST_WINDOW else 1 << below(w + LUCK, 8))
+    return 0
+
+
+@kernel
+def settle_result(game: Game, m: Words) -> int:
+    """Gives the winners. Working them out, and the scores, can fault too."""
+    winners = game.winners(m)
+    for seat in range(game.players if game.has_score else 0):
+        if not game.status:
+            game.score(m, seat + 1)
+    return winners
+
+
+@kernel
+def count_turns(game: Game, w: Words, marks: Words) -> int:
+    tallies = game.tallies()
+    turns = 0
+    for at in range(w[TURN_MARKS]):
+        turns += tallies[marks[at]]
+    return turns
+
+
+@kernel
+def wander(
+    game: Game, m: Words, w: Words, trail: Words, options: Words, marks: Words,
+    unseen: Words, cells: Words, visits: Words, bits: Words, news: Words,
+) -> int:  # fmt: skip
+    """Plays on until something is new, or the walk is over. With no `STRIDE`, nothing is new."""
+    w[STEPS] = w[NEWS] = 0
+    game.dice = w[DICE]
+    turns = count_turns(game, w, marks) - w[TURNS]
+    if w[IS_NEW]:
+        w[IS_NEW] = trail[0] = 0
+        trail[1] = game.dice
+        w[STEPS] = 1
+        begin(game, m, game.dice)
+    else:
+        game.offer(m, SUGGESTED)
+    while game.moves and w[LEFT] > 0 and not game.status and not w[NEWS]:
+        player = game.player(m)
+        move = choose(game, m, w, options)
+        trail[2 * w[STEPS]] = move
+        trail[2 * w[STEPS] + 1] = w[DICE] = game.dice
+        w[STEPS] += 1
+        w[LEFT] -= 1
+        game.enter(m, game.take(m, move))
+        if not game.status:
+            spend(game)
+        if game.status or not game.moves:
+            break
+        if game.dice != w[DICE] or options[game.option] & GIVES_UP:
+            w[RUN] = w[KEPT] = 0
+            w[WINDOW] = 4
+        elif closes_circle(game, m, w, player):
+            return CIRCLE
+        if w[STRIDE]:
+            w[TURNS] = count_turns(game, w, marks) - turns if w[TURN_MARKS] else w[TURNS] + 1
+            notice_rules(game, w, unseen, news)
+            w[SINCE] += 1
+            if w[SINCE] >= w[STRIDE]:
+                w[SINCE] = 0
+                notice_cards(game, m, w, visits, bits, news)
+                notice_values(game, m, w, cells, news)
+    w[DICE] = game.dice
+    if not game.status and not game.moves:
+        notice_cards(game, m, w, visits, bits, news)
+        w[WINNERS] = settle_result(game, m)
+        return FAULT if game.status else OVER
+    return FAULT if game.status else FOUND_NEWS if w[NEWS] else PAUSED
+
+
+@kernel
+def follow(game: Game, m: Words, trail: Words, steps: int) -> int:
+    """Plays a trail that may have been cut, and mends its moves. Gives how many steps were made."""
+    begin(game, m, trail[1])
+    step = 1
+    while step < steps and game.moves and not game.status:
+        trail[2 * step] %= game.moves
+        game.dice = trail[2 * step + 1]
+        game.enter(m, game.take(m, trail[2 * step]))
+        step += 1
+    if not game.status and not game.moves:
+        settle_result(game, m)
+    return step
+
+
+# ---- Complete search. A node is these words, and then its position.
+
+PARENT, CHOICE, RESULT, PICK, POSITION = range(5)
+"""`RESULT` is 1 more than the winners where the game is over. `PICK` counts within a chance event."""
+
+
+@kernel
+def is_known(game: Game, nodes: Words, index: int, table: Words, slots: int) -> int:
+    """Enters the node in the table, unless an equal one is there."""
+    width = POSITION + game.size
+    node = nodes + index * width
+    code = 0
+    for at in range(PICK, width):
+        code = (code + node[at]) * 0x2545F4914F6CDD1D + 1
+    slot = scramble(code) & slots - 1
+    while table[slot]:
+        if is_same(nodes + ((table[slot] - 1) * width + PICK), node + PICK, width - PICK):
+            return 1
+        slot = slot + 1 & slots - 1
+    table[slot] = index + 1
+    return 0
+
+
+@kernel
+def branch(game: Game, parent: Words, node: Words, way: int, is_decision: int) -> None:
+    m = node + POSITION
+    copy(m, parent + POSITION, game.size)
+    node[RESULT] = node[PICK] = 0
+    node[CHOICE] = way if is_decision else game.outcome(m, parent[PICK], way)
+    block = game.take(m, way) if is_decision else game.settle(m, parent[PICK], node[CHOICE])
+    if not block:
+        node[PICK] = parent[PICK] + 1
+    elif not game.status:
+        kept = game.ceiling
+        game.floor = kept if is_decision else 0
+        game.enter(m, block)
+        game.floor = 0
+        game.ceiling = kept
+
+
+@kernel
+def exhaust(
+    game: Game, nodes: Words, room: int, table: Words, slots: int, faults: Words, most_ways: int
+) -> int:
+    """Visits every position, nearest first. Gives their number, made negative if it gave up.
+
+    `faults` gets, for each status, 2 more than the parent of its first node, and the choice.
+    """
+    width = POSITION + game.size
+    game.manual = 1
+    begin(game, nodes + POSITION, 0)
+    if game.status:
+        faults[2 * game.status] = 1
+        return 1
+    count = 1
+    index = 0
+    while index < count:
+        parent = nodes + index * width
+        m = parent + POSITION
+        is_decision = int(game.waits_at[m[POINT]] == AT_DECISION)
+        ways = 0
+        if game.waits_at[m[POINT]] == FINISH:
+            parent[RESULT] = 1 + settle_result(game, m)
+        else:
+            ways = game.offer(m, EVERYTHING) if is_decision else game.odds(m, parent[PICK])
+        if game.status == INTERRUPTED:
+            return -count
+        if game.status:
+            ways = parent[RESULT] = 0
+            if not faults[2 * game.status]:
+                faults[2 * game.status] = 2 + parent[PARENT] if index else 1
+                faults[2 * game.status + 1] = parent[CHOICE]
+            game.status = 0
+        most_ways -= ways
+        for way in range(ways):
+            if count == room or most_ways < 0:
+                return -count
+            node = nodes + count * width
+            node[PARENT] = index
+            branch(game, parent, node, way, is_decision)
+            if not game.status:
+                count += 1 - is_known(game, nodes, count, table, slots)
+                spend(game)
+            elif game.status != INTERRUPTED:
+                if not faults[2 * game.status]:
+                    faults[2 * game.status] = 2 + index
+                    faults[2 * game.status + 1] = node[CHOICE]
+                most_ways -= node[POSITION + TICKS] >> 4
+                game.status = 0
+            if game.status:
+                return -count
+        index += 1
+    return count
