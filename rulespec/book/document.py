@@ -13,7 +13,7 @@ from rulespec.english.text import Block, Listing, Paragraph, Run, Sentence, Tabl
 from rulespec.scene.svg import Picture
 
 _LETTERS_ON_A_PAGE = 5000
-_MOST_VERSIONS = 5
+_MOST_VERSIONS = 7
 
 
 @attrs.frozen
@@ -35,13 +35,11 @@ class Anchor:
 
 @attrs.frozen
 class Figure:
-    """`words` say what it shows, for a format without pictures. On paper, one that `floats` may
-    move to the next page and let the text close up behind it."""
+    """`words` say what the picture shows, for a format that has no pictures."""
 
     picture: Picture
     caption: str
     words: tuple[Block, ...] = ()
-    floats: bool = False
 
 
 @attrs.frozen

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import itertools
 from collections.abc import Collection, Iterable, Sequence
 
@@ -12,6 +13,7 @@ from rulespec.scene.parts import Area, Board, Fact, Item, Pile, Scene
 from rulespec_compiler.model import expressions as ex
 from rulespec_compiler.model import rules as ru
 from rulespec_compiler.model import types
+from rulespec_compiler.model.constants import Evaluator, NotConstant
 from rulespec_compiler.model.walk import walk
 from rulespec_compiler.model.world import PlaceFamily, World
 
@@ -44,6 +46,9 @@ class Focus:
                 self.things.add(value)
             case ex.Constant(value=tuple(values), type=types.Many(item=types.Thing())):
                 self.things.update(values)
+            case ex.Combination():
+                with contextlib.suppress(NotConstant):
+                    self.things.add(Evaluator(self.world).value(node, {}))
             case ex.Read(what=what):
                 subject = bare(node.subject) if node.subject else None
                 given = subject.value if isinstance(subject, ex.Constant) else None

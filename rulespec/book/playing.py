@@ -5,6 +5,7 @@ The seed is fixed, so the same rules always show the same positions.
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterator
 
 from rulespec.engine import Engine, Sight, State
@@ -20,7 +21,7 @@ SEED = 1
 
 _MOST_SETUP_DECISIONS = 1000
 _MOST_DECISIONS = 60
-_MOST_LETTERS = 2400
+_MOST_LETTERS = 3600
 _FIRST_STREAM = 100
 
 
@@ -113,12 +114,13 @@ def first_round(state: State) -> Iterator[list[str]]:
     # Each move already says whose it is.
     whose = (grammar.possessive(names.player(id_)) for id_ in names.world.player_ids)
     turns = {state.engine.words.sentence("turn", whose=player) for player in whose}
+    deciders = tuple(f"{grammar.capital(names.player(id_))}: " for id_ in names.world.player_ids)
     start, told, letters = passes(), len(state.log()), 0
     if counter:
         before = state.log()
         begun = f"{grammar.capital(grammar.words(counter.name))} 1."
         opening = before[before.index(begun) :] if begun in before else []
-        if opening[1:] and sum(map(len, opening)) < _MOST_LETTERS / 3:
+        if opening[1:] and sum(map(len, opening)) < _MOST_LETTERS / 4:
             yield opening
     for _ in range(_MOST_DECISIONS):
         if state.is_over or passes() != start or letters > _MOST_LETTERS:
@@ -131,5 +133,7 @@ def first_round(state: State) -> Iterator[list[str]]:
             next_pass = f"{grammar.words(counter.name)} {passes()[0]}."
             del lines[[*map(str.lower, lines), next_pass].index(next_pass) :]
         letters += sum(map(len, lines))
+        # Choices that were made at the same time all reach the log together.
+        starts = [at for at, line in enumerate(lines) if not at or line.startswith(deciders)]
         if len(lines) > declined:
-            yield lines
+            yield from (lines[a:b] for a, b in itertools.pairwise([*starts, len(lines)]))

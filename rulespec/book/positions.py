@@ -31,6 +31,8 @@ from rulespec_compiler.model.walk import find
 
 _PANEL_PADDING = 18
 _LONGEST_LEGEND = 330
+_MOST_IN_A_LEGEND = 4
+_MOST_MOVES = 16
 _HAND = 13
 _Part = TypeVar("_Part", Area, Item)
 
@@ -82,7 +84,7 @@ class Positions:
         caption = " ".join([say("at_the_end")] * only_the_end + _legend(focus))
         return [Figure(picture, caption * (picture is pictures[-1])) for picture in pictures]
 
-    def at_the_start(self) -> Iterator[Node]:
+    def at_the_start(self) -> Iterator[Figure]:
         game = self.edition.game
         stage = self.stage(game)
         has_board = game.rules.world.grids or stage.loops
@@ -100,7 +102,7 @@ class Positions:
                 picture = svg_scene.draw(part, self.edition.width, self.style)
                 word = "board_after_setup" if part is board else "table_after_setup"
                 words = (listing(svg_scene.describe(part)),)
-                yield Figure(picture, self.edition.say(word, players=players), words, floats=True)
+                yield Figure(picture, self.edition.say(word, players=players), words)
 
     def removed(self, game: Game) -> tuple[int, ...]:
         """The cards that the setup takes out of the game."""
@@ -113,11 +115,12 @@ class Positions:
     def sample_round(self) -> Iterator[Node]:
         game, say = self.edition.game, self.edition.say
         state = self.first_turn(game).copy()
-        items = tuple((_told(lines),) for lines in playing.first_round(state))
+        moves = list(itertools.islice(playing.first_round(state), _MOST_MOVES + 1))
+        items = tuple((_told(lines),) for lines in moves[:_MOST_MOVES])
         if items:
             yield paragraph(say("sample_opening", players=self.edition.players([game.players])))
             yield Listing(items, numbered=True)
-            yield from [] if state.is_over else [paragraph(say("sample_goes_on"))]
+            yield from [] if state.is_over and len(moves) == len(items) else [paragraph(say("sample_goes_on"))]
 
 
 def _supposes_again(example: Example) -> bool:
@@ -130,14 +133,20 @@ def _supposes_again(example: Example) -> bool:
 def _legend(focus: Focus) -> list[str]:
     """What is printed on the few cards that an example names, so that nobody need look them up."""
     known, world = {**focus.after.known, **focus.before.known}, focus.world
+
+    def says_itself(card: int) -> bool:
+        """Like "blue 4", whose name is what matters about it."""
+        return not world.things[card].title and " " in known[card].label
+
     on_grids = {id_ for grid in world.grids if grid.edges for id_ in grid.family.cards}
     cards = [known[id_] for id_ in sorted(focus.things - on_grids) if id_ in known and id_ in world.cards]
     lines = [
         f"{grammar.capital(card.label)}: {wording.facts(facts).removesuffix('.')}."
         for card in cards
-        if (facts := wording.major(card.facts, "field")) and not world.things[card.thing].parts
+        if (facts := wording.major(card.facts, "field")) and not says_itself(card.thing)
     ]
-    return lines if sum(map(len, lines)) <= _LONGEST_LEGEND else []
+    is_short = len(cards) <= _MOST_IN_A_LEGEND and sum(map(len, lines)) <= _LONGEST_LEGEND
+    return lines if is_short else []
 
 
 def _is_heap(pile: Pile, names: Names) -> bool:

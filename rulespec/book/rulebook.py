@@ -163,6 +163,10 @@ class _Writer:
             title = self.edition.title(named)
             if isinstance(named, ru.Define | ru.Track | ru.Setting) and first and defines:
                 title = grammar.capital(next(run.text for run in first.runs if run.style == "term"))
+            subject = getattr(named, "subject", None)
+            namesakes = [one for one in self.edition.passages if one.name == named.name]
+            if subject and len(namesakes) > 1:
+                title = f"{title} ({grammar.words(subject.name)})"
             self.entries.append(Entry(title, passage.key, meaning, where))
 
     # ---- Chapters

@@ -19,7 +19,7 @@ import platformdirs
 import rulespec
 import rulespec_compiler
 from rulespec import files
-from rulespec.book.document import Node
+from rulespec.book.document import Figure, Node
 from rulespec.book.edition import Edition
 from rulespec_compiler.diagnostics import UsageError
 
@@ -29,7 +29,7 @@ _MOST_KEPT = 64
 @attrs.frozen
 class Shown:
     by_players: tuple[tuple[str, ...], ...] = ()
-    start: tuple[Node, ...] = ()
+    start: tuple[Figure, ...] = ()
     examples: tuple[Node, ...] = ()
     sample_round: tuple[Node, ...] = ()
 

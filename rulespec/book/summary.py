@@ -18,6 +18,7 @@ from rulespec_compiler.model.world import Named
 
 _MOST_ROWS = 8
 _MOST_COLUMNS = 4
+_COURSE = ("setup", "play", "phase")
 
 
 def is_main(named: Named) -> bool:
@@ -63,7 +64,11 @@ def sheet(edition: Edition, aid: bool = False) -> Sheet:
         [*phases, *brief.actions(full=True), *end],
         [*phases, *brief.actions(), *brief.triggers(), *end],
         [*phases, *brief.actions(), *end],
+        [*phases, *brief.actions(full=True, main=True), *end],
+        [*phases, *brief.actions(main=True), *end],
+        [*phases, *brief.actions(main=True), *brief.end(scoring=False)],
         [*phases, *brief.action_names(), *brief.triggers(), *end],
+        [*phases, *brief.action_names(), *brief.end(scoring=False)],
         [*course, *brief.actions(), *end],
         [*course, *brief.actions(), *brief.end(scoring=False)],
         [*brief.course(told=False), *brief.actions(), *brief.end(scoring=False)],
@@ -116,8 +121,12 @@ class _Brief:
         found = flow.stages(self.edition)
         return self.headed("course", [flow.outline(self.edition, found, told)] if found else [])
 
-    def actions(self, full: bool = False) -> list[Node]:
+    def actions(self, full: bool = False, main: bool = False) -> list[Node]:
+        """The `main` ones are those of the chapter that has the most, and the rules they share."""
         found = [routine for routine in self.routines if routine.role in ("action", "menu")]
+        if main:
+            most = max(self.chapters, key=lambda chapter: len(set(chapter.items) & set(found)))
+            found = [r for r in self.routines if r in most.items and r.role not in _COURSE]
         if full:
             return self.headed("actions", self.told(found))
         lines = [

@@ -14,6 +14,7 @@ from rulespec.scene.svg_parts import Box
 _GAP = 6
 _BETWEEN = 18
 _PAD = 6
+_TALLEST = 1.1
 
 
 def draw(
@@ -37,7 +38,8 @@ def draw_change(
     half = (width - 2 - _BETWEEN) / 2
     halves = [titled(*pair, half) for pair in scenes]
     wholes = [titled(*pair, width - 2) for pair in scenes]
-    is_cramped = max(box.height for box in halves) > sum(box.height for box in wholes) + 20
+    tallest = min(sum(box.height for box in wholes) + 20, width * _TALLEST)
+    is_cramped = max(box.height for box in halves) > tallest
     if (
         is_cramped
         or any(box.width > half + 1 for box in halves)
