@@ -33,26 +33,44 @@ from rulespec_compiler.variants.result import Applied, Assembled, Change
 from rulespec_compiler.variants.tree import NOTES, Branch, Edit, Layer, grow, notes_of
 
 FindGame = Callable[[str], Path | None]
+Parse = Callable[[Path], n.File]
 
 
 def assemble(
-    path: Path, variants: Sequence[Path] = (), find_game: FindGame | None = None
+    path: Path,
+    variants: Sequence[Path] = (),
+    find_game: FindGame | None = None,
+    open_file: Callable[[Path], n.File | None] | None = None,
 ) -> Assembled:
-    """`path` is a game or a variant. `find_game` turns a bundled name into its file."""
-    return _Assembly(find_game).run(path, variants)
+    """`path` is a game or a variant. `find_game` turns a bundled name into its file.
+
+    `open_file` is asked for every file first, so that an editor can give its unsaved text.
+    """
+    return _Assembly(find_game, open_file).run(path, variants)
 
 
 def assemble_text(
     text: str, path: str, variants: Sequence[Path] = (), find_game: FindGame | None = None
 ) -> Assembled:
     """As `assemble`, for a file that need not be saved."""
-    assembly = _Assembly(find_game)
-    assembly.files[Path(path).resolve()] = parse_text(text, path)
-    return assembly.run(Path(path), variants)
+    return assemble_file(parse_text(text, path), variants, find_game)
+
+
+def assemble_file(
+    file: n.File,
+    variants: Sequence[Path] = (),
+    find_game: FindGame | None = None,
+    parse: Parse = parse_file,
+) -> Assembled:
+    """As `assemble`. With its own `parse`, an editor supplies the other files that it has open."""
+    assembly, path = _Assembly(find_game, parse), Path(file.source.path)
+    assembly.files[path.resolve()] = file
+    return assembly.run(path, variants)
 
 
 class _Assembly:
-    def __init__(self, find_game: FindGame | None) -> None:
+    def __init__(self, find_game: FindGame | None, parse: Parse = parse_file) -> None:
+        self.parse = parse
         self.find_game = find_game
         self.files: dict[Path, n.File] = {}
 
@@ -63,7 +81,7 @@ class _Assembly:
                 return self.read(path / "game.rules")
             if not path.is_file():
                 raise UsageError(f"There is no file `{path}`.")
-            self.files[key] = parse_file(path)
+            self.files[key] = self.parse(path)
         return self.files[key]
 
     def ancestry(self, path: Path) -> list[n.File]:
