@@ -10,7 +10,7 @@ READY := .venv/.ready
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 DEMO := games/cat-between-us
 
-.PHONY: demo test test-slow lint install
+.PHONY: bench demo test test-slow lint install
 
 demo: $(READY)
 	mkdir -p build
@@ -23,6 +23,10 @@ test: lint
 
 test-slow: $(READY)
 	$(BIN)/pytest -n auto -m slow
+
+bench: $(READY)
+	$(BIN)/python benchmarks/native_rate.py
+	$(BIN)/python benchmarks/native_start.py
 
 lint: $(READY)
 	$(BIN)/ruff check

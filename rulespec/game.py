@@ -179,7 +179,7 @@ class Game:
             if self.engine_name == "native":
                 from rulespec.native import engine_for
 
-                return engine_for(self.program)
+                return engine_for(self.program, self.folder)
             return Engine(self.program, folder=self.folder)
 
     def start(

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import functools
 import sys
+from pathlib import Path
 
 from rulespec.engine import Engine
 from rulespec.native import assembler
@@ -32,10 +33,12 @@ def is_available() -> bool:
     return True
 
 
-def engine_for(program: Program) -> Engine:
+def engine_for(program: Program, folder: Path | None = None) -> Engine:
     """An engine on the native machine if there can be one. Nothing is compiled until it is used."""
-    reference = Engine(program)
-    return Engine(program, NativeMachine(Native(reference))) if is_available() else reference
+    reference = Engine(program, folder=folder)
+    if not is_available():
+        return reference
+    return Engine(program, NativeMachine(Native(reference)), folder)
 
 
 def native_of(engine: Engine) -> Native | None:

@@ -17,6 +17,7 @@ from rulespec.native.sequences import Carriage, Filling, Listed, Mask, Row
 from rulespec_compiler.core import expressions as core
 from rulespec_compiler.model import types
 from rulespec_compiler.optimise.facts import hull, values_of
+from rulespec_compiler.optimise.harmless import lies_in
 
 if TYPE_CHECKING:
     from rulespec.native.unit import Unit
@@ -113,9 +114,7 @@ class Writer(Frame):
             case core.Load(slot, key):
                 return b.load(self.m, self.address(slot, key))
             case core.Lookup(data, keys):
-                index = self.index(data, keys)
-                numbers = [value for value in data.values if isinstance(value, int)]
-                return self.through(dict(enumerate(numbers)), index, range(len(numbers)))
+                return self._look_up(data, keys)
             case core.Arithmetic():
                 return self._arithmetic(expr)
             case core.If(condition, then, otherwise):
@@ -171,6 +170,13 @@ class Writer(Frame):
             inside = self.inside(self.number(key), values_of(key), span)
             index = self.b.add(self.b.op("mul", index, len(span)), inside)
         return index
+
+    def _look_up(self, data: core.Data, keys: Sequence[core.Expr]) -> Operand:
+        numbers = [value for value in data.values if isinstance(value, int)]
+        if len(keys) == 1 and lies_in(keys[0], data.ranges[0]):
+            table = dict(zip(data.ranges[0], numbers, strict=True))
+            return self.through(table, self.number(keys[0]), values_of(keys[0]))
+        return self.through(dict(enumerate(numbers)), self.index(data, keys), range(len(numbers)))
 
     def either(
         self, expr: core.If, types_: list[str], write: Callable[[core.Expr], list[Operand]]

@@ -160,10 +160,20 @@ class Frame:
         entries = [table.get(one, 0) for one in keys] or [0]
         if len(set(entries)) == 1:
             return entries[0]
-        step = (entries[1] - entries[0]) // (keys[1] - keys[0])
-        start = entries[0] - keys[0] * step
-        if all(entry == start + one * step for one, entry in zip(keys, entries, strict=True)):
-            return self.b.add(self.b.op("mul", key, step), start)
+        # Often only the entry for none is out of line.
+        for skipped in (0, 1) if len(keys) > 2 and keys[0] == 0 else (0,):
+            if line := _line(keys[skipped:], entries[skipped:]):
+                value = self.b.add(self.b.op("mul", key, line[0]), line[1])
+                is_none = self.b.compare("eq", key, 0) if skipped else 0
+                return self.b.select(is_none, entries[0], value)
         span = hull(keys)
         values = self.unit.module.table(table.get(one, 0) for one in span)
         return self.b.entry(values, self.b.sub(key, span.start))
+
+
+def _line(keys: Sequence[int], entries: Sequence[int]) -> tuple[int, int] | None:
+    """The step and the start of entries that rise evenly."""
+    step = (entries[1] - entries[0]) // (keys[1] - keys[0])
+    start = entries[0] - keys[0] * step
+    fits = all(entry == start + key * step for key, entry in zip(keys, entries, strict=True))
+    return (ir.signed(step), ir.signed(start)) if fits else None

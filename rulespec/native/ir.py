@@ -151,6 +151,8 @@ class Body:
             if isinstance(left, int) and name in _FOLDS:
                 result = _FOLDS[name](left, right)
                 return result & 1 if type_ == TRUTH else signed(result, int(type_[1:]))
+            if name == "mul" and right == 0:
+                return 0
             if _NEUTRAL.get(name) == right:
                 return left
         elif name in ("add", "mul", "or", "and") and _NEUTRAL[name] == left:

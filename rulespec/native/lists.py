@@ -209,9 +209,8 @@ def _whole(w: Writer, expr: core.Expr) -> Listed:
         case core.Apply():
             carriage = w.unit.results[expr.function]
             return carriage.unload(w.once(expr, carriage.types, lambda: _returned(w, expr)))
-        case core.Range(low, high):
-            first, last = w.number(low), w.number(high)
-            count = b.select(b.compare("slt", last, first), 0, b.add(b.sub(last, first), 1))
+        case core.Range():
+            first, count = span(w, expr)
             return Row(None, count, most_of(expr), first)
         case core.Take(items, limit):
             whole = listed(w, items)
@@ -243,6 +242,12 @@ def _whole(w: Writer, expr: core.Expr) -> Listed:
     filling = Filling(w, most_of(expr))
     stream(w, expr, filling.add)
     return filling.row()
+
+
+def span(w: Writer, expr: core.Range) -> tuple[Operand, Operand]:
+    """The first number, and how many there are."""
+    b, first, last = w.b, w.number(expr.low), w.number(expr.high)
+    return first, b.select(b.compare("slt", last, first), 0, b.add(b.sub(last, first), 1))
 
 
 def _looked_up(w: Writer, rows: list[tuple[int, ...]], index: Operand) -> Row:

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from rulespec.native.expressions import Writer
 
 MOST_NODES = 300
+MOST_UNROLLED = 8
 MOST_ROWS = 128
 MOST_TRIALS = 20_000
 
@@ -47,14 +48,20 @@ def one_by_one(w: Writer, temp: core.Temp, where: core.Expr | None, items: Mask)
         return items
     b, kept = w.b, w.b.cell(0, items.type)
 
-    def test(item: Operand, _: Pass) -> None:
+    def test(item: Operand, _: Pass | None) -> None:
         with w.binding(temp, item):
             truth = b.resize(w.test(where), 1, items.width)
         index = b.resize(b.sub(item, items.window.start), 64, items.width)
         kept.set(b.op("or", kept.get(), b.op("shl", truth, index, items.type), items.type))
 
-    sequences.walk(w, items, test)
-    return Mask(kept.get(), items.window)
+    allowed = values_of(temp)
+    every = [item for item in items.window if item in allowed]
+    if len(every) > MOST_UNROLLED or not w.is_cheap(where):
+        sequences.walk(w, items, test)
+        return Mask(kept.get(), items.window)
+    for item in every:
+        test(item, None)
+    return items.combine(b, "and", kept.get())
 
 
 def narrow(

@@ -6,6 +6,13 @@ from rulespec.engine import Engine, PlayFault
 from rulespec.engine.dice import Dice
 from rulespec.native import playouts
 from rulespec.native.machine import STEPS
+from rulespec_compiler import graph, semantics
+from rulespec_compiler.variants import assemble_text
+
+
+def from_text(text, path="game.rules", **settings):
+    rules = semantics.check(assemble_text(text, str(path)).file, None, settings)
+    return native.engine_for(graph.lower(rules))
 
 
 def attempt(step):
@@ -19,13 +26,17 @@ def compare_steps(engine, seed, most=300, chance="auto", optimised=False):
     """Memory and moves are equal after each step, and only a fault goes to the interpreter."""
     compiled, machine = native.native_of(engine), engine.machine
     compiled.code(STEPS, optimised)
-    dice, before = Dice(seed), machine.handed_back
+    dice = Dice(seed)
 
     def both(step, states):
+        before = machine.handed_back
         one, other = (attempt(lambda state=state: step(state)) for state in states)
         if isinstance(other, tuple):
             assert one == other
             return None
+        # Listing the first move can take in later ones too, and so meet their fault early.
+        if machine.handed_back != before:
+            assert isinstance(attempt(other.moves), tuple)
         return one, other
 
     states = both(lambda each: each.start(seed, chance), (engine, compiled.reference))
@@ -47,7 +58,6 @@ def compare_steps(engine, seed, most=300, chance="auto", optimised=False):
         assert machine.moves(ours.memory, False) == theirs.engine.machine.moves(ours.memory, False)
         k = dice.below(len(listed[0]))
         states = both(lambda state, k=k: state.apply(state.moves()[k]) or state, states)
-    assert states is None or machine.handed_back == before
 
 
 def by_the_interpreter(engine: Engine, seed, checking, most):

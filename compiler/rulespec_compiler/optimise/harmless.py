@@ -14,7 +14,7 @@ from rulespec_compiler.optimise.facts import Part, parts, values_of
 _PLAIN = (core.Const, core.Temp, core.Compare, core.Not, core.Logic, core.If, core.Pieces)
 
 
-def _lies_in(key: core.Expr, allowed: Container[int]) -> bool:
+def lies_in(key: core.Expr, allowed: Container[int]) -> bool:
     values = values_of(key)
     if isinstance(values, range) and isinstance(allowed, range):
         return not values or (values[0] in allowed and values[-1] in allowed)
@@ -37,9 +37,9 @@ class Harmless(dict[Part, bool]):
             return False
         match node:
             case core.Load(slot, key):
-                return node.type == slot.type and (not key or _lies_in(key, slot.keys or ()))
+                return node.type == slot.type and (not key or lies_in(key, slot.keys or ()))
             case core.Lookup(data, keys):
-                return all(map(_lies_in, keys, data.ranges))
+                return all(map(lies_in, keys, data.ranges))
             case core.Let(temp, value):
                 return temp.type == value.type
             case core.Location(thing):
