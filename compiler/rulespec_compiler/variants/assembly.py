@@ -46,7 +46,11 @@ def assemble(
 
     `open_file` is asked for every file first, so that an editor can give its unsaved text.
     """
-    return _Assembly(find_game, open_file).run(path, variants)
+
+    def parse(file: Path) -> n.File:
+        return (open_file(file) if open_file else None) or parse_file(file)
+
+    return _Assembly(find_game, parse).run(path, variants)
 
 
 def assemble_text(
