@@ -37,22 +37,25 @@ def _name(file: Path, folder: Path) -> str:
         return str(file.resolve())
 
 
+def named(name: str, record: Path) -> str | Path:
+    """The file that a name in a record stands for, or the name itself if there is none."""
+    folder = Path(os.path.realpath(record)).parent
+    beside = os.path.normpath(folder / name) if "\0" not in name else ""
+    if not os.path.isfile(beside):
+        return catalog.bundled(name) or name
+    return os.path.relpath(beside) if Path(beside).is_relative_to(Path.cwd()) else beside
+
+
 def reopen(path: Path, game: str | None = None, engine: str | None = None) -> tuple[Game, Record]:
     """`game` stands in for the game that the record names."""
     record, folder = records.read(path), Path(os.path.realpath(path)).parent
 
-    def find(name: str) -> str | Path:
-        beside = os.path.normpath(folder / name) if "\0" not in name else ""
-        if not os.path.isfile(beside):
-            return catalog.bundled(name) or name
-        return os.path.relpath(beside) if Path(beside).is_relative_to(Path.cwd()) else beside
-
     try:
-        file = catalog.find_game(game or find(record.game))
+        file = catalog.find_game(game or named(record.game, path))
     except UsageError:
         if game:
             raise
         message = f"The record is of `{record.game}`, which cannot be found from {folder}."
         raise UsageError(f"{message} Give the game as well.") from None
-    variants = [find(name) for name in record.variants]
+    variants = [named(name, path) for name in record.variants]
     return load(file, record.players, variants, record.settings, engine), record

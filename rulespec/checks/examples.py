@@ -37,12 +37,13 @@ MEND = "Mend the rule if the example is right, or else the example."
 class ExampleResult:
     """`before` is the position once it is set up, before anything is played; `after` is the last.
 
-    Both are None if the setup itself fails.
+    Both are None if the setup itself fails. `positions` has the one after each line that plays.
     """
 
     failure: Diagnostic | None
     before: State | None
     after: State | None
+    positions: tuple[State, ...] = ()
 
 
 class Failure(Exception):
@@ -54,7 +55,7 @@ class Failure(Exception):
 
 def run_example(engine: Engine, script: Script) -> ExampleResult:
     run, span, before = _Run(engine), script.example.span, None
-    is_set_up, failure = False, None
+    is_set_up, failure, positions = False, None, []
     try:
         run.set_up(script.entry)
         is_set_up = True
@@ -63,11 +64,26 @@ def run_example(engine: Engine, script: Script) -> ExampleResult:
             if before is None and isinstance(step, Begin | Respond):
                 before = run.state.copy()
             run.follow(step)
+            if isinstance(step, Begin | Respond):
+                positions.append(run.state.copy())
         run.settle_chance()
     except (Failure, IllegalMove, PlayFault, Halt) as problem:
         failure = _diagnostic(script, span, run.explain(problem))
     after = run.state if is_set_up else None
-    return ExampleResult(failure, before or (after and after.copy()), after)
+    return ExampleResult(failure, before or (after and after.copy()), after, tuple(positions))
+
+
+def supposed(state: State, script: Script) -> State | None:
+    """A game in play, changed as by the example's opening `given` lines. None if they fail."""
+    run = _Run(state.engine)
+    run.state = state.copy()
+    try:
+        for step in itertools.takewhile(lambda one: isinstance(one, Prepare | Probe), script.steps):
+            if isinstance(step, Prepare):
+                run.follow(step)
+    except (PlayFault, Halt):
+        return None
+    return run.state
 
 
 def _diagnostic(script: Script, span: Span, failure: Failure) -> Diagnostic:

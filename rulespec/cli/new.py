@@ -42,7 +42,7 @@ def new(
     if base is None:
         text = resources.files(__package__).joinpath("starter.rules").read_text("utf-8")
     else:
-        text = "".join(f"{line}\n" for line in _variant(load(base), folder.resolve()))
+        text = first_variant(load(base), folder)
     files.write(file, text)
     if as_json:
         output.emit({"file": str(file)})
@@ -50,6 +50,11 @@ def new(
     output.say(f"Wrote {file}. Edit it, then try:")
     for words in (["check", folder], ["play", folder], ["book", folder, "-o", "rules.html"]):
         output.say(f"  {output.command(*words)}")
+
+
+def first_variant(game: Game, folder: Path) -> str:
+    """The text of a variant that changes nothing yet, for the game.rules of the folder."""
+    return "".join(f"{line}\n" for line in _variant(game, folder.resolve()))
 
 
 def _variant(game: Game, folder: Path) -> Iterator[str]:

@@ -185,14 +185,15 @@ def replay(engine: Engine, record: Record, checking: bool = False) -> State:
     state = engine.start(record.seed, "manual", checking)
     for index, step in enumerate(record.steps):
         try:
-            _follow(state, step)
+            follow(state, step)
         except IllegalMove as refusal:
             raise _misfit(state, record, index, refusal) from None
     state.resume()
     return state
 
 
-def _follow(state: State, step: RecordStep) -> None:
+def follow(state: State, step: RecordStep) -> None:
+    """Takes one step of a record, in a state whose chance is manual."""
     if "chance" not in step:
         if state.player != step["player"]:
             raise IllegalMove(state.prompt)
