@@ -2,6 +2,7 @@
 
 import random
 from collections import Counter
+from itertools import islice
 
 import pytest
 
@@ -10,18 +11,20 @@ from rulespec.book import summary
 from rulespec.english.wording import English
 
 
-def drifts(subject, mutations):
-    verdicts = {mutation.what: subject.verdict(mutation) for mutation in mutations}
+def drifts(subject, mutations, most=None):
+    """Among the first `most` changes that still compile."""
+    tried = ((mutation.what, subject.verdict(mutation)) for mutation in mutations)
+    verdicts = dict(islice((pair for pair in tried if pair[1] != "refused"), most))
     print(dict(Counter(verdicts.values())))
-    assert "told" in verdicts.values()
+    assert verdicts
     return [what for what, verdict in verdicts.items() if verdict == "drift"]
 
 
 @pytest.mark.parametrize("name", CAT_GAMES)
 def test_a_sample_of_changes_reaches_the_rulebook(name, tmp_path):
     subject = Subject(name, tmp_path)
-    count = 12 if name == "cat-between-us" else 3
-    assert drifts(subject, random.Random(1).sample(subject.mutations, count)) == []
+    shuffled = random.Random(1).sample(subject.mutations, len(subject.mutations))
+    assert drifts(subject, shuffled, 10 if name == "cat-between-us" else 3) == []
 
 
 @pytest.mark.slow

@@ -134,7 +134,7 @@ def test_the_glossary_gives_the_page_that_explains_a_term(fair):
 
 
 def test_a_letter_that_no_font_has_is_reported_where_it_stands(fair):
-    fair.edit("prizes.csv", "Kite", "Γάτα 猫")
+    fair.edit("prizes.csv", "Kite", "Γάτα Кот 猫")
     [found] = fair.print(format_="pdf").warnings
     assert (found.code, found.span.line, found.span.text) == ("missing-letter", 3, "猫")
 
