@@ -9,6 +9,7 @@ from __future__ import annotations
 import json
 import re
 import tempfile
+import textwrap
 import unicodedata
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -132,7 +133,8 @@ def _report_overflows(edition: Edition, things: list[int]) -> None:
     """The templates mark a card that overflows with its id, and a summary with 0."""
     for id_ in things:
         if id_:
-            message = f"The words of {edition.names.thing(id_)} do not fit on it."
+            name = textwrap.shorten(edition.names.thing(id_), 40, placeholder="…")
+            message = f"The words of the card `{name}` do not fit on it."
             fix = "Shorten them. Until then they are printed on a page of their own."
             edition.warn("text-too-long", edition.rules.world.things[id_].span, message, fix)
         else:
