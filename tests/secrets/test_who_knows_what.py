@@ -212,3 +212,10 @@ class TestABoardOfNinetyCells:
         digs = [("dig", f"cell_{cell}") for cell in [*order, cells.split()[-1]]]
         state = played("wide-board", *self.DEAL, *digs)
         assert (state.is_over, state.winners) == (is_a_line, [0] if is_a_line else [])
+
+
+def test_a_hand_put_in_a_pile_does_not_sort_itself_around_a_known_card():
+    low, high = played("tuck", "ant"), played("tuck", "cow")
+    assert cards(low, 0, "cellar") != cards(high, 0, "cellar")
+    assert low.view(1) == high.view(1)
+    assert low.information(1) == high.information(1)

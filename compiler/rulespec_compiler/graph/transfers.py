@@ -103,7 +103,10 @@ def _prepare(f: Frames, line: s.Move, env: Env) -> Shipment:
             for x in sorts
         ]
         cards = _ordered(line, contents.cards(source, world), env)
-        return Shipment(line, destination, None, cards if make.many(cards).most else None, loads)
+        # In a pile, where a known card lies would tell how the unseen ones compare with it.
+        secretly = in_order and all(contents.is_hidden(x, world) for x in (source, destination))
+        moved = cards if make.many(cards).most else None
+        return Shipment(line, destination, None, moved, loads, secretly)
     if isinstance(what.type, types.Amount):
         return Shipment(line, destination, pieces=_loads(f, line, source, env))
     value = values.needed(what, env)
