@@ -1,5 +1,5 @@
 """Names and types: a syntax tree in, checked rules for one player count out."""
 
-from rulespec_compiler.semantics.game import check, player_counts
+from rulespec_compiler.semantics.game import check, examine, player_counts
 
-__all__ = ["check", "player_counts"]
+__all__ = ["check", "examine", "player_counts"]

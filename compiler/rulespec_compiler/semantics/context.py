@@ -74,10 +74,16 @@ class Context:
     """For each row that a variant names, whether some spreadsheet has it."""
     later: list[Callable[[], object]] = attrs.Factory(list)
     depth: int = 0
+    readings: list[tuple[n.Expr, e.Expr]] = attrs.Factory(list)
+    """What each name, member and call turned out to mean, for an editor."""
 
     @property
     def world(self) -> World:
         return self.rules.world
+
+    def read_as(self, written: n.Expr, meaning: e.Expr) -> e.Expr:
+        self.readings.append((written, meaning))
+        return meaning
 
     def report(self, code: str, span: Span, message: str, fix: str, *related: Related) -> None:
         self.problems.append(Diagnostic(code, span, message, fix, related=related))

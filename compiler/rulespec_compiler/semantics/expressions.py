@@ -17,16 +17,16 @@ from rulespec_compiler.syntax import nodes as n
 
 
 def check(node: n.Expr, scope: Scope, want: types.Type | None = None) -> e.Expr:
-    span = node.span
+    span, read_as = node.span, scope.context.read_as
     match node:
         case n.Name():
-            return names.resolve(node, scope, want)
+            return read_as(node, names.resolve(node, scope, want))
         case n.Number():
             return literal(node.value, node, scope)
         case n.Percent() if scope.purpose == "aim":
             return e.Percent(node.value, None, None, type=types.Number(), span=span)
         case n.Amount():
-            sort = names.resolve_sort(node.sort, scope, want)
+            sort = read_as(node.sort, names.resolve_sort(node.sort, scope, want))
             return operators.amount_of(literal(node.count, node, scope), sort, node, scope)
         case n.ListOf():
             return _list(node, scope, want)
@@ -34,11 +34,12 @@ def check(node: n.Expr, scope: Scope, want: types.Type | None = None) -> e.Expr:
             ends = number(node.low, scope), number(high, scope)
             return e.Range(*ends, type=types.Many(_between(*ends), types.LARGEST, True), span=span)
         case n.Member():
-            return members.check(node, (), scope)
+            return read_as(node, members.check(node, (), scope))
         case n.Call(callee=n.Member() as member):
-            return members.check(attrs.evolve(member, span=span), node.arguments, scope)
+            whole = attrs.evolve(member, span=span)
+            return read_as(member, members.check(whole, node.arguments, scope))
         case n.Call(callee=n.Name() as name):
-            return functions.check(name, node, scope, want)
+            return read_as(node, functions.check(name, node, scope, want))
         case n.Unary(operator="not"):
             return e.Not(condition(node.operand, scope), type=types.TRUTH, span=span)
         case n.Unary(operand=n.Number(value=value)):

@@ -13,14 +13,14 @@ from rulespec_compiler.semantics import conversions as to
 from rulespec_compiler.semantics.context import Scope
 from rulespec_compiler.syntax import nodes as n
 
-_TOTALS = ("count", "sum", "min", "max", "any", "all", "mean")
-_OTHERS = ("random", "distance", "longest_line", "uses_this_turn")
+TOTALS = ("count", "sum", "min", "max", "any", "all", "mean")
+OTHERS = ("random", "distance", "longest_line", "uses_this_turn")
 
 
 def check(name: n.Name, call: n.Call, scope: Scope, want: types.Type | None) -> e.Expr:
     context, span, arguments = scope.context, call.span, call.arguments
     entry = context.values.get(name.text)
-    built_in = name.text in _TOTALS or name.text in _OTHERS
+    built_in = name.text in TOTALS or name.text in OTHERS
     # A track called `count` or `distance` takes no arguments, so the function is still meant.
     if entry and (not built_in or bool(getattr(context.need(entry, span), "parameters", ()))):
         return members.read(entry, None, arguments, span, scope)
@@ -31,13 +31,13 @@ def check(name: n.Name, call: n.Call, scope: Scope, want: types.Type | None) -> 
         return geometric(name.text, None, arguments, span, scope)
     if not built_in:
         fix = "Declare it with `define` or `table`, or check the spelling."
-        fix = suggest(name.text, [*context.values, *_TOTALS, *_OTHERS, *free], fix)
+        fix = suggest(name.text, [*context.values, *TOTALS, *OTHERS, *free], fix)
         context.unknown(name, f"There is no function or table called `{name.text}`.", fix)
     if name.text == "distance":
         calls.count_arguments(name.text, ["one number", "another"], arguments, span, scope)
         ends = tuple(expressions.number(argument, scope) for argument in arguments)
         return e.Builtin("distance", ends, type=types.number(0, types.LARGEST), span=span)
-    if name.text in _TOTALS and name.text != "count" and len(arguments) > 1:
+    if name.text in TOTALS and name.text != "count" and len(arguments) > 1:
         arguments = (n.ListOf(arguments, span=span),)
     calls.count_arguments(name.text, ["what it works on"], arguments, span, scope)
     if name.text == "uses_this_turn":

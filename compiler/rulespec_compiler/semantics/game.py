@@ -49,6 +49,16 @@ def check(
     file: n.File, players: int | None = None, settings: Mapping[str, object] | None = None
 ) -> rules.Rules:
     """Raises `RulesError` with every mistake, or `UsageError` for a wrong count or setting."""
+    context = examine(file, players, settings)
+    if context.problems:
+        raise RulesError(*context.problems)
+    return context.rules
+
+
+def examine(
+    file: n.File, players: int | None = None, settings: Mapping[str, object] | None = None
+) -> Context:
+    """As much as could be checked, with every mistake in `problems`. It needs a sound header."""
     game = header.find(file)
     context = Context(header.begin(game, players), settings or {}, list(file.problems))
     lines = list(file.lines)
@@ -59,10 +69,8 @@ def check(
             raise UsageError(f"{game.title} has no setting `{name}`. {suggest(name, known, fix)}")
     with context.apart():
         _check(game, lines, Scope(context))
-    problems = _problems(context)
-    if problems:
-        raise RulesError(*problems)
-    return context.rules
+    context.problems = _problems(context)
+    return context
 
 
 def _only(class_: type[L], lines: list[n.Line]) -> list[L]:

@@ -13,7 +13,7 @@ from rulespec_compiler.syntax import nodes as n
 
 MOST_PLAYERS = 16
 
-_CREDITS = ("players", "designer", "artist", "publisher", "ages", "minutes", "edition", "year")
+CREDITS = ("players", "designer", "artist", "publisher", "ages", "minutes", "edition", "year")
 
 
 def find(file: n.File) -> n.Game:
@@ -65,8 +65,8 @@ def credits(header: n.Game, scope: Scope) -> None:
         assert isinstance(line, n.Credit)
         name = line.name.text
         with context.apart():
-            if name not in _CREDITS:
-                fix = suggest(name, _CREDITS, f"The header can have: {', '.join(_CREDITS)}.")
+            if name not in CREDITS:
+                fix = suggest(name, CREDITS, f"The header can have: {', '.join(CREDITS)}.")
                 context.unknown(line.name, f"`{name}` is not a line of the header.", fix)
             if seen.setdefault(name, line.span) is not line.span:
                 context.twice(name, line.span, seen[name])

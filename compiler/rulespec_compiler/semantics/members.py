@@ -15,6 +15,9 @@ from rulespec_compiler.syntax import nodes as n
 
 Arguments = tuple[n.Expr, ...]
 
+_RELATIONS = ("holder", "owner", "next", "previous")
+_GRID_PARTS = ("rows", "columns", "cells", "edges")
+
 
 def read(
     entry: Entry, subject: e.Expr | None, arguments: Arguments, span: Span, scope: Scope
@@ -94,7 +97,7 @@ def of(subject: e.Expr, name: n.Name, arguments: Arguments, span: Span, scope: S
         found = found or _built_in(reading, name, arguments, span, scope)
         if found:
             return found
-    _no_member(subject, readings, name, scope)
+    _no_member(subject, name, scope)
 
 
 def _readings(subject: e.Expr, scope: Scope) -> list[e.Expr]:
@@ -143,7 +146,7 @@ def _built_in(
         if not to.is_of(subject.type, functions.group(function.parameters[0], scope.world)):
             return None
         return functions.geometric(name.text, subject, arguments, span, scope)
-    if isinstance(subject, e.Cells) and name.text in ("rows", "columns", "cells", "edges"):
+    if isinstance(subject, e.Cells) and name.text in _GRID_PARTS:
         kind = getattr(subject.grid, name.text)
         return names.members(kind, span) if kind else None
     found = _relation(subject, name.text, scope)
@@ -185,13 +188,31 @@ def _owners(ids: frozenset[int], scope: Scope) -> types.Thing:
     return types.Thing(frozenset(scope.world.things[id_].owner for id_ in ids) - {0}, True)
 
 
-def _no_member(subject: e.Expr, readings: list[e.Expr], name: n.Name, scope: Scope) -> NoReturn:
+def declared_for(subject: e.Expr, scope: Scope) -> list[Entry]:
+    """The declared names that can follow a dot after the subject."""
+    readings = _readings(subject, scope)
+    entries = (entry for alike in scope.context.members.values() for entry in alike)
+    return [entry for entry in entries if any(_owns(entry, reading) for reading in readings)]
+
+
+def built_in_for(subject: e.Expr, scope: Scope) -> list[str]:
+    """The built-in names that can."""
+    found = []
+    for reading in _readings(subject, scope):
+        for name, function in geometry.FUNCTIONS.items():
+            if function.is_member:
+                owners = functions.group(function.parameters[0], scope.world)
+                found += [name] * to.is_of(reading.type, owners)
+        for name in (*_RELATIONS, *_GRID_PARTS):
+            with scope.context.apart():
+                if _built_in(reading, n.Name(name, span=subject.span), (), subject.span, scope):
+                    found.append(name)
+    return found
+
+
+def _no_member(subject: e.Expr, name: n.Name, scope: Scope) -> NoReturn:
     context, text = scope.context, subject.span.text
-    known = [
-        member
-        for member, entries in context.members.items()
-        if any(_owns(entry, reading) for entry in entries for reading in readings)
-    ]
+    known = list(dict.fromkeys(entry.name for entry in declared_for(subject, scope)))
     fix = f"It has: {', '.join(sorted(known))}." if known else "Declare it, or check the spelling."
     if isinstance(subject.type, types.Many | types.Place) and name.text in context.members:
         fix = f"Read it from one at a time, as in `sum(x.{name.text} for each x in {text})`."
@@ -199,7 +220,7 @@ def _no_member(subject: e.Expr, readings: list[e.Expr], name: n.Name, scope: Sco
         fix = f"`{name.text}` belongs to nobody. Write it without `{text}.` in front."
     else:
         built_in = [key for key, function in geometry.FUNCTIONS.items() if function.is_member]
-        near = ["holder", "owner", "next", "previous", *(built_in if scope.world.grids else ())]
+        near = [*_RELATIONS, *(built_in if scope.world.grids else ())]
         fix = suggest(name.text, known, suggest(name.text, near, fix))
     what = to.describe(subject.type, scope.world)
     text = "you" if text == "your" else text

@@ -20,7 +20,7 @@ from rulespec_compiler.semantics import members as member
 from rulespec_compiler.semantics.context import Abandoned, Scope
 from rulespec_compiler.syntax import nodes as n
 
-_WORDS = ("you", "everyone", "others", "players", "yes", "no", "none", "box", "diagonals", "sides")
+WORDS = ("you", "everyone", "others", "players", "yes", "no", "none", "box", "diagonals", "sides")
 
 
 def thing(id_: int, span: Span) -> e.Expr:
@@ -154,7 +154,7 @@ def _unknown(node: n.Name, scope: Scope, wanted: frozenset[int]) -> NoReturn:
     if name in context.rules.routines:
         message = f"`{name}` is something that is done, and has no value."
         context.unknown(node, message, f"To do it, write `do {name}` on a line of its own.")
-    known = [*scope.variables, *context.values, *scope.world.kinds, *_WORDS]
+    known = [*scope.variables, *context.values, *scope.world.kinds, *WORDS]
     fitting = [scope.world.things[id_].name for id_ in wanted]
     fix = "Declare it with `setting`, `track`, `place` or `define`, or check the spelling."
     fix = suggest(name, fitting, suggest(name, [*known, *context.things], fix))

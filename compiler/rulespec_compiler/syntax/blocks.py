@@ -44,6 +44,11 @@ _NOTES = (n.Prose, n.Ruling, n.Written)
 _TYPE_WORDS = frozenset({"rule", "power", "place", "text", "number"})
 
 
+def families_under(line: n.Node | None) -> Families:
+    """What may stand under a line that ends with a colon. Under an unread one, anything."""
+    return _ANY if not isinstance(line, n.Line) else _UNDER.get(type(line), ("statement",))
+
+
 def read_line(words: list[Word], families: Families, source: Source) -> n.Node:
     """Parses words as the first family that fits, or raises RulesError."""
     if len(words) > MAX_WORDS:
@@ -81,7 +86,7 @@ class Reader:
                 lines.append(self._broken(entry, families, mistake.diagnostics[0]))
                 continue
             if entry.opens_block:
-                inner = _UNDER.get(type(line), ("statement",))
+                inner = families_under(line)
                 if not entry.under:
                     self._adopt(entry, waiting, families, inner)
                 body = self.block(entry.under, inner)

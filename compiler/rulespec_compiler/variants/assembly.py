@@ -37,20 +37,10 @@ Parse = Callable[[Path], n.File]
 
 
 def assemble(
-    path: Path,
-    variants: Sequence[Path] = (),
-    find_game: FindGame | None = None,
-    open_file: Callable[[Path], n.File | None] | None = None,
+    path: Path, variants: Sequence[Path] = (), find_game: FindGame | None = None
 ) -> Assembled:
-    """`path` is a game or a variant. `find_game` turns a bundled name into its file.
-
-    `open_file` is asked for every file first, so that an editor can give its unsaved text.
-    """
-
-    def parse(file: Path) -> n.File:
-        return (open_file(file) if open_file else None) or parse_file(file)
-
-    return _Assembly(find_game, parse).run(path, variants)
+    """`path` is a game or a variant. `find_game` turns a bundled name into its file."""
+    return _Assembly(find_game).run(path, variants)
 
 
 def assemble_text(
