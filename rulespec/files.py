@@ -27,6 +27,11 @@ def refuse_sources(path: Path, sources: Iterable[Source] = ()) -> None:
 def write(path: Path, content: str | bytes, sources: Iterable[Source] = ()) -> None:
     """Makes the folders that are missing. Text is written as UTF-8."""
     refuse_sources(path, sources)
+    replace(path, content)
+
+
+def replace(path: Path, content: str | bytes) -> None:
+    """As `write`, for a source that the user asked to have changed. A link stays a link."""
     data = content.encode(errors="replace") if isinstance(content, str) else content
     try:
         if path.exists() and not path.is_file():

@@ -15,7 +15,20 @@ from typing import Annotated
 
 import typer
 
-from rulespec.cli import book, check, count, explain, graph, listing, new, play, replay, targets
+from rulespec.cli import (
+    book,
+    check,
+    count,
+    explain,
+    fmt,
+    graph,
+    listing,
+    lsp,
+    new,
+    play,
+    replay,
+    targets,
+)
 
 app = typer.Typer(
     name="rulespec",
@@ -33,6 +46,8 @@ app.command()(play.play)
 app.command()(replay.replay)
 app.command()(count.count)
 app.command()(targets.targets)
+app.command()(fmt.fmt)
+app.command()(lsp.lsp)
 
 FAULTY_RULES, WRONG_CALL, BUG, INTERRUPTED, CLOSED_PIPE = 1, 2, 3, 130, 141
 

@@ -16,6 +16,7 @@ import attrs
 
 from rulespec_compiler.diagnostics import Diagnostic, Related, RulesError, Span, error, nearest
 from rulespec_compiler.syntax import nodes as n
+from rulespec_compiler.syntax.words import split
 from rulespec_compiler.variants.naming import Level, Weight, levels, plain, title_of, words_of
 from rulespec_compiler.variants.tree import Branch, Layer
 
@@ -74,7 +75,7 @@ class Finder:
         worded = defaultdict(list)
         for branch in self.trails:
             if not (isinstance(branch.line, n.Step) and branch.line.name is None):
-                worded[words_of(branch)].append(branch)
+                worded[_spaced(words_of(branch))].append(branch)
         return worded
 
     def find(self, aim: Aim) -> list[Branch]:
@@ -110,7 +111,7 @@ class Finder:
             readings.append((self.by_path(scope.split(".")) or self._quoted(scope), rest))
         for whole in (True, False):
             for scopes, text in readings:
-                found = self.worded.get(text, []) if whole else self._starting(text)
+                found = self.worded.get(_spaced(text), []) if whole else self._starting(text)
                 if scopes is not None:
                     found = [one for one in found if set(scopes) & set(one.lineage()) - {one}]
                 if found:
@@ -119,6 +120,7 @@ class Finder:
 
     def _starting(self, text: str) -> list[Branch]:
         """A paragraph or a ruling may be quoted by its first words."""
+        text = _spaced(text)
         return [
             branch
             for words, branches in self.worded.items()
@@ -238,6 +240,11 @@ class Finder:
         if inside:
             return f"`{'.'.join(aim.parts[:-1])}` holds {', '.join(inside[:12])}."
         return "Run `rulespec targets` on the game to see all that a variant can change."
+
+
+def _spaced(text: str) -> str:
+    """One spelling of spaces and signs, so that formatting a game never breaks its variants."""
+    return " ".join(word.text for word in split(text, 1))
 
 
 def in_example(branch: Branch) -> bool:
