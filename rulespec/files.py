@@ -30,19 +30,24 @@ def write(path: Path, content: str | bytes, sources: Iterable[Source] = ()) -> N
     replace(path, content)
 
 
-def replace(path: Path, content: str | bytes) -> None:
+def replace(path: Path, content: str | bytes | Iterable[bytes]) -> None:
     """As `write`, for a source that the user asked to have changed. A link stays a link."""
     data = content.encode(errors="replace") if isinstance(content, str) else content
+
+    def pour(file: Path) -> None:
+        with file.open("wb") as opened:
+            opened.writelines([data] if isinstance(data, bytes) else data)
+
     try:
         if path.exists() and not path.is_file():
             # A device or a pipe is written to, since replacing it would destroy it.
-            path.write_bytes(data)
+            pour(path)
             return
         target = Path(os.path.realpath(path))
         target.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=target.parent, prefix=".rulespec-") as folder:
             draft = Path(folder, "draft")
-            draft.write_bytes(data)
+            pour(draft)
             if target.exists():
                 shutil.copymode(target, draft)
             draft.replace(target)

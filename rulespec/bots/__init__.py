@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
+from rulespec.bots.own import OwnBot
+from rulespec.bots.plans import Plan, plan_of
 from rulespec.bots.random import RandomBot
 from rulespec.bots.turn import MOST_DECISIONS, Bot, Turn, play_out
-from rulespec_compiler.diagnostics import UsageError, suggest
 
-__all__ = ["BOTS", "MOST_DECISIONS", "Bot", "RandomBot", "Turn", "make", "play_out"]
-
-BOTS: dict[str, Callable[[int, int], Bot]] = {"random": RandomBot}
-"""Each is made from the game's seed and its seat."""
+__all__ = ["MOST_DECISIONS", "Bot", "Plan", "RandomBot", "Turn", "make", "plan_of", "play_out"]
 
 
-def make(name: str, seed: int, seat: int) -> Bot:
-    if name not in BOTS:
-        fix = suggest(name, BOTS, f"The bots are: {', '.join(BOTS)}.")
-        raise UsageError(f"There is no bot `{name}`. {fix}")
-    return BOTS[name](seed, seat)
+def make(bot: str | Plan, seed: int, seat: int, native: bool = True) -> Bot:
+    """`bot` is as in `--bots`, and `seed` the game's. Without `native`, nothing is compiled."""
+    plan = plan_of(bot) if isinstance(bot, str) else bot
+    if plan.maker:
+        return OwnBot(plan, seed, seat)
+    if plan.kind == "random" and not plan.has_wishes:
+        return RandomBot(seed, seat)
+    from rulespec.bots.thinking import Thinker
+
+    return Thinker(plan, seed, native)

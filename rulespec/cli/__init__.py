@@ -18,6 +18,7 @@ import typer
 from rulespec.cli import (
     book,
     check,
+    compare,
     count,
     explain,
     fmt,
@@ -26,7 +27,10 @@ from rulespec.cli import (
     lsp,
     new,
     play,
+    playtest,
     replay,
+    serve,
+    sweep,
     targets,
 )
 
@@ -44,8 +48,12 @@ app.command()(book.book)
 app.command()(graph.graph)
 app.command()(play.play)
 app.command()(replay.replay)
+app.command()(playtest.playtest)
+app.command()(compare.compare)
+app.command()(sweep.sweep)
 app.command()(count.count)
 app.command()(targets.targets)
+app.command()(serve.serve)
 app.command()(fmt.fmt)
 app.command()(lsp.lsp)
 

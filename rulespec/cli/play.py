@@ -47,7 +47,7 @@ def play(
     \b
     Examples:
       rulespec play cat-between-us --players 3
-      rulespec play cathood --bots human,human,random
+      rulespec play cathood --bots human,human,mcts
       rulespec play pig --bots random --seed 1 --record pig.json
       rulespec play --resume cathood-saved.json
     """
@@ -56,7 +56,8 @@ def play(
     from rulespec.cli.replay import restore
     from rulespec_compiler.diagnostics import UsageError
 
-    names = [name.strip().lower() for name in bots.split(",")] if bots is not None else []
+    names = [name.strip() for name in bots.split(",")] if bots is not None else []
+    names = [HUMAN if name.lower() == HUMAN else name for name in names]
     state = None
     if resume:
         if variants or settings or players is not None or seed is not None:
@@ -93,6 +94,8 @@ def _sit(game: Game, state: State, names: list[str], file: Path | None, as_json:
         file = path or save_somewhere(game, state.seed, state.steps(), file or _unused(game))
         return file
 
+    for name in set(names) - {HUMAN}:
+        bots.plan_of(name).check(game.program)
     seats = [
         None if name == HUMAN else bots.make(name, state.seed, seat)
         for seat, name in enumerate(names)

@@ -33,7 +33,7 @@ class Sampler:
         self.events = events
         self.layout = evaluator.layout
         self.table = evaluator.table
-        self._own_words = Lazy(self._find_own_words)
+        self.own_words = Lazy(self._find_own_words)
 
     @functools.cached_property
     def _references(self) -> list[Slot]:
@@ -182,7 +182,7 @@ class Sampler:
         sight.copy_own(self.evaluator, seat + 1, now, memory)
         if now[actor] == seat + 1:
             memory[POINT], memory[TICKS] = now[POINT], now[TICKS]
-            for words in self._own_words[now[POINT]]:
+            for words in self.own_words[now[POINT]]:
                 memory[words] = now[words]
         return True
 

@@ -48,10 +48,16 @@ def copy_own(evaluator: Evaluator, player: int, source: Memory, target: Memory) 
         for card in table.members(source, place):
             for array in arrays:
                 target[array + card] = source[array + card]
-    for slot, at in layout.slots.items():
-        if slot.keys and player in slot.keys and _is_per_player(slot, layout):
-            start = at.address(player)
-            target[start : start + at.width] = source[start : start + at.width]
+    for words in own_values(layout, player):
+        target[words] = source[words]
+
+
+def own_values(layout: Layout, player: int) -> list[slice]:
+    return [
+        slice(at.address(player), at.address(player) + at.width)
+        for slot, at in layout.slots.items()
+        if slot.keys and player in slot.keys and _is_per_player(slot, layout)
+    ]
 
 
 def _is_per_player(slot: core.Slot, layout: Layout) -> bool:

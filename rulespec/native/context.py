@@ -65,6 +65,8 @@ class Game(Protocol):
     entry: int
     ending: int
     """The address of the ending's id."""
+    playing: int
+    """The address of a word that is set once setup is over."""
     shadow: int
     tally_count: int
     initial: Words

@@ -44,7 +44,7 @@ def member(unit: Unit, name: str) -> Member:
 
 def _constant(unit: Unit, name: str) -> int | list[int]:
     program, layout, table = unit.program, unit.layout, unit.evaluator.table
-    ids = range(len(layout.world.things))
+    ids, playing = range(len(layout.world.things)), program.yardsticks.playing
 
     def later_copy(card: int) -> int:
         return next((one for one in table.copies.get(card, ()) if one > card), 0)
@@ -59,6 +59,7 @@ def _constant(unit: Unit, name: str) -> int | list[int]:
         "cooperative": lambda: program.cooperative,
         "entry": lambda: program.entry,
         "ending": lambda: layout.slots[program.ending].start,
+        "playing": lambda: layout.slots[playing].start if playing else POINT,
         "shadow": lambda: layout.shadow,
         "tally_count": lambda: unit.tallies.size,
         "initial": lambda: layout.initial() + [0] * (unit.size - layout.size),

@@ -44,7 +44,7 @@ def play_one(
     first = -1
     while game.moves and not game.status and decisions < most:
         seat = game.player(m) - 1
-        first = first if decisions else seat
+        first = seat if first < 0 and m[game.playing] else first
         spend(game)
         if game.status:
             break
@@ -107,7 +107,7 @@ class Batch:
     - `results` are FINISHED, UNFINISHED (cut off) or FAULTY: `random_game` raises that fault.
     - `winners` are masks of seats, `endings` ids of things, and `scores` has a column for each
       seat, as in `State.scores`. All are 0 unless the game finished.
-    - `first` is the seat that made the first decision, or -1.
+    - `first` is the seat that made the first decision after setup, or -1.
     - `statuses` tell the faults of faulty games apart: see `Native.fault`. DECLINED says nothing.
     - `tallies` are the counters of a checking or counting build, indexed as in `Native.tallies`.
     """
@@ -203,12 +203,18 @@ def random_game(
     return state
 
 
+def is_playing(state: State) -> bool:
+    """Whether setup is over."""
+    slot = state.engine.program.yardsticks.playing
+    return slot is None or bool(state.engine.layout.slots[slot].read(state.memory))
+
+
 def _redone(engine: Engine, seed: int, checking: bool, most: int) -> tuple[list[int], set[Claim]]:
     row = [FAULTY, 0, 0, 0, -1, DECLINED]
     try:
         state = engine.start(seed, checking=checking)
         for seat in _play_on(state, most):
-            row[_FIRST] = row[_FIRST] if row[_DECISIONS] else seat
+            row[_FIRST] = seat if row[_FIRST] < 0 and is_playing(state) else row[_FIRST]
             row[_DECISIONS] += 1
         if not state.is_over:
             return [UNFINISHED, *row[1:]], state.witnessed

@@ -13,7 +13,7 @@ import attrs
 from rulespec_compiler.core.expressions import Clause, Expr, Fault, Function, Slot
 from rulespec_compiler.diagnostics import Span
 from rulespec_compiler.model import rules, statements
-from rulespec_compiler.model.expressions import Variable
+from rulespec_compiler.model.expressions import Total, Variable
 from rulespec_compiler.model.rules import Define, Setting, Table
 
 if TYPE_CHECKING:
@@ -347,6 +347,24 @@ class Readout:
 
 
 @attrs.frozen(eq=False)
+class Yardsticks:
+    """What bots and playtests measure by. Every parameter of these functions is the one player.
+
+    - `outlook` is `player.outlook`, `means` are those of the aims, and `requirements` tell whether
+      a player meets each `require` line of the winner.
+    - `lowest_wins` says that a lower score is the better one.
+    - `playing` holds once setup is over, and `turn` is whose turn it is in the first `take turns`.
+    """
+
+    outlook: Function | None = None
+    means: tuple[tuple[Total, Function], ...] = ()
+    requirements: tuple[tuple[rules.Criterion, Function], ...] = ()
+    lowest_wins: bool = False
+    playing: Slot | None = None
+    turn: Slot | None = None
+
+
+@attrs.frozen(eq=False)
 class Program:
     """Each node of `graph` has its `Block` as the attribute "block".
 
@@ -375,6 +393,7 @@ class Program:
     values: tuple[tuple[Define, Function], ...]
     scripts: tuple[Script, ...] = ()
     readouts: tuple[Readout, ...] = ()
+    yardsticks: Yardsticks = Yardsticks()
 
     def block(self, number: int) -> Block:
         block: Block = self.graph.nodes[number]["block"]

@@ -13,6 +13,7 @@ from rulespec_compiler.graph.context import Context, Env
 from rulespec_compiler.graph.frames import Frames
 from rulespec_compiler.graph.readouts import readouts
 from rulespec_compiler.graph.survey import Survey
+from rulespec_compiler.graph.yardsticks import yardsticks
 from rulespec_compiler.model import expressions as e
 from rulespec_compiler.model import rules, types, walk
 from rulespec_compiler.model.world import World
@@ -48,9 +49,11 @@ def lower(game: rules.Rules, examples: bool = False) -> p.Program:
         "values": tuple(_values(env)),
         "readouts": tuple(readouts(env)),
     }
+    graph = tidy.graph(f.drafts, roots, frozenset() if examples else context.survey.hideable)
     return p.Program(
         rules=game,
-        graph=tidy.graph(f.drafts, roots, frozenset() if examples else context.survey.hideable),
+        graph=graph,
+        yardsticks=yardsticks(context, graph, entry),
         entry=entry,
         slots=tuple(context.slots),
         twins=_twins(game),

@@ -1,0 +1,84 @@
+"""What is to be played, as plain data that needs no file, so it can go to any process or machine.
+
+Game number i of a job always has the same seed, however the job is cut up.
+"""
+
+from __future__ import annotations
+
+import functools
+import hashlib
+from pathlib import Path
+
+import attrs
+
+from rulespec.bots import MOST_DECISIONS, Plan
+from rulespec.engine.dice import stream
+from rulespec.native import fingerprint
+from rulespec_compiler.core.program import Program
+
+DETAILED_GAMES = 1000
+SEEDS = 9 * 10**14
+"""A spreadsheet keeps fifteen digits of a number."""
+
+
+@attrs.frozen(eq=False)
+class Setup:
+    """A game and its bots. `origin` tells it from other rules, settings and player counts.
+
+    Setups with the same `lane` play the same seeds.
+    """
+
+    program: Program
+    origin: str
+    plans: tuple[Plan, ...]
+    is_native: bool
+    lane: int = 0
+
+    @property
+    def bots(self) -> list[str]:
+        return [plan.name for plan in self.plans]
+
+    @property
+    def is_random(self) -> bool:
+        return all(plan.kind == "random" and not plan.has_wishes for plan in self.plans)
+
+
+@attrs.frozen(eq=False, slots=False)
+class Job:
+    """Each setup plays `games` games. Those of random bots are studied up to number `detailed`.
+
+    `is_paired` asks for the differences between two setups, and `keeps_rows` for a CSV's lines.
+    """
+
+    title: str
+    setups: tuple[Setup, ...]
+    seed: int
+    games: int
+    detailed: int = DETAILED_GAMES
+    most: int = MOST_DECISIONS
+    is_paired: bool = False
+    keeps_rows: bool = False
+
+    def seeds(self, setup: Setup, numbers: range) -> range:
+        # Scrambled, or the runs of seeds 1 and 2 would share all their games but one.
+        first = stream(self.seed, setup.lane).below(SEEDS)
+        return range(first + numbers.start, first + numbers.stop)
+
+    @functools.cached_property
+    def key(self) -> str:
+        """Jobs with the same key give the same result."""
+        setups = [
+            (one.origin, [(x.name, x.source) for x in one.plans], one.is_native, one.lane)
+            for one in self.setups
+        ]
+        rest = self.seed, self.games, self.detailed, self.most, self.is_paired, self.keeps_rows
+        return hashlib.sha256(repr((setups, rest, version())).encode()).hexdigest()
+
+
+@functools.cache
+def version() -> str:
+    """A digest of the code that a result depends on."""
+    package = Path(__file__).parent.parent
+    files = sorted(path for name in ("bots", "playtest") for path in (package / name).glob("*.py"))
+    texts = [fingerprint.of_compiler(), *(path.read_bytes() for path in files)]
+    return hashlib.sha256(b"".join(texts)).hexdigest()

@@ -1,0 +1,81 @@
+"""What a playtest counts in a game: a program in, its items and its kinds of ending out."""
+
+from __future__ import annotations
+
+import functools
+
+from rulespec.bots.plans import all_options
+from rulespec.engine.provenance import items_of
+from rulespec.english import grammar
+from rulespec.english.names import Names
+from rulespec_compiler.core.program import Option, Program
+from rulespec_compiler.model import expressions as e
+from rulespec_compiler.model import statements, walk
+
+
+class Subjects:
+    """Items count from 1. `cards` has the first of a run of them, with one for each card's id."""
+
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self.world = world = program.rules.world
+        self.options = [option for _, option in all_options(program)]
+        self.size = 1
+        counted = [option for option in self.options if option.kind not in ("add", "done")]
+        self.actions = {name: self._take(1) for name in dict.fromkeys(map(action_of, counted))}
+        naming = (action_of(x) for x in self.options if self.named_by(x).intersection(world.cards))
+        self.cards = {name: self._take(len(world.cards)) for name in dict.fromkeys(naming)}
+        self.spaces = {
+            space: self._take(1)
+            for grid in world.grids
+            for kind in filter(None, (grid.cells, grid.rows, grid.columns, grid.edges))
+            for space in kind.ids
+        }
+
+    def _take(self, items: int) -> int:
+        self.size += items
+        return self.size - items
+
+    @staticmethod
+    def named_by(option: Option) -> frozenset[int]:
+        return frozenset().union(*(items_of(shown.value.type) for shown in option.shown))
+
+    def item_of(self, option: Option) -> int:
+        return 0 if option.kind in ("add", "done") else self.actions[action_of(option)]
+
+    def space_items(self) -> list[int]:
+        """For each id. The place of a cell counts as that cell."""
+        items = dict(self.spaces)
+        for grid in self.world.grids:
+            items |= {place: items[cell] for cell, place in grid.family.places.items()}
+        return [items.get(thing.id, 0) for thing in self.world.things]
+
+    @functools.cached_property
+    def names(self) -> Names:
+        return Names(self.program.rules)
+
+    @functools.cached_property
+    def limits(self) -> list[int]:
+        """The endings that only stop a program from playing for ever."""
+        rules = self.program.rules
+        loops = walk.find(rules.routines["play"].body, statements.Repetition)
+        reads = walk.find(tuple(loop.at_most for loop in loops), e.Read)
+        is_limited = any(read.what.in_a_program for read in reads)
+        return [
+            ending.id
+            for ending in rules.endings
+            if ending.in_a_program or (is_limited and ending.condition is None)
+        ]
+
+
+def action_of(option: Option) -> str:
+    """A step of an action is known as `action: step`."""
+    routine = option.routine
+    is_step = routine and routine.in_steps and option.kind != "action"
+    if routine and is_step and routine.name != option.name:
+        return f"{routine.name}: {option.name}"
+    return f"choose_{option.name}" if option.kind == "choice" else option.name
+
+
+def words(name: str) -> str:
+    return grammar.capital(name.replace("_", " "))
