@@ -1,0 +1,54 @@
+"""The rulebook beside the editor: a game in, HTML out in which each part names its line.
+
+`data-at` is `LINE:PATH`. Without `played` nothing is run, so the words come quickly, and the
+pictures and examples are left out.
+"""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Iterable, Iterator
+
+from rulespec.book import rendering
+from rulespec.book.document import Heading, Note
+from rulespec.book.edition import Edition
+from rulespec.book.printing import PAPERS, theme_folder
+from rulespec.book.rulebook import rulebook
+from rulespec.book.theme import Theme
+from rulespec.english.text import Block, Listing, Ruling
+from rulespec.game import Game
+from rulespec.workbench.folder import real
+from rulespec_compiler.diagnostics import NOWHERE
+
+_WIDTH = 480
+
+
+def render(game: Game, played: bool) -> str:
+    theme, path_of = Theme(theme_folder(game)), functools.cache(real)
+    with game.base.blaming():
+        edition = Edition(game, theme, _WIDTH)
+        book = rulebook(edition, played)
+    passages = edition.passages.values()
+    headed = {passage.key: passage.span for passage in passages}
+    rulings = {one.text: one.span for passage in passages for one in _rulings(passage.blocks)}
+
+    def locate(part: object) -> str:
+        match part:
+            case Heading(key=str(key)):
+                span = headed.get(key.removeprefix("chapter--"), NOWHERE)
+            case Note(text=text):
+                span = rulings.get(text, NOWHERE)
+            case _:
+                span = getattr(part, "span", NOWHERE)
+        return f"{span.line}:{path_of(span.source.path)}" if span.line else ""
+
+    values = {"paper": PAPERS["A4"], "width": _WIDTH, "book": book, "locate": locate}
+    return rendering.render("book", "html", theme, values)
+
+
+def _rulings(blocks: Iterable[Block]) -> Iterator[Ruling]:
+    for block in blocks:
+        if isinstance(block, Ruling):
+            yield block
+        elif isinstance(block, Listing):
+            yield from _rulings(part for item in block.items for part in item)
