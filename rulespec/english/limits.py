@@ -63,10 +63,10 @@ def _limit(v: Voice, host: Named, line: st.Line) -> str | None:
     )
     if not limit or not is_for_programs(limit) or quantities.is_none(v, limit):
         return None
+    name = calls.title(v, host) if isinstance(host, ru.Routine) else v.label(host)
     if isinstance(line, st.Offer | st.Decide):
         action = calls.command(v, line.call, Phrase("they"))
-        return v.say("program.offers", action=action, times=flow.times(v, limit))
-    name = calls.title(v, host) if isinstance(host, ru.Routine) else v.label(host)
+        return v.say("program.offers", name=name, action=action, times=flow.times(v, limit))
     noun = v.say("turns.turn") if isinstance(line, st.TakeTurns) else None
     noun = v.label(line.counter.what) if isinstance(line, st.Repeat) and line.counter else noun
     if noun:

@@ -41,3 +41,9 @@ def test_a_rule_that_goes_unprinted_is_caught(tmp_path, monkeypatch):
     subject = Subject("cat-between-us", tmp_path)
     mutation = next(one for one in subject.mutations if "`add 2 to player.wins`" in one.what)
     assert subject.verdict(mutation) == "drift"
+
+
+def test_like_limits_in_two_menus_are_told_apart(tmp_path):
+    subject = Subject("cat-opoly", tmp_path)
+    lifted = [one for one in subject.mutations if one.what.endswith("to `offer offer_a_trade`")]
+    assert len(lifted) > 1 and {subject.verdict(one) for one in lifted} == {"told"}
