@@ -10,7 +10,7 @@ READY := .venv/.ready
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 DEMO := games/cat-between-us
 
-.PHONY: bench demo test test-slow lint install
+.PHONY: faults bench demo test test-slow lint install
 
 demo: $(READY)
 	mkdir -p build
@@ -27,6 +27,9 @@ test-slow: $(READY)
 bench: $(READY)
 	$(BIN)/python benchmarks/native_rate.py
 	$(BIN)/python benchmarks/native_start.py
+
+faults: $(READY)
+	$(BIN)/python benchmarks/faults/run.py
 
 lint: $(READY)
 	$(BIN)/ruff check

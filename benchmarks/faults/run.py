@@ -10,12 +10,14 @@ be found, whether it is meant to be rare, and why it is real. Examples are switc
 from __future__ import annotations
 
 import argparse
+import functools
 import re
-import time
+from collections.abc import Set
 from pathlib import Path
 
 import attrs
 
+from rulespec.checks import reference
 from rulespec.checks.review import Review, review
 from rulespec.engine import Engine
 from rulespec.game import Rulebase
@@ -25,6 +27,9 @@ from rulespec_compiler.diagnostics import Severity
 HERE = Path(__file__).parent
 RARITY_GAMES = 30_000
 NOT_SEEN = ("never-seen", "never-used")
+BY_PLAY = {reference.PLAYED, "Faults in play"}
+PLAIN_TIMES = 6
+"""Plain play gets so many times the random games of `check`: about the moves of all its play."""
 
 
 @attrs.frozen
@@ -51,7 +56,7 @@ def faults() -> list[Fault]:
     return found
 
 
-def verdict(fault: Fault, result: Review, usual: set[tuple[str, int]]) -> str | None:
+def verdict(fault: Fault, result: Review, usual: Set[tuple[str, int]] = frozenset()) -> str | None:
     """A note counts only for a fault of the kind "never happens", if the sound game lacks it."""
     for found in (finding.diagnostic for finding in result.findings):
         is_new = found.code in NOT_SEEN and (found.code, found.span.line) not in usual
@@ -60,33 +65,52 @@ def verdict(fault: Fault, result: Review, usual: set[tuple[str, int]]) -> str | 
     return None
 
 
+@functools.cache
+def usual_notes(game: str, seed: int, games: int | None) -> set[tuple[str, int]]:
+    found = played(Rulebase(game), None, seed, games).findings
+    return {(one.diagnostic.code, one.diagnostic.span.line) for one in found}
+
+
+def played(base: Rulebase, players: int | None, seed: int, games: int | None) -> Review:
+    """The very search that a whole `check` makes at this count. With `games`, plain random play."""
+    effort = 0 if games else 1 / len(base.player_counts) if players else 1
+    return review(
+        base, players, games=games, seed=seed, effort=effort, examples=False, static=False
+    )
+
+
+def trial(fault: Fault, seed: int) -> tuple[str | None, str | None]:
+    """By which code `check` finds it, and plain random play. Each stops at its first find."""
+    base, groups = fault.base(), {reference.codes()[code].group for code in fault.codes}
+    found, games = None, 0
+    if not groups <= BY_PLAY:
+        found = verdict(fault, review(base, games=0, examples=False))
+    if not groups & BY_PLAY:
+        return found, None
+    is_unseen = not set(fault.codes).isdisjoint(NOT_SEEN)
+    counts = [None] if is_unseen else list(reversed(base.player_counts))
+
+    def judged(result: Review, games: int | None) -> str | None:
+        usual = usual_notes(fault.path.parent.name, seed, games) if is_unseen else set()
+        return verdict(fault, result, usual)
+
+    for players in counts:
+        if not (found and games):
+            result = played(base, players, seed, None)
+            games = PLAIN_TIMES * result.games // len(result.players)
+            found = found or judged(result, None)
+    plain = (judged(played(base, players, seed, games), games) for players in counts)
+    return found, next(filter(None, plain), None)
+
+
 def score(chosen: list[Fault], seed: int) -> None:
-    """Plain random play gets as many moves as the whole search made, and no static check."""
-
-    def plain(base: Rulebase, like: Review) -> Review:
-        sample = review(base, games=5, seed=seed, effort=0, examples=False, static=False)
-        games = 5 * like.moves // max(sample.moves, 1)
-        return review(base, games=max(games, 5), seed=seed, effort=0, examples=False, static=False)
-
-    usual: dict[str, list[set[tuple[str, int]]]] = {}
     rows = []
+    print(f"{'fault':<50}{'check':<18}plain random play")
     for fault in chosen:
-        if (game := fault.path.parent.name) not in usual:
-            sound = review(Rulebase(game), seed=seed, examples=False)
-            both = sound, plain(Rulebase(game), sound)
-            notes = ([finding.diagnostic for finding in one.findings] for one in both)
-            usual[game] = [{(x.code, x.span.line) for x in one} for one in notes]
-        base, started = fault.base(), time.process_time()
-        result = review(base, seed=seed, examples=False)
-        seconds = time.process_time() - started
-        found = verdict(fault, result, usual[game][0])
-        at_random = verdict(fault, plain(base, result), usual[game][1])
+        found, at_random = trial(fault, seed)
         rows.append((fault, found, at_random))
-        print(
-            f"{fault.name:<44}{'rare' * fault.is_rare:<6}{found or 'MISSED':<18}"
-            f"{at_random or '-':<18}{seconds:4.1f} s",
-            flush=True,
-        )
+        kind = "rare" * fault.is_rare
+        print(f"{fault.name:<44}{kind:<6}{found or 'MISSED':<18}{at_random or '-'}", flush=True)
     for title, some in (("all", rows), ("rare", [row for row in rows if row[0].is_rare])):
         ours, theirs = (sum(bool(row[column]) for row in some) for column in (1, 2))
         print(f"Of {len(some)} ({title}): check finds {ours}, and plain random play {theirs}.")

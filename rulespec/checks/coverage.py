@@ -1,4 +1,4 @@
-"""Which rules a search exercised: its results at each player count in, a count for each rule out."""
+"""Which rules a search exercised: its results for each count in, a count for each rule out."""
 
 from __future__ import annotations
 
@@ -40,7 +40,11 @@ def _uses(searched: Searched) -> Iterator[Use]:
                 yield Use(mark.sort, mark.name, mark.span, mark.within, searched.counts[claim])
     for ending in game.endings:
         if ending.condition:
-            yield Use("ending", ending.name, ending.span, None, searched.ended[ending.id])
+            times = sum(count for (id_, _), count in searched.ended.items() if id_ == ending.id)
+            yield Use("ending", ending.name, ending.span, None, times)
+    if searched.engine.program.cooperative and game.winner:
+        wins = sum(count for (_, winners), count in searched.ended.items() if winners)
+        yield Use("result", "win", game.winner.span, None, wins)
     for claim in game.claims:
         if claim.strength == "sometimes":
             yield Use("sometimes", claim.name, claim.span, None, searched.counts[claim])

@@ -57,7 +57,7 @@ class Findings:
         return same[0]
 
     def accept(self, acceptances: Iterable[Acceptance], unchecked: set[str]) -> None:
-        """`unchecked` are the codes for which this run was too partial to call an acceptance idle."""
+        """`unchecked` are the codes that this run may have missed, so that nothing is idle."""
         for one in acceptances:
             matching = [found for found in self.all if _matches(one, found.diagnostic)]
             errors = [x for x in matching if x.diagnostic.severity is Severity.ERROR]

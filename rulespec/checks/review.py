@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import re
 from collections.abc import Callable, Iterable, Mapping
 
 import attrs
@@ -27,7 +28,7 @@ from rulespec.game import Game, Rulebase
 from rulespec_compiler.diagnostics import Diagnostic, RulesError, Severity, UsageError
 from rulespec_compiler.model.rules import Example
 
-WORK = 3_600_000
+WORK = 4_500_000
 """The usual effort, shared among the player counts. See `search.walker` for the unit."""
 
 Progress = Callable[[str, float], None]
@@ -233,51 +234,44 @@ class _Run:
                 )
 
     def _faults(self) -> None:
-        """The shortest trail comes first, and so is the one that is kept."""
-        trails = [
-            (game, x) for game, searched in self.searches.items() for x in searched.faults.values()
+        """The shortest trail comes first, and so is the one that is told."""
+        met = [
+            (game, *one) for game, found in self.searches.items() for one in found.faults.items()
         ]
-        proved = {
-            position(x.diagnostic.span): x
-            for x in self.findings.all
-            if x.diagnostic.code in _FORESEEN
+        known = {
+            (code, position(one.diagnostic.span)): one
+            for one in self.findings.all
+            for code in _FORESEEN.get(one.diagnostic.code, ())
         }
-        for game, trail in sorted(trails, key=lambda pair: pair[1].moves):
+        for game, (code, span), trail in sorted(met, key=lambda one: one[2].moves):
+            finding = known.get((code, position(span)))
+            if finding and finding.evidence:
+                self.add(finding.diagnostic, game.players if finding.players else None, "found")
+                continue
             shown = evidence(self.searches[game], trail)
             assert shown.fault, "the two engines disagree"
-            finding = proved.get(position(shown.fault.span))
-            if finding and _FORESEEN[finding.diagnostic.code] & {shown.fault.code}:
-                finding.diagnostic = attrs.evolve(finding.diagnostic, severity=Severity.ERROR)
-            else:
-                finding = self.add(shown.fault, game.players, "found")
+            finding = finding or self.add(shown.fault, game.players, "found")
+            finding.diagnostic = attrs.evolve(finding.diagnostic, severity=Severity.ERROR)
             finding.evidence = finding.evidence or (game, shown)
+            known[code, position(span)] = finding
 
     def _judge(self, searches: list[Searched]) -> None:
-        # What lies beyond a fault is never seen, and a dead rule that is explained needs no note.
         is_blocked = any(one.faults for one in searches)
-        explained = {
-            x.diagnostic.span.line: x.diagnostic.span.source
-            for x in self.findings.all
-            if x.diagnostic.code == "no-winner"
-        }
+        proved = [one.diagnostic for one in self.findings.all if one.diagnostic.code in _DEAD]
         games = {searched.players: game for game, searched in self.searches.items()}
         for check in checks("played"):
             problems = sorted(check.run(searches), key=lambda x: x.trail[1].moves if x.trail else 0)
             for problem in problems:
                 found = check.diagnostic(problem)
-                if (
-                    check.code == "nobody-won"
-                    and explained.get(found.span.line) is found.span.source
-                ):
+                if check.code in _UNSEEN and any(_explains(one, found) for one in proved):
                     continue
                 if problem.trail:
                     self._show(found, games[problem.trail[0].players], problem.trail[1])
-                elif check.code == "limit-hit":
+                elif check.code not in _UNSEEN:
                     self.add(found, basis="found")
-                elif not is_blocked:
-                    self.add(
-                        found, basis="not seen" if found.severity is Severity.NOTE else "proved"
-                    )
+                elif not is_blocked:  # What lies beyond a fault is never seen.
+                    is_note = found.severity is Severity.NOTE
+                    self.add(found, basis="not seen" if is_note else "proved")
 
     def _show(self, found: Diagnostic, game: Game, trail: Trail) -> None:
         finding = self.add(found, game.players, "found")
@@ -287,7 +281,15 @@ class _Run:
 _FORESEEN = {
     "setup-shortage": {"not-enough", "empty-pile"},
     "outgrows-track": {"out-of-range"},
-    "false-claim": {"always-failed"},
     "no-way-out": {"endless-loop"},
 }
 """Faults in play that a static check may already have reported, at the same line."""
+_DEAD = ("never-true", "hidden-case", "self-locked", "false-claim", "no-winner")
+_UNSEEN = ("never-seen", "never-used", "nobody-won")
+
+
+def _explains(proved: Diagnostic, unseen: Diagnostic) -> bool:
+    """Whether a static finding already says why something does not happen."""
+    names = re.findall("`[^`]*`", unseen.message)
+    is_named = proved.code == "self-locked" and any(name in proved.message for name in names)
+    return is_named or position(proved.span)[:2] == position(unseen.span)[:2]

@@ -1,4 +1,4 @@
-"""`rulespec check`: reads a game for every player count, runs its examples and searches its play."""
+"""`rulespec check`: reads a game for every player count, runs its examples and searches play."""
 
 from __future__ import annotations
 

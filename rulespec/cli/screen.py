@@ -11,6 +11,7 @@ from typing import TextIO
 from rich.cells import cell_len
 from rich.console import Console
 
+from rulespec.checks.scoring import Scoring
 from rulespec.cli import output
 from rulespec.engine import PlayFault, State
 from rulespec.english import grammar
@@ -92,6 +93,16 @@ class Screen:
         if self.game.program.score:
             scores = (f"player {seat}: {score:,}" for seat, score in enumerate(state.scores, 1))
             self.say(f"Scores: {'; '.join(scores)}.")
+            self.breakdown(state, only_sums=True)
+
+    def breakdown(self, state: State, only_sums: bool = False) -> None:
+        lines = self._scoring.lines(state, only_sums)
+        if lines or not only_sums:
+            self.paragraphs(lines or ["What decides the winner depends on hidden cards."])
+
+    @functools.cached_property
+    def _scoring(self) -> Scoring:
+        return Scoring(self.game.rules)
 
 
 def result_data(state: State) -> dict[str, object]:

@@ -31,6 +31,8 @@ HELP = """\
   back         leave a list that you opened
   look NAME    all about a card or a space; alone, the table again
   rules NAME   the rule for an action or a term; alone, for the moves on offer
+  why bid 120  whether a move is allowed, and if not, which rule refuses it
+  score        how each score adds up
   log          all that you have seen happen
   undo         take back the last move that a person made
   save FILE    save the game and play on; the file may be left out
@@ -166,6 +168,10 @@ class Sitting:
                 self._look(name, scene)
             case "rules" | "rule" | "r", name:
                 self._rules(name)
+            case "why", words:
+                self._why(words)
+            case "score" | "scores", _:
+                self.screen.breakdown(self.state)
             case "log", _:
                 self.screen.paragraphs(self.state.log(scene.seat))
             case "undo" | "u", _:
@@ -187,6 +193,19 @@ class Sitting:
             answer = self.screen.ask(f"{grammar.capital(grammar.words(name))}{span}: ")
             answers.append(answer.replace(",", "").lstrip("$€£") if span else answer)
         return self.state.move(choice.action, *answers)
+
+    def _why(self, words: str) -> None:
+        try:
+            move = picking.typed(self.state, words.removeprefix("not ")) if words else None
+        except IllegalMove as refusal:
+            where = [f"The rule is at {refusal.reason.span}."] if refusal.reason else []
+            self.screen.paragraphs([str(refusal), *where])
+            return
+        if move is None:
+            options = self.state.asking().menu.options
+            actions = dict.fromkeys(grammar.words(option.name) for option in options)
+            raise UsageError(f"After `why`, type a move of this decision: {', '.join(actions)}.")
+        self.screen.say("That move is allowed. Type it without `why` to make it.")
 
     def _undo(self) -> None:
         earlier = self.state.copy()

@@ -15,10 +15,10 @@ from rulespec_compiler.layout import POINT, TICKS
 
 # The words of a walk. The caller sets those down to `LEFT`, and the kernel keeps them up to date.
 (
-    LUCK, POLICY, DICE, IS_NEW, TURNS, STRIDE, LEFT,
-    STEPS, NEWS, SINCE, WINNERS, RUN, WINDOW, KEPT, ACTORS,
+    LUCK, POLICY, CLIMB, DICE, IS_NEW, TURNS, STRIDE, LEFT,
+    STEPS, TRIED, NEWS, SINCE, WINNERS, RUN, WINDOW, KEPT, ACTORS,
     GAUGES, UNSEEN, TURN_MARKS, WALK_WORDS,
-) = range(19)  # fmt: skip
+) = range(21)  # fmt: skip
 
 PAUSED, FOUND_NEWS, OVER, FAULT, CIRCLE = range(5)
 UNIFORM, PASSIVE = 0, 1
@@ -32,6 +32,7 @@ KNOWN_BIT = 62
 IS_RARE, GIVES_UP, ACTION = 1, 2, 4
 """An option's word in `options`: two flags, and above them a number for its action."""
 LONGEST_WINDOW = 64
+MOST_TRIED = 6
 
 
 @kernel
@@ -83,6 +84,42 @@ def choose(game: Game, m: Words, w: Words, options: Words) -> int:
     if taste < 2 and below(w + LUCK, 4):
         return first + taste * (count - 1)
     return first + below(w + LUCK, count)
+
+
+@kernel
+def climb(game: Game, m: Words, w: Words, options: Words) -> int:
+    """Tries some moves on a copy, with the dice that will come, and gives the best for one gauge.
+
+    `CLIMB` is 1 more than the gauge, and negative to drive it down. A move that faults is best.
+    """
+    trial = m + 2 * game.size
+    moves = game.moves
+    dice = game.dice
+    ceiling = game.ceiling
+    best = record = 0
+    first = below(w + LUCK, moves)
+    for attempt in range(min(moves, MOST_TRIED)):
+        move = (first + attempt) % moves if moves <= MOST_TRIED else choose(game, m, w, options)
+        move = below(w + LUCK, moves) if moves > MOST_TRIED and attempt & 1 else move
+        copy(trial, m, game.size)
+        block = game.take(trial, move)
+        game.floor = ceiling
+        game.enter(trial, block)
+        is_fault = game.status
+        value = 0 if is_fault else game.evaluate(trial, abs(w[CLIMB]) - 1, 0)
+        value = value if w[CLIMB] > 0 else -value
+        game.status = INTERRUPTED if game.status == INTERRUPTED else 0
+        game.floor = 0
+        game.ceiling = ceiling
+        game.moves = moves
+        game.dice = dice
+        w[TRIED] += 1
+        if is_fault or game.status:
+            return move
+        if not attempt or value > record:
+            best = move
+            record = value
+    return best
 
 
 @kernel
@@ -188,7 +225,7 @@ def wander(
     unseen: Words, cells: Words, visits: Words, bits: Words, news: Words,
 ) -> int:  # fmt: skip
     """Plays on until something is new, or the walk is over. With no `STRIDE`, nothing is new."""
-    w[STEPS] = w[NEWS] = 0
+    w[STEPS] = w[TRIED] = w[NEWS] = 0
     game.dice = w[DICE]
     turns = count_turns(game, w, marks) - w[TURNS]
     if w[IS_NEW]:
@@ -200,7 +237,12 @@ def wander(
         game.offer(m, SUGGESTED)
     while game.moves and w[LEFT] > 0 and not game.status and not w[NEWS]:
         player = game.player(m)
-        move = choose(game, m, w, options)
+        if w[CLIMB] and game.moves > 1 and below(w + LUCK, 8):
+            turns -= count_turns(game, w, marks)
+            move = climb(game, m, w, options)
+            turns += count_turns(game, w, marks)
+        else:
+            move = choose(game, m, w, options)
         trail[2 * w[STEPS]] = move
         trail[2 * w[STEPS] + 1] = w[DICE] = game.dice
         w[STEPS] += 1
@@ -249,7 +291,7 @@ def follow(game: Game, m: Words, trail: Words, steps: int) -> int:
 # ---- Complete search. A node is these words, and then its position.
 
 PARENT, CHOICE, RESULT, PICK, POSITION = range(5)
-"""`RESULT` is 1 more than the winners where the game is over. `PICK` counts within a chance event."""
+"""`RESULT` is 1 more than the winners where the game is over. `PICK` counts within an event."""
 
 
 @kernel

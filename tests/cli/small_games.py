@@ -32,6 +32,7 @@ action dig:
   deal 1 from deck to your.hand
 winner:
   highest count(player.hand)
+  ruling "A tie is shared."
 """
 
 

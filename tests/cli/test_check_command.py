@@ -6,7 +6,7 @@ from cli.small_games import RACE, SHORT_DECK, variant
 def test_a_sound_game_has_no_findings(run, write):
     ran = run("check", write(RACE), "--games", 3, "--json")
     assert ran.status == 0
-    assert ran.json == {"findings": [], "players": [2, 3, 4], "examples": 0, "games": 9}
+    assert (ran.json["findings"], ran.json["players"], ran.json["games"]) == ([], [2, 3, 4], 9)
 
 
 def test_each_mistake_is_told_once_though_every_count_has_it(run, write):
@@ -39,15 +39,37 @@ def test_a_broken_claim_is_found_and_replayed(run, write):
     assert run("replay", found["record"], "--json").json["findings"][0]["line"] == 14
 
 
-def test_what_never_happens_is_only_a_note(run, write):
+def test_what_was_only_not_seen_is_a_note(run, write):
     write(
         RACE
         + 'sometimes "Far": any(player.steps is 20 for each player)\n'
         + 'sometimes "Near": any(player.steps is 2 for each player)\n'
     )
-    ran = run("check", ".", "--json")
+    ran = run("check", ".", "--games", 20, "--effort", 0, "--json")
     assert ran.status == 0
-    assert [(one["line"], one["severity"]) for one in ran.json["findings"]] == [(14, "note")]
+    assert [(one["line"], one["basis"]) for one in ran.json["findings"]] == [(14, "not seen")]
+    (found,) = run("check", ".", "--games", 20, "--json").json["findings"]
+    assert (found["severity"], found["basis"]) == ("warning", "proved")
+
+
+def test_coverage_counts_each_rule(run, write):
+    ran = run("check", write(RACE), "--players", 2, "--games", 7, "--effort", 0, "--coverage")
+    assert "7  ending home (game.rules:11)" in ran.out
+    assert "2 of 2 rules were used." in ran.out
+
+
+def test_a_code_is_explained(run):
+    assert "narrower case first" in run("explain", "warning[hidden-case]").out
+    assert "empty-pile" in run("explain").out
+    wrong = run("explain", "empty-pil")
+    assert (wrong.status, "`empty-pile`?" in wrong.err) == (2, True)
+
+
+def test_play_says_why_a_move_is_refused_and_what_the_score_is(run, write):
+    ran = run("play", write(RACE), "--bots", "human", typed="why walk 3\nwhy walk 2\nscore\n")
+    assert "The rule is at game.rules:9:3." in ran.out
+    assert "That move is allowed." in ran.out
+    assert "Player 2: steps 0." in ran.out
 
 
 def test_examples_run_at_their_own_count_and_settings(run, write):
@@ -78,7 +100,8 @@ def test_a_variants_notes_are_shown(run, write):
 def test_a_game_that_never_ends_is_a_warning(run, write):
     write(RACE.replace("add stride to your.steps", "set your.steps to stride"))
     ran = run("check", ".", "--players", 2, "--json")
-    assert [(one["code"], one["line"]) for one in ran.json["findings"]] == [("endless-game", 5)]
+    found = [(one["code"], one["line"]) for one in ran.json["findings"]]
+    assert found == [("endless-game", 6), ("never-used", 11)]
 
 
 def test_a_missing_base_is_a_finding(run, write):

@@ -126,7 +126,7 @@ class Finder:
             for words, branches in self.worded.items()
             if text and words.startswith(text)
             for branch in branches
-            if isinstance(branch.line, n.Prose | n.Ruling)
+            if isinstance(branch.line, n.Prose | n.Ruling | n.Accept)
         ]
 
     def _best(self, scored: Iterable[tuple[Branch, tuple[int, ...]]]) -> list[Branch]:

@@ -44,7 +44,10 @@ def endless_game(searches: Sequence[Searched]) -> Iterator[Problem]:
             trail, going = searched.endless
             loop = next((one for one in _loops(study) if one.span in going), None)
             if loop and not _has_limit(loop, study):
-                message = f"The game need not end: one was still in this loop after {LONGEST_GAME:,} moves."
+                message = (
+                    "The game need not end: one was still in this loop "
+                    f"after {LONGEST_GAME:,} moves."
+                )
                 yield Problem(loop.span, message, FIX, trail=(searched, trail))
 
 

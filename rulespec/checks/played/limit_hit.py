@@ -1,8 +1,8 @@
 """Tells how often random players hit a limit that only a program needs.
 
-A setting that is marked `in a program`, such as a cap on rounds, should seldom decide a game. Random
-players dawdle and hit it far more often than people would, so this is a note. `rulespec playtest`
-shows how better players fare.
+A setting that is marked `in a program`, such as a cap on rounds, should seldom decide a game.
+Random players dawdle and hit it far more often than people would, so this is a note.
+`rulespec playtest` shows how better players fare.
 """
 
 from __future__ import annotations

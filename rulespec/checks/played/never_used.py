@@ -1,5 +1,7 @@
 """Finds an action, a rule, a case, a step, an ending or a card that never came up in play.
 
+For a cooperative game, it also says if no game was won.
+
 It is a note, since a longer search may yet get there: try `--effort 10`. If the game is small
 enough to be searched completely, it is proved, and a warning. What waits for a setting to be
 switched on is left out, and so is what lies inside a rule that is reported itself.
@@ -37,7 +39,7 @@ def never_used(searches: Sequence[Searched]) -> Iterator[Problem]:
         reasoner = reading(study).reasoner
         has_switches = any(
             reasoner.is_switch(x) for x in study.lines(e.Node) if x.type == types.TRUTH
-        )  # type: ignore[arg-type]
+        )
     is_proved = is_complete(searches) and not has_switches
     among = "any game that can be played" if is_proved else effort_spent(searches)
     fix = "Mend what keeps it out, or remove it."
@@ -46,18 +48,23 @@ def never_used(searches: Sequence[Searched]) -> Iterator[Problem]:
     for use in idle:
         if use.sort == "card" or use.within in names or use.span in switched:
             continue
-        if not _is_inside(use, names, study):
+        if use.sort == "result":
+            yield Problem(use.span, f"The game was never won in {among}.", fix, severity=severity)
+        elif not _is_inside(use, names, study):
             message = (
                 f"The {use.sort} `{use.name}` was never {_VERBS.get(use.sort, 'run')} in {among}."
             )
             yield Problem(use.span, message, fix, severity=severity)
-    cards = [one for one in uses if one.sort == "card"]
+    # A card may be meant for another number of players.
+    is_whole = len(searches) == len(study.rules.player_counts)
+    cards = [one for one in uses if one.sort == "card" and is_whole]
     for kind in dict.fromkeys(one.within for one in cards if one.count):
         if left := [one for one in idle if one.sort == "card" and one.within == kind]:
             said = [f"`{one.name}`" for one in left[:MOST_CARDS_NAMED]]
             said += [f"{len(left) - len(said)} more"] * (len(left) > len(said))
             were = "s {} were" if len(left) > 1 else " {} was"
-            message = f"The card{were.format(grammar.listed(said))} never in play in {effort_spent(searches)}."
+            which = were.format(grammar.listed(said))
+            message = f"The card{which} never in play in {effort_spent(searches)}."
             yield Problem(left[0].span, message, "See whether the setup or a rule leaves it out.")
 
 

@@ -1,8 +1,9 @@
 """Finds a game that a player brings to its end, and that nobody then wins.
 
 The ending is about a player, such as someone reaching a score, yet no player meets what `winner`
-requires. The two have drifted apart. A full board or a lost cooperative game is not reported, unless
-no game at all had a winner. If such a draw is meant, say so in a ruling under the ending.
+requires. The two have drifted apart. A full board is reported only
+if no game can have a winner, and a lost cooperative game never. If such a draw is meant,
+say so in a ruling under the ending.
 """
 
 from __future__ import annotations
@@ -23,7 +24,7 @@ def nobody_won(searches: Sequence[Searched]) -> Iterator[Problem]:
         assert game.winner
         is_never_won = not any(winners for _, winners in searched.endings)
         is_hopeless = is_never_won and is_complete(searches)
-        if searched.engine.program.cooperative and not is_hopeless:
+        if searched.engine.program.cooperative:
             continue
         for ending in game.endings:
             trail = searched.endings.get((ending.id, 0))

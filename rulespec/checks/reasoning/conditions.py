@@ -12,6 +12,7 @@ from rulespec.checks.reasoning.study import Study, contents_of, is_own
 from rulespec_compiler.model import expressions as e
 from rulespec_compiler.model import heads, rules, types, walk
 from rulespec_compiler.model import statements as s
+from rulespec_compiler.model.world import Named
 
 Role = Literal["requirement", "guard", "case", "choice", "until", "ending"]
 
@@ -23,7 +24,7 @@ class Condition:
     role: Role
     test: e.Expr | None
     facts: Facts | None
-    owner: s.Line | rules.Named
+    owner: s.Line | Named
     earlier: Sequence[s.Line] = ()
     before: Facts = attrs.Factory(dict)
 
@@ -34,9 +35,7 @@ class Reading:
     conditions: list[Condition] = attrs.Factory(list)
     lines: list[tuple[s.Line, Facts]] = attrs.Factory(list)
 
-    def _note(
-        self, role: Role, test: e.Expr | None, facts: Facts, owner: s.Line | rules.Named
-    ) -> Facts:
+    def _note(self, role: Role, test: e.Expr | None, facts: Facts, owner: s.Line | Named) -> Facts:
         """Gives the facts once it holds. If it cannot, what follows is not blamed for that too."""
         if test is None:
             return facts
@@ -44,10 +43,11 @@ class Reading:
             self.conditions.append(Condition(role, test, facts, owner))
         return self.reasoner.assume(test, True, facts) or facts
 
-    def declaration(self, named: rules.Named) -> None:
+    def declaration(self, named: Named) -> None:
         match named:
             case rules.Routine():
-                self._block(named.body, self._note("guard", named.guard, {}, named))
+                # Other triggers may run between the test of this one's guard and its lines.
+                self._block(named.body, _lasting(self._note("guard", named.guard, {}, named)))
             case rules.Define() if named.parts and named.parts[0].role == "case":
                 self.lines += self._cases(named.parts, {})
             case rules.Define() | rules.Ranking():
@@ -70,8 +70,14 @@ class Reading:
                 facts = self.reasoner.assume(case.guard, False, facts)
 
     def _block(self, block: s.Block, facts: Facts) -> None:
+        in_head = False
         for line in block:
-            facts = self._line(line, _lasting(facts) if isinstance(line, s.Finally) else facts)
+            is_test = isinstance(line, s.Choose) or heads.is_condition(line)
+            # Between a head and what follows it, costs are paid and the move is counted.
+            is_after = in_head and not (is_test or isinstance(line, s.Remark | s.Offer | s.Let))
+            in_head = in_head or is_test
+            facts = _lasting(facts) if is_after or isinstance(line, s.Finally) else facts
+            facts = self._line(line, facts)
 
     def _line(self, line: s.Statement, before: Facts) -> Facts:
         """Gives the facts for the next line."""
@@ -79,7 +85,7 @@ class Reading:
         is_sure = not (line.guard or line.waivers or getattr(line, "if_possible", False))
         if line.repetition or isinstance(line, s.Repeat | s.TakeTurns | s.ForEach | s.Together):
             facts = _lasting(facts)
-            self._note("until", line.repetition and line.repetition.until, facts, line)
+            self._note("until", (line.repetition or s.Repetition()).until, facts, line)
         self.lines.append((line, facts))
         match line:
             case s.Require():
@@ -93,7 +99,7 @@ class Reading:
             case s.Let() if isinstance(line.variable.type, types.Scalar):
                 world = reasoner.study.world
                 facts = _lasting(before) if heads.takes_chance(line.value, world) else before
-                return {**facts, line.variable: reasoner.value(line.value, before)}
+                return {**facts, line.variable: reasoner.value(line.value, _lasting(before))}
             case s.Remark() | s.Offer() | s.Move(pay=True):
                 return before
             case s.ForEach():

@@ -50,7 +50,7 @@ def key(node: Any, bound: frozenset[e.Variable] | None = None) -> Hashable:
             return tuple(key(one, bound) for one in node)
         case e.Node() | e.Binding():
             names = (x.name for x in attrs.fields(type(node)) if x.name not in ("type", "span"))
-            return type(node), *(key(getattr(node, name), bound) for name in names)
+            return type(node).__name__, *(key(getattr(node, name), bound) for name in names)
     plain: Hashable = node
     return plain
 
@@ -328,7 +328,8 @@ class Reasoner:
         group = node.collection
         parts = group.items if isinstance(group, e.ListOf) else (group,)
         parts = (group.low, group.high) if isinstance(group, e.Range) else parts
-        return node.item, self.item(group, facts), all(isinstance(x, e.Constant) for x in parts)
+        is_exact = isinstance(group.type, types.Many) and all(type(x) is e.Constant for x in parts)
+        return node.item, self.item(group, facts), is_exact
 
     # ---- Assuming
 

@@ -61,7 +61,8 @@ def _note(walker: Walker, nodes: Buffer, count: int, faults: Buffer) -> None:
     for status in range(FIRST_FAULT, len(faults) // 2):
         if parent := faults[2 * status]:
             searched.fault(
-                status, step(parent - 2, faults[2 * status + 1]) if parent > 1 else trail(0)
+                walker.spot(status),
+                step(parent - 2, faults[2 * status + 1]) if parent > 1 else trail(0),
             )
     firsts: dict[tuple[int, int], int] = {}
     for index, result in enumerate(nodes[x.RESULT : count * width : width]):

@@ -6,12 +6,15 @@ worth driving high and low: a track, the fullness of a place, or how near a cond
 
 from __future__ import annotations
 
+import functools
 import itertools
 from collections.abc import Callable, Iterator
+from typing import Literal
 
 import attrs
 
 from rulespec.checks.reasoning.study import Study, is_own
+from rulespec.checks.static.false_claim import decided
 from rulespec_compiler.core import expressions as core
 from rulespec_compiler.core import make
 from rulespec_compiler.core import program as p
@@ -25,6 +28,8 @@ from rulespec_compiler.model.rules import Claim, Moment
 from rulespec_compiler.model.world import PlaceFamily
 
 MOST_GAUGES = 32
+LEAD_WEIGHT = 5
+"""What a step toward a shared win is worth, beside a point of the game's own `outlook`."""
 _YES = e.Constant(1, type=types.TRUTH, span=NOWHERE)
 _NUMBER = types.Number(optional=True)
 
@@ -65,7 +70,10 @@ def _probe(study: Study, gauges: list[e.Expr], goals: int) -> Probed:
         named.setdefault(mark.name, []).append(mark)
     marks = {Claim(x, "sometimes", _YES, Moment("before", x)): named[x] for x in named}
     readings = [Claim("gauge", "sometimes", gauge) for gauge in gauges]
-    program = lower(attrs.evolve(game, claims=[*game.claims, *marks, *readings]))
+    # A false `always` about the data would stop every game at its first move.
+    known = decided(study)
+    open_ = [claim for claim in game.claims if claim not in known or claim.strength != "always"]
+    program = lower(attrs.evolve(game, claims=[*open_, *marks, *readings]))
     read = {check.claim: check.condition for check in program.claims}
     functions = tuple(core.Function("gauge", (), read[claim]) for claim in readings)
     claims = tuple(check for check in program.claims if check.claim not in readings)
@@ -120,7 +128,7 @@ def _limit_in(node: e.Expr | None) -> Mark | None:
 
 def _mark_limits(program: p.Program, study: Study, marks: dict[Claim, list[Mark]]) -> None:
     """A loop's limit is hit when it stops the loop, and an offer's when it has been used up."""
-    loops = {x.span: _limit_in(x.repetition and x.repetition.at_most) for x in study.lines(s.Line)}
+    loops = {x.span: _limit_in(x.repetition.at_most) for x in study.lines(s.Line) if x.repetition}
     offers = {x.call.span: _limit_in(x.at_most) for x in study.lines(s.Offer)}
     used_up: dict[core.Slot, p.Verify] = {}
     for number in list(program.graph):
@@ -189,16 +197,36 @@ def _over(subject: e.Variable | None) -> tuple[e.Binding, ...] | None:
 
 
 def _goals(study: Study) -> Iterator[e.Expr]:
-    for define in study.declared(rules.Define):
-        if define.in_a_program:
-            yield from _reading(define, study)
+    hints = (one for one in study.declared(rules.Define) if one.in_a_program)
+    outlooks = [reading for define in hints for reading in _reading(define, study)]
     winner = study.rules.winner
     assert winner
+    if leads := [lead for line in winner.criteria if (lead := _lead(line, winner, study))]:
+        total = functools.reduce(lambda one, other: _work("+", one, other), leads)
+        weight = e.Constant(LEAD_WEIGHT, type=types.Number(LEAD_WEIGHT, LEAD_WEIGHT), span=NOWHERE)
+        yield _work("+", outlooks[0], _work("*", weight, total)) if outlooks else total
+    yield from outlooks
     tests = [claim.condition for claim in study.rules.claims if claim.strength != "aim"]
     for test in filter(None, (*tests, *(ending.condition for ending in study.rules.endings))):
         yield from _margins(test, (), study)
     for line in winner.criteria:
         yield from _margins(line.value, _over(winner.variable) or (), study)
+
+
+def _work(word: Literal["+", "-", "*"], left: e.Expr, right: e.Expr) -> e.Expr:
+    return e.Arithmetic(word, left, right, type=types.Number(), span=left.span)
+
+
+def _lead(line: rules.Criterion, winner: rules.Ranking, study: Study) -> e.Expr | None:
+    """By how much the players together meet a requirement for winning."""
+    test = line.value
+    if line.how != "require" or not isinstance(test, e.Compare) or test.operator == "is":
+        return None
+    is_shared = all(local.variable is not winner.variable for local in walk.find(test, e.Local))
+    if not (is_shared and any(_margins(test, (), study))):
+        return None
+    sides = (test.left, test.right) if test.operator in (">", ">=") else (test.right, test.left)
+    return _work("-", *sides)
 
 
 def _margins(node: e.Expr, around: tuple[e.Binding, ...], study: Study) -> Iterator[e.Expr]:
@@ -211,9 +239,8 @@ def _margins(node: e.Expr, around: tuple[e.Binding, ...], study: Study) -> Itera
             yield from _margins(items.value, (*around, *items.bindings), study)
         case e.Compare(left=left, right=right) if study.reads(node) and _is_public(node, study):
             if all(isinstance(x.type, types.Number) and not x.type.optional for x in (left, right)):
-                margin = e.Arithmetic("-", left, right, type=types.Number(), span=node.span)
                 word = "min" if node.operator in (">", ">=") and len(around) > 1 else "max"
-                yield _extreme(word, margin, around)
+                yield _extreme(word, _work("-", left, right), around)
 
 
 def _is_public(node: object, study: Study) -> bool:
@@ -234,10 +261,10 @@ def _reading(named: rules.Track | rules.Define | PlaceFamily, study: Study) -> I
     bindings, subject = _over(named.subject), named.subject
     if bindings is None or (isinstance(named, rules.Define) and named.parameters):
         return
-    owner = subject and e.Local(subject, type=subject.type, span=NOWHERE)
+    owner = e.Local(subject, type=subject.type, span=NOWHERE) if subject else None
     value: e.Expr = e.Read(named, owner, type=named.type, span=named.span)
     if isinstance(named, PlaceFamily) or isinstance(named.type, types.Many):
         value = e.Total("count", value, type=types.Number(0), span=NOWHERE)
-    if isinstance(value.type, types.Number) and not value.type.optional:
-        if study.reads(value) and _is_public(value, study):
-            yield _extreme("max", value, bindings)
+    is_number = isinstance(value.type, types.Number) and not value.type.optional
+    if is_number and study.reads(value) and _is_public(value, study):
+        yield _extreme("max", value, bindings)

@@ -18,6 +18,10 @@ LONGEST_GAME = 20_000
 """After so many moves, a game is cut off."""
 
 
+Spot = tuple[str, Span]
+"""The code and the place of a fault."""
+
+
 @attrs.frozen(eq=False)
 class Trail:
     """A game from its setup, as the steps after those of an `earlier` trail.
@@ -72,9 +76,9 @@ class Searched:
     counts: Counter[Claim] = attrs.Factory(Counter)
     hits: Counter[Claim] = attrs.Factory(Counter)
     endings: dict[tuple[int, int], Trail] = attrs.Factory(dict)
-    ended: Counter[int] = attrs.Factory(Counter)
+    ended: Counter[tuple[int, int]] = attrs.Factory(Counter)
     cards: set[int] | None = None
-    faults: dict[object, Trail] = attrs.Factory(dict)
+    faults: dict[Spot, Trail] = attrs.Factory(dict)
     circles: dict[tuple[Span, bool], Circle] = attrs.Factory(dict)
     endless: tuple[Trail, set[Span]] | None = None
 
@@ -83,12 +87,12 @@ class Searched:
         return self.study.world.players
 
     def end(self, ending: int, winners: int, trail: Trail) -> None:
-        self.ended[ending] += 1
+        self.ended[ending, winners] += 1
         known = self.endings.setdefault((ending, winners), trail)
         if trail.moves < known.moves:
             self.endings[ending, winners] = trail
 
-    def fault(self, kind: object, trail: Trail) -> None:
+    def fault(self, kind: Spot, trail: Trail) -> None:
         if kind not in self.faults or trail.moves < self.faults[kind].moves:
             self.faults[kind] = trail
 

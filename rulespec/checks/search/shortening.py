@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import array
 
-from rulespec.checks.search.results import Trail
+from rulespec.checks.search.results import Spot, Trail
 from rulespec.checks.search.walker import Walker
 from rulespec.native import exploring as x
 from rulespec.native.code import buffer
+from rulespec.native.context import FIRST_FAULT
 from rulespec_compiler.layout import TICKS
 
 WORK = 400_000
@@ -17,13 +18,13 @@ WORK = 400_000
 def shorten(walker: Walker) -> None:
     faults = walker.searched.faults
     walker.gather()
-    for status, trail in faults.items():
+    for spot, trail in faults.items():
         if not trail.by_hand:
-            faults[status] = _shortest(walker, trail, status, WORK / len(faults))
+            faults[spot] = _shortest(walker, trail, spot, WORK / len(faults))
     walker.code.take_tallies()
 
 
-def _shortest(walker: Walker, trail: Trail, status: object, work: float) -> Trail:
+def _shortest(walker: Walker, trail: Trail, spot: Spot, work: float) -> Trail:
     code, words = walker.code, array.array("q", trail.whole())
     position, run = buffer(code.size), max(len(words) // 4, 1)
     while run and work > 0:
@@ -32,7 +33,7 @@ def _shortest(walker: Walker, trail: Trail, status: object, work: float) -> Trai
             cut = words[: 2 * at] + words[2 * (at + run) :]
             steps = code.call(x.follow, position, cut, len(cut) // 2)
             work -= 10 + steps * walker.move_work + position[TICKS] // 8
-            if code.status == status:
+            if code.status >= FIRST_FAULT and walker.spot(code.status) == spot:
                 words = cut[: 2 * steps]
             else:
                 at += max(run // 2, 1)

@@ -2,7 +2,8 @@
 
 Every position at which a rule ran for the first time, a gauge took a new value or a card reached a
 new place is kept, and so are those with the highest and lowest value of each gauge at each time.
-A walk starts from one of them with fresh dice, and with its own taste for each action.
+A walk starts from one of them with fresh dice and its own taste for each action. Some look one
+move ahead, to drive a gauge further.
 """
 
 from __future__ import annotations
@@ -41,6 +42,8 @@ class Archive:
         self.records: dict[int, dict[int, Start]] = {}
         """For each gauge and side, the best position at each time."""
         self.latest = 0
+        # Random play seldom gets far in a game that is played against the box.
+        self._off_the_first = 0.6 if walker.searched.engine.program.cooperative else 0.8
         self._most = MOST_WORDS_KEPT // walker.code.size
         # Later times are not kept in a game whose positions are very large.
         self._times = max(1, self._most // max(1, 2 * self.gauges))
@@ -57,24 +60,35 @@ class Archive:
             self.firsts.append(start)
         self.walker.work += len(cells) // 2
 
-    def pick(self) -> Start:
+    def pick(self) -> tuple[Start, int]:
+        """A position, and the gauge to climb from there, if any."""
         luck, goals = self.luck, self.walker.searched.probed.goals
-        if not self.records or luck.random() < 0.4:
+        climb, odds = 0, luck.random()
+        if not self.records or odds < 0.3:
             # The later a position was found, the harder it was to reach.
             count = len(self.firsts)
             rivals = [self.firsts[int(count * luck.random() ** 0.5)] for _ in range(3)]
         else:
-            gauge = luck.randrange(goals if goals and luck.random() < 0.6 else self.gauges)
-            side = 4 * gauge + 2 + (luck.random() < 0.3)
-            best = list((self.records.get(side) or next(iter(self.records.values()))).values())
-            rivals = [best[int(len(best) * luck.random() ** 0.7)] for _ in range(2)]
+            # The first gauge is the game's own measure of good play, if it has one.
+            gauge = (
+                0
+                if odds > self._off_the_first
+                else luck.randrange(goals if goals and odds > 0.5 else self.gauges)
+            )
+            is_down = luck.random() < (0.3 if gauge else 0.1)
+            best = list((self.records.get(4 * gauge + 2 + is_down) or self._any()).values())
+            rivals = [best[int(len(best) * luck.random() ** 0.7)] for _ in range(2 if gauge else 5)]
+            climb = luck.choice((0, 1, (gauge + 1) * (-1 if is_down else 1)))
         start = min(rivals, key=lambda one: one.tries)
         start.tries += 1
-        return start
+        return start, climb
+
+    def _any(self) -> dict[int, Start]:
+        return next(iter(self.records.values()))
 
 
 def search(searched: Searched, seed: int, games: int | None, work: int, progress: Progress) -> bool:
-    """With no `work`, it plays only the random games. False if native code cannot play this game."""
+    """With no `work`, it plays only the random games. False if native code cannot play them."""
     walker = Walker(searched, seed)
     archive = Archive(walker)
     walker.keep = archive.keep if work else None
@@ -140,9 +154,11 @@ def _steer(walker: Walker, archive: Archive, work: int, progress: Progress) -> N
             walker.whole_game(policy if searched.walks else x.PASSIVE)
             on_whole_games += walker.work - before
         else:
-            start, odds = archive.pick(), luck.random()
+            (start, climb), odds = archive.pick(), luck.random()
             if odds < 0.5 and start.policy != x.PASSIVE:
                 policy = start.policy if odds < 0.4 else x.UNIFORM
-            walker.walk(start, policy, luck.choice(LENGTHS) * walker.stride)
-            walker.work += 15
+            walker.walk(
+                start, policy, luck.choice(LENGTHS[: 3 if climb else 4]) * walker.stride, climb
+            )
+            walker.work += 8
         searched.walks += 1

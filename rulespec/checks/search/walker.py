@@ -13,17 +13,18 @@ from collections.abc import Callable
 
 import attrs
 
-from rulespec.checks.search.results import LONGEST_GAME, Circle, Searched, Trail
+from rulespec.checks.search.results import LONGEST_GAME, Circle, Searched, Spot, Trail
 from rulespec.engine.machine import options_of
 from rulespec.native import Build, Native
 from rulespec.native import exploring as x
 from rulespec.native.code import Buffer, buffer
-from rulespec.native.context import DECLINED
+from rulespec.native.context import DECLINED, FIRST_FAULT
 from rulespec_compiler.core import program as p
 from rulespec_compiler.diagnostics import Span
 from rulespec_compiler.layout import POINT, TICKS
+from rulespec_compiler.model.rules import Claim
 
-CALL_WORK = 25
+CALL_WORK = 12
 RARE = 200
 """An action is rare if it was taken in fewer than one move in so many."""
 
@@ -48,11 +49,12 @@ class Walker:
         gauges, world = searched.probed.gauges, searched.study.world
         self.build = Build((x.wander, x.follow, x.exhaust), True, True, functions=gauges)
         self.code = native.code(self.build)
+        self._faults = native.faults(self.build)
         self.work = self.declined = 0
         self.keep: Callable[[Start, Buffer], None] | None = None
         self.stride = 8
         self.totals = [0] * native.tallies.size
-        self.move_work = 1 + len(native.program.graph) / 70 + self.code.size / 1000
+        self.move_work = 1 + len(native.program.graph) / 200 + self.code.size / 600
         self.ending_at = native.layout.slots[native.program.ending].start
         blocks = [
             (at, native.program.block(number)) for number, at in native.tallies.blocks.items()
@@ -60,7 +62,7 @@ class Walker:
         steps = [(at, step) for at, block in blocks for step in block.operations]
         turns = [at for at, step in steps if isinstance(step, p.Enter) and step.what == "turn"]
         self._loops = [(at, step.fault.span) for at, step in steps if isinstance(step, p.Tick)]
-        self._m, self._w = buffer(2 * self.code.size), buffer(x.WALK_WORDS)
+        self._m, self._w = buffer(3 * self.code.size), buffer(x.WALK_WORDS)
         self._w[x.GAUGES], self._w[x.UNSEEN] = len(gauges), len(self.totals)
         self._w[x.TURN_MARKS] = len(turns)
         self._trail, self._options = buffer(2 * LONGEST_GAME + 2), buffer(len(self.totals))
@@ -86,6 +88,10 @@ class Walker:
         bits[world.box], bits[world.out] = 0, 2
         return bits
 
+    def spot(self, status: int) -> Spot:
+        found = self._faults[status - FIRST_FAULT]
+        return "always-failed" if isinstance(found, Claim) else found.code, found.span
+
     def gather(self) -> list[int]:
         """Gives the tallies since the last time, and adds them to the totals."""
         counts = self.code.take_tallies()
@@ -106,12 +112,14 @@ class Walker:
             flags = x.IS_RARE * (taken[name] * RARE < total) + x.GIVES_UP * gives_up
             self._options[at] = numbers[name] * x.ACTION + flags
 
-    def walk(self, start: Start | None, policy: int, length: int) -> tuple[int, Trail]:
+    def walk(
+        self, start: Start | None, policy: int, length: int, climb: int = 0
+    ) -> tuple[int, Trail]:
         """From the setup, if there is no start. Gives how the walk stopped, and its trail."""
         w, size = self._w, self.code.size
         w[x.LUCK], w[x.DICE] = self.luck.getrandbits(63), self.luck.getrandbits(63)
         w[x.POLICY], w[x.IS_NEW], w[x.TURNS] = policy, start is None, start.turns if start else 0
-        w[x.RUN], w[x.KEPT], w[x.WINDOW] = 0, 0, 4
+        w[x.CLIMB], w[x.RUN], w[x.KEPT], w[x.WINDOW] = climb, 0, 0, 4
         if start:
             self._m[:size] = start.position
         return self.walk_on(start.trail if start else None, length)
@@ -119,12 +127,12 @@ class Walker:
     def walk_on(self, trail: Trail | None, length: int) -> tuple[int, Trail]:
         w, m, policy = self._w, self._m, self._w[x.POLICY]
         w[x.LEFT], w[x.STRIDE] = length, self.stride if self.keep else 0
-        watching = w[x.GAUGES] * self.move_work / 12 / self.stride if self.keep else 0
+        watching = w[x.GAUGES] * self.move_work / 30 / self.stride if self.keep else 0
         while True:
             stop = self.code.call(x.wander, m, w, self._trail, *self._tables)
             steps = w[x.STEPS]
             trail = Trail(trail, self._trail[: 2 * steps], (trail.moves if trail else -1) + steps)
-            self.work += CALL_WORK + int(steps * (self.move_work + watching))
+            self.work += CALL_WORK + int((steps + w[x.TRIED]) * self.move_work + steps * watching)
             self.searched.moves += steps
             if stop != x.FOUND_NEWS:
                 self._note(stop, trail)
@@ -141,7 +149,7 @@ class Walker:
             self.declined += 1
         elif stop == x.FAULT:
             self.work += m[TICKS] // 8
-            searched.fault(self.code.status, trail)
+            searched.fault(self.spot(self.code.status), trail)
         elif stop == x.CIRCLE:
             line = searched.engine.evaluator.decision(m[POINT]).line.span
             found = Circle(trail, w[x.RUN] - w[x.KEPT], line, w[x.ACTORS].bit_count() == 1)

@@ -29,7 +29,7 @@ def false_claim(study: Study) -> Iterator[Problem]:
             yield Problem(
                 claim.span,
                 f'"{claim.name}" is false{f": {why}" if why else ""}.',
-                "Mend the data if the claim is right, or else the claim and any text that makes it.",
+                "Mend the data if the claim is right, or else the claim and its prose.",
             )
 
 

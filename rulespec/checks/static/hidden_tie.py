@@ -26,7 +26,7 @@ def hidden_tie(study: Study) -> Iterator[Problem]:
             ):
                 yield Problem(
                     node.span,
-                    f"`{ranking.name}` can end in a tie, which this settles by seat without saying so.",
+                    f"`{ranking.name}` can end in a tie, which this silently settles by seat.",
                     f"Add a `then` line to `{ranking.name}`, or say where to count from: "
                     f"`{node.span.text} clockwise from ...`.",
                     related=(Related(ranking.span, "nothing here tells every two players apart"),),

@@ -50,6 +50,13 @@ def _can_end(line: s.Line, study: Study) -> bool:
         return True
     if SEATS in changes or _leaves(line, study):
         return True
+    blocks = {
+        name for part in inside if isinstance(part, s.Line) for name in heads.block_names(part)
+    }
+    blocks.update(callee.name for part in inside for callee in study.survey.callees(part))
+    timed = (x.condition for x in study.rules.endings if x.moment and x.moment.block in blocks)
+    if any(reasoner.assume(test, True, {}) is not None for test in timed):
+        return True
     tests = [how.until, *(ending.condition for ending in study.rules.endings)]
     return any(
         study.sources(test) & changes and reasoner.assume(test, True, {}) is not None

@@ -21,21 +21,19 @@ from rulespec_compiler.model import heads, notes, rules, types, walk
 from rulespec_compiler.model import statements as s
 from rulespec_compiler.model.world import Kind, PlaceFamily
 
-_NUMBERS = {
-    word: number
-    for number, word in enumerate(
-        "two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
-        "sixteen seventeen eighteen nineteen twenty".split(),
-        2,
-    )
-}
+_WORDS = """two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
+sixteen seventeen eighteen nineteen twenty"""
+_NUMBERS = {word: number for number, word in enumerate(_WORDS.split(), 2)}
 _COUNTED = re.compile(
     rf"(?<![\w.,/-])(?P<sign>[$€£])?(?P<number>\d{{1,3}}(?:,\d{{3}})+|\d+|{'|'.join(_NUMBERS)})"
     r"(?:(?P<percent>%)|(?![\w/-]|\.\d)(?=(?P<nouns>(?: [^\W\d_]+){1,2}))?)",
     re.IGNORECASE,
 )
 _MONEY = "$"
-_FILLERS = frozenset("a an at by for from in is of on or per the to and limit".split())
+_FILLERS = frozenset(
+    {"a", "an", "and", "at", "by", "for", "from", "in", "is", "limit", "of", "on", "or", "per",
+     "the", "to"}
+)  # fmt: skip
 
 Quantity = tuple[int, set[str]]
 """A number in a rule, and the nouns that it may count."""

@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from rulespec.checks.reasoning.reasoner import key
 from rulespec.checks.reasoning.study import Study, contents_of, ids_in, is_own
 from rulespec.checks.registry import Problem, check
-from rulespec_compiler.diagnostics import Severity, Span
+from rulespec_compiler.diagnostics import NOWHERE, Severity, Span
 from rulespec_compiler.model import expressions as e
 from rulespec_compiler.model import rules, types, walk
 from rulespec_compiler.model import statements as s
@@ -22,7 +22,7 @@ from rulespec_compiler.model.world import PlaceFamily
 Own = frozenset[object]
 """The keys of the expressions that stand for the player who is deciding, if anyone is."""
 
-_YOU = (e.Word, "you")
+_YOU = key(e.Word("you", type=types.NONE, span=NOWHERE))
 _SOMEONE = "someone is deciding"
 
 

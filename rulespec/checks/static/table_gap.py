@@ -27,7 +27,9 @@ MOST_KEYS = 10_000
 @check("table-gap", Severity.WARNING)
 def table_gap(study: Study) -> Iterator[Problem]:
     read, told = reading(study), set()
-    defines = [(one.value, {}) for one in study.declared(rules.Define) if one.value]
+    defines: list[tuple[object, Facts]] = [
+        (one.value, {}) for one in study.declared(rules.Define) if one.value
+    ]
     for line, facts in [*read.lines, *defines]:
         for node, known in _lookups(line, facts, read.reasoner):
             table = node.what
@@ -73,16 +75,13 @@ def _missing(
         found = reasoner.value(argument, facts) & v.of_type(variable.type)
         if isinstance(argument.type, types.Number) and found.only is None:
             keys = [row.keys[index] for row in table.rows.values()]
-            ends = [x for one in keys for x in (one if isinstance(one, tuple) else (one,))]
-            ends = [x for x in ends if x is not None]
+            pairs = (one if isinstance(one, tuple) else (one,) for one in keys)
+            ends = {end for pair in pairs for end in pair if end is not None}
+            has_ranges = any(isinstance(one, tuple) for one in keys)
             # Keys that skip by design, such as 5, 10 and 20, say nothing about what lies between.
-            if (
-                not ends
-                or not any(isinstance(one, tuple) for one in keys)
-                and (2 * len(set(ends)) <= max(ends) - min(ends) + 1)
-            ):
+            if not ends or not (has_ranges or 2 * len(ends) > max(ends) - min(ends) + 1):
                 return
-            found &= v.between(min(ends), max(ends))  # type: ignore[type-var, arg-type]
+            found &= v.between(min(ends), max(ends))
         if found.high - found.low > MOST_KEYS:
             return
         wanted.append([one for one in range(found.low, found.high + 1) if one in found])

@@ -29,7 +29,8 @@ def table_overlap(study: Study) -> Iterator[Problem]:
             if is_new and None not in shared and row.value != other.value and not is_set_later:
                 yield Problem(
                     other.span,
-                    f"Two rows of `{table.name}` cover {', '.join(map(str, shared))}, and disagree.",
+                    f"Two rows of `{table.name}` cover {', '.join(map(str, shared))}, "
+                    "and disagree.",
                     "End one row where the other has not yet begun.",
                     related=(Related(row.span, "this covers it too"),),
                 )

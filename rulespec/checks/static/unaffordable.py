@@ -43,7 +43,8 @@ def unaffordable(study: Study) -> Iterator[Problem]:
                 what = f"for {study.world.things[subject].name}" if is_thing else "this"
                 yield Problem(
                     span or line.span,
-                    f"Nobody can ever pay {what}. It costs {Names(study.rules).amount(price)}, but {why}.",
+                    f"Nobody can ever pay {what}. "
+                    f"It costs {Names(study.rules).amount(price)}, but {why}.",
                     "Lower the price, or let players have more.",
                     related=(Related(line.span, "it is paid here"),) if span else (),
                 )
@@ -55,7 +56,7 @@ def _lowest(node: e.Expr, known: Known, data: Data) -> dict[int, int] | None:
     for raised in walk.find(node, e.Raised):
         for _, change in raised.raises:
             amount = data.get(change.amount, {}) if change.lowers else {}
-            if raised is not node and change.lowers or not isinstance(amount, Mapping):
+            if (raised is not node and change.lowers) or not isinstance(amount, Mapping):
                 return None
             less += Counter(amount)
     return dict(Counter(price) - less) if isinstance(price, Mapping) else None

@@ -42,10 +42,10 @@ def unused_name(study: Study) -> Iterator[Problem]:
             message = f"No rule uses the {word} `{named.name}`."
             yield Problem(named.span, message, "Use it where it belongs, or remove it.")
     for line in study.lines(s.Let):
-        if line.variable not in used and is_own(line.span):
-            if not heads.takes_chance(line.value, study.world):
-                message = f"No line uses `{line.variable.name}`."
-                yield Problem(line.span, message, "Use it where it belongs, or remove it.")
+        is_event = heads.takes_chance(line.value, study.world)
+        if line.variable not in used and is_own(line.span) and not is_event:
+            message = f"No line uses `{line.variable.name}`."
+            yield Problem(line.span, message, "Use it where it belongs, or remove it.")
 
 
 def _texts(study: Study) -> Iterator[str]:
@@ -57,7 +57,7 @@ def _texts(study: Study) -> Iterator[str]:
         if isinstance(one, rules.Table) and not one.is_field:
             spans += [row.span for row in one.rows.values()]
         for span in spans:
-            text = span.source.line(span.line)
+            text = span.source.line(span.line).partition("#")[0]
             if not isinstance(one, rules.Example | rules.Section | rules.Claim):
                 yield re.sub(rf"\b{re.escape(one.name)}\b", "", text, count=1)
 
