@@ -6,6 +6,7 @@ Each start is a new process with a cache folder of its own, timed in CPU seconds
 its first game. It needs a Unix system.
 """
 
+import os
 import resource
 import signal
 import statistics
@@ -66,10 +67,12 @@ def main(folder):
         print(f"{name:<16}{lowered:>9.2f}{cold:>9.2f}{warm:>11.2f}{optimised:>11.2f}", flush=True)
 
     name, games = "cat-between-us", 500_000
-    _, _, alone, peak = finish(start(name, games, folder, optimised=True))
+    began, ended, alone, peak = finish(start(name, games, folder, optimised=True))
     pair = [start(name, games, folder, optimised=True) for _ in range(2)]
-    together = max(finish(process)[2] for process in pair)
-    print(f"\nTwo processes play {2 * alone / together:.2f}x the games of one, by the clock.")
+    together = [finish(process) for process in pair]
+    by_clock = 2 * alone / max(run[2] for run in together)
+    by_work = 2 * (ended - began) / max(run[1] - run[0] for run in together)
+    print(f"\nTwo processes play {by_clock:.2f}x the games of one ({by_work:.2f}x by CPU time).")
     fewer = finish(start(name, games // 10, folder, optimised=True))[3]
     print(f"Ten times the games take {peak / fewer:.2f}x the memory.")
 
@@ -84,4 +87,8 @@ def main(folder):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as temporary:
-        main(temporary)
+        # As in an installed package, Python's own bytecode is there already.
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+        os.environ["PYTHONPYCACHEPREFIX"] = f"{temporary}/bytecode"
+        finish(start("cat-opoly", 1, f"{temporary}/warm-up"))
+        main(f"{temporary}/native")

@@ -10,10 +10,11 @@ import contextlib
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from rulespec.native import algorithms, context, lists, places, sequences, totals
+from rulespec.native import algorithms, context, lines, lists, places, sequences, totals
 from rulespec.native.frame import Frame, Made
-from rulespec.native.ir import SIGNED, TRUTH, WORD, Operand, Pass, Typed
-from rulespec.native.sequences import Carriage, Filling, Listed, Mask, Row
+from rulespec.native.ir import SIGNED, TRUTH, WORD, Operand, Typed
+from rulespec.native.sequences import Carriage, Listed, Mask
+from rulespec.native.subsets import Subsets
 from rulespec_compiler.core import expressions as core
 from rulespec_compiler.model import types
 from rulespec_compiler.optimise.facts import hull, values_of
@@ -142,7 +143,7 @@ class Writer(Frame):
             case core.Location(thing):
                 return places.location(self, thing)
             case core.LongestLine():
-                return totals.longest_line(self, expr)
+                return lines.longest_line(self, expr)
             case core.Compare() | core.Not() | core.Logic() | core.Total() | core.Contains():
                 return b.number(self.test(expr))
             case core.Seen() | core.Exists():
@@ -303,39 +304,10 @@ class Writer(Frame):
                 with self.b.when(self.test(condition)):
                     self.stages(rest, body)
             case core.PickSet():
-                self._subsets(stage, lambda: self.stages(rest, body))
+                Subsets(self, stage, lambda: self.stages(rest, body)).write()
             case core.Loop(temp, source) | core.Pick(temp, source):
                 where, rest = totals.condition_of(stages)
                 lists.each_where(self, temp, source, where, lambda: self.stages(rest, body))
-
-    def _subsets(self, pick: core.PickSet, body: Callable[[], None]) -> None:
-        b, source = self.b, lists.listed(self, pick.source)
-        items, count = sequences.written_out(self, source)
-        room = Filling(self, source.most).most
-        self.stop_if(b.compare("ugt", count, room), context.DECLINED)
-        taken, used, links, chosen = (self.buffer(room) for _ in range(4))
-        assert isinstance(pick.source.type, types.Many)
-        are_things = int(isinstance(pick.source.type.item, types.Thing))
-        self.on_cards(algorithms.link_equals, items, count, are_things, links)
-        least = b.extreme("smax", self.number(pick.least), 0)
-        most = b.extreme("smin", self.number(pick.most), count)
-        lengths = b.select(b.compare("slt", most, least), 0, b.add(b.sub(most, least), 1))
-        with self.memos.loop(), b.counting(lengths) as (extra, passing):
-            length, fresh, again = b.add(least, extra), b.cell(1), Pass(b.label(), passing.next)
-            b.at(again.next)
-            more = self.kernel(
-                algorithms.next_subset, taken, used, links, count, length, fresh.get()
-            )
-            b.leave_if(b.compare("eq", more, 0), again.done)
-            fresh.set(0)
-            with b.counting(length) as (at, _):
-                b.store(chosen, at, b.load(items, b.load(taken, at)))
-            with (
-                self.repeated(1 << min(room, 62)),
-                self.binding(pick.temp, Row(chosen, length, room)),
-            ):
-                body()
-            b.jump(again.next)
 
 
 def write_function(unit: Unit, function: core.Function) -> Made:

@@ -58,6 +58,7 @@ class Fingerprint:
         for number in program.graph:
             self.add((number, program.block(number)))
         self.add((program.entry, program.ending, program.winners, program.score, program.claims))
+        self.add(program.yardsticks.playing)
         world = layout.world
         faces = [thing.face for thing in world.things]
         self._text += [program.cooperative, program.twins, faces, world.players, world.cards]

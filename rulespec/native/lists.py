@@ -15,8 +15,10 @@ from rulespec.native.frame import MOST_ITEMS
 from rulespec.native.ir import POINTER, WORD, Operand, Pass, signed
 from rulespec.native.sequences import Carriage, Filling, Listed, Mask, Row, Step, union, window_of
 from rulespec_compiler.core import expressions as core
+from rulespec_compiler.core import make
 from rulespec_compiler.model import types
 from rulespec_compiler.optimise.facts import hull, values_of
+from rulespec_compiler.optimise.idioms import without_repeats
 
 if TYPE_CHECKING:
     from rulespec.native.expressions import Writer
@@ -84,6 +86,8 @@ def window(w: Writer, expr: core.Expr, any_order: bool = False) -> range | None:
             return window(w, listed_cards, any_order)
         case core.If(_, then, otherwise):
             found = union(window(w, then, any_order), window(w, otherwise, any_order))
+        case core.Collect() if repeating := without_repeats(expr):
+            found = window(w, repeating, any_order)
         case core.Collect() if loop := filter_of(expr):
             found = _narrowed(window(w, loop.source, any_order), expr.value)
         case core.Join(left, right):
@@ -136,6 +140,8 @@ def _mask(w: Writer, expr: core.Expr, wanted: range, any_order: bool) -> Mask:
             type_ = Mask(0, wanted).type
             chosen = w.either(expr, [type_], lambda one: [members(w, one, wanted, any_order).bits])
             return Mask(chosen[0], wanted)
+        case core.Collect() if repeating := without_repeats(expr):
+            return members(w, repeating, wanted, True)
         case core.Collect() if loop := filter_of(expr):
             own = window(w, loop.source, True if _is_calm(w, expr) else any_order)
             if own is not None:
@@ -306,6 +312,17 @@ def stream(w: Writer, expr: core.Expr, step: Step) -> None:
         step(item, Pass(after, after))
         b.at(after)
 
+    repeating = without_repeats(expr)
+    if repeating and (every := sequences.span_of(make.many(repeating).item)) is not None:
+        met = b.cell(0, Mask(0, every).type)
+
+        def first_time(item: Operand, passing: Pass) -> None:
+            bit, before = sequences.bit_for(b, item, every), met.get()
+            b.leave_if(bit.combine(b, "and", before).is_filled(b), passing.next)
+            met.set(bit.combine(b, "or", before).bits)
+            step(item, passing)
+
+        return stream(w, repeating, first_time)
     match expr:
         case core.Collect(value, loops):
             w.stages(loops, lambda: once(w.number(value)))

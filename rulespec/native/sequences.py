@@ -37,7 +37,12 @@ def window_of(type_: types.Scalar | types.Many) -> range | None:
     """For a type of sets that fit a mask, the values of its bits."""
     if not isinstance(type_, types.Many) or not type_.is_set:
         return None
-    return union(hull(values_in(type_.item)))
+    return span_of(type_.item)
+
+
+def span_of(item: types.Scalar) -> range | None:
+    """A window for all the values of a type, if they fit one."""
+    return union(hull(values_in(item)))
 
 
 def pack(items: Iterable[int], window: range) -> int:

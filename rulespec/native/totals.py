@@ -1,13 +1,13 @@
-"""Translates what gives one value for a whole list: totals, ends, members and lines on a grid."""
+"""Translates what gives one value for a whole list: totals, ends, members and searches."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from rulespec.native import algorithms, cards, lists, places, sequences, sieves
+from rulespec.native import cards, lines, lists, places, sequences, sieves
 from rulespec.native.ir import TRUTH, Operand, Pass
-from rulespec.native.sequences import MOST_BITS, Mask
+from rulespec.native.sequences import Mask
 from rulespec_compiler.core import expressions as core
 from rulespec_compiler.model import types
 from rulespec_compiler.optimise.facts import values_of
@@ -235,73 +235,15 @@ def contains(w: Writer, items: core.Expr, wanted: core.Expr) -> Operand:
     return sequences.contains(w, lists.listed(w, items, True), w.number(wanted))
 
 
-# ---- Lines
-
-
-def _cells(expr: core.LongestLine) -> range:
-    return range(expr.first, expr.first + expr.width * expr.height)
-
-
-def _pairs(w: Writer, expr: core.LongestLine) -> Iterator[tuple[Mask, int]]:
-    """For each direction: the cells whose next cell is in the set too, and the step to it."""
-    cells, width = _cells(expr), expr.width
-    board = lists.members(w, expr.cells, cells, True)
-    yield board, 0
-    for across, up in ((1, 0), (0, 1), (1, 1), (-1, 1)):
-        step = up * width + across
-        inner = [cell for cell in cells if 0 <= (cell - cells.start) % width + across < width]
-        if 0 < step < len(cells):
-            pairs = _overlap(w, board, step)
-            yield pairs.combine(w.b, "and", sequences.pack(inner, cells)) if across else pairs, step
-
-
-def _overlap(w: Writer, cells: Mask, step: int) -> Mask:
-    shifted = cells.combine(w.b, "lshr", step).bits if step < cells.most else 0
-    return cells.combine(w.b, "and", shifted)
-
-
-def longest_line(w: Writer, expr: core.LongestLine) -> Operand:
-    b = w.b
-    if len(_cells(expr)) > MOST_BITS:
-        items = sequences.written_out(w, lists.listed(w, expr.cells))
-        board = w.buffer(len(_cells(expr)))
-        return w.kernel(algorithms.longest_line, *items, expr.first, expr.width, expr.height, board)
-    (cells, _), *directions = _pairs(w, expr)
-    longest = b.number(cells.is_filled(b))
-    for pairs, step in directions:
-        left, length = b.cell(pairs.bits, pairs.type), b.cell(0)
-        with b.counting(len(_cells(expr))) as (passed, passing):
-            rest = Mask(left.get(), pairs.window)
-            b.leave_if(b.negate(rest.is_filled(b)), passing.done)
-            length.set(b.add(passed, 2))
-            left.set(_overlap(w, rest, step).bits)
-        longest = b.extreme("smax", longest, length.get())
-    return longest
-
-
-def _has_line(w: Writer, expr: core.LongestLine, length: int) -> Operand:
-    (cells, _), *directions = _pairs(w, expr)
-    if length < 2:
-        return cells.is_filled(w.b) if length == 1 else 1
-    found = Mask(0, cells.window)
-    for starts, step in directions:
-        reached = 1
-        while reached < min(length - 1, cells.most):
-            further = min(reached, length - 1 - reached)
-            starts, reached = _overlap(w, starts, further * step), reached + further
-        found = starts.combine(w.b, "or", found.bits)
-    return found.is_filled(w.b)
-
-
 def shortcut(w: Writer, expr: core.Compare) -> Operand | None:
     """A comparison with a constant that needs less than the whole value, if it is one."""
     left, right, operator = expr.left, expr.right, expr.operator
     if not isinstance(right, core.Const) or not isinstance(right.value, int):
         return None
-    if isinstance(left, core.LongestLine) and len(_cells(left)) <= MOST_BITS:
+    if isinstance(left, core.LongestLine) and lines.fits(left):
         if operator in ("==", "!="):
             return None
-        truth = _has_line(w, left, right.value + (operator in (">", "<=")))
+        truth = lines.has_line(w, left, right.value + (operator in (">", "<=")))
         return truth if operator in (">", ">=") else w.b.negate(truth)
     match left, operator, right.value:
         case core.Total("count", core.Collect(_, loops)), "==" | "!=" | ">", 0:

@@ -6,6 +6,7 @@ from rulespec.engine import Engine, PlayFault
 from rulespec.engine.dice import Dice
 from rulespec.native import playouts
 from rulespec.native.machine import STEPS
+from rulespec.native.playouts import is_playing
 from rulespec_compiler import graph, semantics
 from rulespec_compiler.variants import assemble_text
 
@@ -64,7 +65,9 @@ def by_the_interpreter(engine: Engine, seed, checking, most):
     bots = [RandomBot(seed, seat) for seat in range(engine.rules.players)]
     try:
         state = engine.start(seed, checking=checking)
-        first = -1 if state.player is None else state.player
+        while state.player is not None and state.decisions < most and not is_playing(state):
+            play_out(state, bots, state.decisions + 1)
+        first = state.player if state.player is not None and state.decisions < most else -1
         play_out(state, bots, most)
         if not state.is_over:
             return (playouts.UNFINISHED, state.decisions, first), state.witnessed

@@ -196,6 +196,11 @@ BOARDS = ["3 by 3", "4 by 3", "1 by 5", "8 by 8", "9 by 8", "17 by 16"]
 DECKS = [12, 20, 66, 270]
 
 
+def is_wide(head):
+    """Two such choices in one head give more moves than the interpreter can word in a test."""
+    return any(part in head for part in ("deck", "cell where", " in <c", "2 cards", "0 to 40"))
+
+
 class Maker:
     def __init__(self, choose):
         self.choose = choose
@@ -221,7 +226,8 @@ class Maker:
         lines, names, used = [], (), set()
         for _ in range(self.choose(range(4))):
             pattern, name = self.choose(HEADS)
-            if name not in names and pattern not in used:
+            is_too_wide = any(map(is_wide, used)) and is_wide(pattern)
+            if name not in names and pattern not in used and not is_too_wide:
                 used.add(pattern)
                 lines.append(self.fill(pattern, names, 2))
                 names += (name,) if name else ()
