@@ -14,12 +14,14 @@ import attrs
 
 from rulespec_compiler.core.expressions import Slot, Value
 from rulespec_compiler.core.program import Conceal, Program
+from rulespec_compiler.diagnostics import error
 from rulespec_compiler.model import types
 from rulespec_compiler.model.world import World
 
 Memory = list[int]
 
 WORD = 64
+MOST_WORDS = 1_000_000
 POINT = 0
 """Holds the block whose exit play is waiting at. That block's operations have been done."""
 TICKS = 1
@@ -186,6 +188,10 @@ def lay_out(program: Program) -> Layout:
         seen = take(len(world.cards)) - world.cards.start
         batch = take(len(world.cards)) - world.cards.start
 
+    if size > MOST_WORDS:
+        message = f"A position of this game takes more than {MOST_WORDS:,} numbers to hold."
+        fix = "Give fewer things a place in order, or a list, of their own."
+        raise error("too-large", program.rules.span, message, fix)
     operations = (step for number in program.graph for step in program.block(number).operations)
     shadow = take(size) if any(isinstance(step, Conceal) for step in operations) else 0
     return Layout(world, size, mask_words, slots, places, where, seen, batch, shadow)

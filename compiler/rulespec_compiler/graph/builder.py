@@ -16,6 +16,9 @@ from rulespec_compiler.model import rules, types
 
 COUNTER = types.Number(0, 2**62)
 
+_UNCOUNTED = 200
+"""Loops that can go round no more often than this do not count their passes."""
+
 
 @attrs.define(eq=False)
 class Draft:
@@ -32,6 +35,8 @@ class Builder:
     drafts: dict[int, Draft] = attrs.Factory(dict)
     routine: rules.Routine | None = None
     current: int = 0
+    passes: int = 1
+    """How often the loops over lists around this point can bring play here."""
 
     def new(self) -> int:
         self.drafts[len(self.drafts) + 1] = Draft(self.routine)
@@ -112,7 +117,11 @@ class Builder:
         self.jump_if(make.compare(">=", make.load(index), make.count(items)), after)
         item = self.keep("item", make.item(items, make.load(index)), span)
         self.increase(index)
+        outer, self.passes = self.passes, self.passes * make.many(items).most
+        if self.passes > _UNCOUNTED:
+            self.tick(span)
         body(item)
+        self.passes = outer
         self.close(p.Jump(again), after)
 
     def _for_range(self, items: c.Range, span: Span, body: Callable[[c.Expr], None]) -> None:

@@ -8,7 +8,7 @@ import attrs
 
 from rulespec_compiler.core import expressions as c
 from rulespec_compiler.core import make, walk
-from rulespec_compiler.graph import amounts, contents, definitions, lookups, survey, values
+from rulespec_compiler.graph import amounts, contents, definitions, limits, lookups, survey, values
 from rulespec_compiler.graph.context import Counts, Env, Lowered, each_part, fault
 from rulespec_compiler.model import expressions as e
 from rulespec_compiler.model import heads, rules, types
@@ -46,6 +46,7 @@ class Head:
     """`later` holds the lines of an action `in steps` that are asked after this decision."""
 
     chooser: c.Expr
+    is_listed: bool = True
     clauses: list[c.Clause] = attrs.Factory(list)
     choices: list[Choice] = attrs.Factory(list)
     pays: list[tuple[s.Move, Env]] = attrs.Factory(list)
@@ -152,7 +153,10 @@ class Head:
                 ),
                 False,
             )
-            self.clauses.append(c.PickSet(temp, source, least, most, reason))
+            pick = c.PickSet(temp, source, least, most, reason)
+            if self.is_listed:
+                self.test(limits.is_listable(pick), reason.name, line)
+            self.clauses.append(pick)
         self.choices.append(Choice(line.variable, temp, line, blind))
         return env.knowing(line.variable, temp)
 
@@ -168,6 +172,8 @@ class Head:
             loop, _ = values.loop(binding, source, env)
             source = make.collect(loop.temp, [loop])
         source = told_apart(source, blind, self.chooser, env)
+        if self.is_listed and not line.suggesting:
+            source = limits.walkable(source, binding.source.span)
         temp, suggested = values.temp_for(binding.variable, source), None
         if line.suggesting:
             menu = make.distinct(values.lower(line.suggesting, env))
@@ -323,22 +329,20 @@ def routes(call: s.Call) -> Sequence[Route]:
     return list(survey.offers(call.routine)) if call.routine.role == "menu" else [()]
 
 
-def build(
-    call: s.Call, route: Route, env: Env, limits: dict[s.Offer, c.Slot] | None = None
-) -> Head:
+def build(call: s.Call, route: Route, env: Env, taken: dict[s.Offer, c.Slot] | None = None) -> Head:
     """The head of one action, with those of the menus on the way. `you` is the chooser.
 
-    `limits` counts the uses of each offer. Without it, an action `in steps` is taken whole.
+    `taken` counts the uses of each offer. Without it, an action `in steps` is taken whole.
     """
     action = route[-1].call.routine if route else call.routine
     env = attrs.evolve(env, chosen=action, shown=frozenset())
-    head = Head(make.present(env.you))
+    head = Head(make.present(env.you), is_listed=taken is not None)
     for offer in route:
         env = head.add(call.routine.body, head.enter(call, env))
         name = offer.name or offer.call.routine.name
         head.test(definitions.applies(offer, env), name, offer)
-        if offer.at_most and limits:
-            limit, used = values.lower(offer.at_most, env), make.load(limits[offer])
+        if offer.at_most and taken:
+            limit, used = values.lower(offer.at_most, env), make.load(taken[offer])
             head.test(
                 make.any_of([make.is_none(limit), make.compare("<", used, make.present(limit))]),
                 name,
@@ -350,7 +354,7 @@ def build(
         given = ((parameter, inner.values[parameter]) for parameter in action.parameters)
         head.choices += [Choice(one, value) for one, value in given if not isinstance(value, dict)]
     lines, _ = heads.split(action.body, env.world)
-    if action.in_steps and limits is not None:
+    if action.in_steps and taken is not None:
         first, later = _first_step(lines, len(call.choices))
         head.later = later, head.add(first, inner)
     else:

@@ -8,7 +8,7 @@ from rulespec_compiler.core import expressions as c
 from rulespec_compiler.core import make
 from rulespec_compiler.core import program as p
 from rulespec_compiler.diagnostics import RulesError
-from rulespec_compiler.graph import contents, definitions, examples, flow, tidy, values
+from rulespec_compiler.graph import contents, definitions, examples, flow, limits, tidy, values
 from rulespec_compiler.graph.context import Context, Env
 from rulespec_compiler.graph.frames import Frames
 from rulespec_compiler.graph.readouts import readouts
@@ -50,7 +50,7 @@ def lower(game: rules.Rules, examples: bool = False) -> p.Program:
         "readouts": tuple(readouts(env)),
     }
     graph = tidy.graph(f.drafts, roots, frozenset() if examples else context.survey.hideable)
-    return p.Program(
+    program = p.Program(
         rules=game,
         graph=graph,
         yardsticks=yardsticks(context, graph, entry),
@@ -62,6 +62,8 @@ def lower(game: rules.Rules, examples: bool = False) -> p.Program:
         scripts=scripts,
         **parts,  # type: ignore[arg-type]
     )
+    limits.refuse_slow(program)
+    return program
 
 
 def _whole_game(f: Frames, env: Env) -> int:

@@ -10,7 +10,7 @@ import attrs
 from rulespec_compiler.core import expressions as c
 from rulespec_compiler.core import make
 from rulespec_compiler.diagnostics import Span, error
-from rulespec_compiler.graph import amounts, contents, definitions, heads, lookups
+from rulespec_compiler.graph import amounts, contents, definitions, heads, limits, lookups
 from rulespec_compiler.graph.context import Env, Lowered, core_type, core_value, fault, overflow
 from rulespec_compiler.model import constants, geometry, types
 from rulespec_compiler.model import expressions as e
@@ -396,6 +396,7 @@ def temp_for(variable: e.Variable, items: c.Expr) -> c.Temp:
 
 
 def loop(binding: e.Binding, items: c.Expr, env: Env) -> tuple[c.Loop, Env]:
+    items = limits.walkable(items, binding.source.span)
     temp = temp_for(binding.variable, items)
     env = env.knowing(binding.variable, temp)
     return c.Loop(temp, items, maybe(binding.where, env)), env
@@ -421,6 +422,7 @@ def _total(node: e.Total, env: Env) -> c.Expr:
     if node.function == "count":
         is_place = isinstance(items.type, types.Place)
         return contents.count(items, env.world) if is_place else make.count(items)
+    items = limits.walkable(items, node.items.span)
     if types.is_optional(make.many(items).item):
         span = node.items.value.span if isinstance(node.items, e.Collect) else node.items.span
         items = make.each(items, lambda item: require(item, span))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import operator
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -19,6 +20,7 @@ Known = Mapping[object, Any]
 """The values of variables, and of any expressions that are taken as given."""
 
 _LONGEST_RANGE = 10_000
+_MOST_STEPS = 200_000
 _ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 
@@ -68,8 +70,11 @@ class Evaluator:
 
     world: World
     leavers: frozenset[int] | None = None
+    _steps: Iterator[int] = attrs.field(factory=itertools.count, init=False)
 
     def value(self, node: e.Expr, known: Known) -> Any:
+        if next(self._steps) > _MOST_STEPS:
+            raise NotConstant(node.span, "it takes too long to work out")
         if node in known:
             return known[node]
         match node:

@@ -19,7 +19,7 @@ from rulespec_compiler.model.rules import Event, Routine, Waive
 from rulespec_compiler.model.world import Grid, Kind, Named, PlaceFamily, World
 from rulespec_compiler.syntax import nodes as n
 
-_DEEPEST_NEED = 40
+_DEEPEST_NEED = 30
 
 
 class Abandoned(Exception):
@@ -39,6 +39,8 @@ class Entry:
     subject: Kind | None = None
     made: Value | None = None
     state: Literal["waiting", "running", "failed", "done"] = "waiting"
+    height: int = 0
+    """The longest chain of other entries that it is built on."""
     raises: list[tuple[int, Callable[[], rules.Raise]]] = attrs.Factory(list)
 
 
@@ -73,7 +75,7 @@ class Context:
     rows_found: dict[Span, bool] = attrs.Factory(dict)
     """For each row that a variant names, whether some spreadsheet has it."""
     later: list[Callable[[], object]] = attrs.Factory(list)
-    depth: int = 0
+    needing: list[Entry] = attrs.Factory(list)
     readings: list[tuple[n.Expr, e.Expr]] = attrs.Factory(list)
     """What each name, member and call turned out to mean, for an editor."""
 
@@ -138,23 +140,21 @@ class Context:
                 f"`{entry.name}` is needed to work out `{entry.name}` itself.",
                 "Write it in terms of other values. What changes during play belongs on a `track`.",
             )
+        if len(self.needing) + entry.height > _DEEPEST_NEED:
+            message = f"More than {_DEEPEST_NEED} definitions are built on each other here."
+            self.fail("too-large", at, message, "Join some of them, or use a `table`.")
         if entry.state == "waiting":
-            if self.depth > _DEEPEST_NEED:
-                self.fail(
-                    "too-deep",
-                    at,
-                    f"More than {_DEEPEST_NEED} definitions wait for each other here.",
-                    "Declare the simplest ones first.",
-                )
             entry.state = "running"
-            self.depth += 1
+            self.needing.append(entry)
             try:
                 entry.made = entry.make()
             finally:
-                self.depth -= 1
+                self.needing.pop()
                 entry.state = "failed" if entry.made is None else "done"
         if entry.made is None:
             raise Abandoned
+        if self.needing:
+            self.needing[-1].height = max(self.needing[-1].height, entry.height + 1)
         return entry.made
 
     def named(self, line: n.Declaration, name: n.Node) -> dict[str, Any]:

@@ -12,11 +12,14 @@ from rulespec_compiler.semantics.context import Context
 from rulespec_compiler.syntax import nodes as n
 
 _DEEPEST = 40
+_MOST_OFFERS = 5_000
+_MOST_CALLS = 100_000
 
 
 def check(context: Context, doubtful: set[str]) -> None:
     """A line that is at fault is missing here, so after any mistake `doubtful` names may exist."""
     routines = list(context.bodies)
+    _check_calls(routines, context)
     is_sound = not context.problems and not any(context.faults_in.values())
     for routine in routines:
         if not context.faults_in.get(routine) and _is_whole(context.bodies[routine]):
@@ -31,7 +34,6 @@ def check(context: Context, doubtful: set[str]) -> None:
         assert isinstance(timed, rules.Ending | rules.Claim)
         if timed.moment:
             _require_block(timed.moment.block, timed.span, names, context)
-    _check_circles(routines, context)
     _Turns(context).check()
 
 
@@ -121,30 +123,38 @@ def _started(line: object, context: Context) -> list[rules.Routine]:
     return []
 
 
-def _check_circles(routines: list[rules.Routine], context: Context) -> None:
-    """Refuses rules that plainly run each other without a declared depth."""
-    state: dict[rules.Routine, bool] = {}
+def _check_calls(routines: list[rules.Routine], context: Context) -> None:
+    """Refuses rules that run each other without a declared depth, or that multiply out of bounds."""
+    sizes: dict[rules.Routine, tuple[int, int] | None] = {}
 
-    def visit(routine: rules.Routine, depth: int) -> None:
-        state[routine] = False
+    def measure(routine: rules.Routine, above: int) -> tuple[int, int]:
+        """How deep its calls go, and how many they come to."""
+        sizes[routine], depth, count = None, 0, 1
         for line in walk.find(routine.body, s.Line):
             if not isinstance(line, s.Do | s.Decide | s.Offer) or line.call is None:
                 continue
             callee = line.call.routine
-            if depth > _DEEPEST:
-                message = f"More than {_DEEPEST} rules run inside each other here."
-                context.fail("too-deep", line.span, message, "Join some of them.")
-            if callee not in state and callee.depth == 1:
-                visit(callee, depth + 1)
-            elif state.get(callee) is False and callee.depth == 1:
+            if callee.depth > 1:
+                continue
+            if callee not in sizes and above <= _DEEPEST:
+                measure(callee, above + 1)
+            size = sizes.get(callee, (0, 0))
+            if size is None:
                 message = f"`{callee.name}` starts again here while it is still running."
                 fix = "Use `repeat`, or add `, nested at most 3 times` where it is declared."
                 context.report("circular", line.span, message, fix)
-        state[routine] = True
+                continue
+            depth, count = max(depth, size[0] + 1), count + size[1]
+            most = _MOST_OFFERS if routine.role == "menu" else _MOST_CALLS
+            if above + depth > _DEEPEST or count > most:
+                message = f"The rules in here nest over {_DEEPEST} deep, or number over {most:,}."
+                context.fail("too-large", line.span, message, "Join some of them, or use a loop.")
+        sizes[routine] = depth, count
+        return depth, count
 
     for routine in routines:
-        if routine not in state:
-            visit(routine, 0)
+        if routine not in sizes:
+            measure(routine, 0)
 
 
 class _Turns:

@@ -15,6 +15,8 @@ from rulespec_compiler.semantics import expressions, modifiers, names, notes, si
 from rulespec_compiler.semantics.context import Abandoned, Scope
 from rulespec_compiler.syntax import nodes as n
 
+_MOST_PARTS = 100
+
 
 def setting(line: n.Setting, _: e.Variable | None, scope: Scope) -> rules.Setting:
     context, name = scope.context, line.name.text
@@ -85,6 +87,9 @@ def define(line: n.Define, subject: e.Variable | None, scope: Scope) -> rules.De
 
 def _parts(line: n.Define, scope: Scope) -> tuple[tuple[rules.Part, ...], types.Type]:
     context, written = scope.context, notes.rules_in(line)
+    if len(written) > _MOST_PARTS:
+        message = f"A `define` can have at most {_MOST_PARTS} cases or terms."
+        context.fail("too-large", line.span, message, "Use a `table`.")
     parts: list[rules.Part] = []
     for part in written:
         with context.apart():
