@@ -124,7 +124,7 @@ def _started(line: object, context: Context) -> list[rules.Routine]:
 
 
 def _check_calls(routines: list[rules.Routine], context: Context) -> None:
-    """Refuses rules that run each other without a declared depth, or that multiply out of bounds."""
+    """Refuses rules that run each other with no declared depth, or multiply out of bounds."""
     sizes: dict[rules.Routine, tuple[int, int] | None] = {}
 
     def measure(routine: rules.Routine, above: int) -> tuple[int, int]:
