@@ -17,6 +17,9 @@ from rulespec.bots.workspace import (
     HAS_WISHES,
     KINDS,
     MARGINS,
+    MAY_PASS,
+    MEASURE,
+    PER_MOVE,
     RANDOM,
     ROOTS,
     SAMPLE,
@@ -28,6 +31,7 @@ from rulespec.engine.dice import GAMMA
 from rulespec.native.context import SUGGESTED, Game
 from rulespec.native.running import below, scramble, stream
 from rulespec.native.words import Words, clear, copy, high_product, kernel
+from rulespec_compiler.layout import POINT
 
 GUESSES = 8
 """Over how many guesses at secrets and chance the greedy bot weighs each move."""
@@ -54,7 +58,8 @@ def greediest(game: Game, m: Words, w: Words, seat: int, count: int, seed: int) 
     for at in range(count):
         if shares[at] == shares[pick] and margins[at] == margins[pick]:
             ties += 1
-            pick = at if below(w + DICE, ties) == 0 else pick
+            passes = w[MEASURE] and w[w[MAY_PASS] + m[POINT]] and w[w[ROOTS] + at] == moves - 1
+            pick = at if passes or below(w + DICE, ties) == 0 else pick
         elif shares[at] > shares[pick] or (
             shares[at] == shares[pick] and margins[at] > margins[pick]
         ):
@@ -79,7 +84,8 @@ def choose(game: Game, m: Words, w: Words, seat: int, seed: int, number: int) ->
     if kind == GREEDY:
         pick = greediest(game, m, w, seat, count, own)
     else:
-        pick = search(game, m, w, seat, count, w[w[BUDGETS] + seat], own)
+        budget = min(w[w[BUDGETS] + seat], w[w[PER_MOVE] + seat] * count)
+        pick = search(game, m, w, seat, count, budget, own)
     game.dice = dice
     if not game.status:
         game.offer(m, SUGGESTED)

@@ -255,7 +255,7 @@ def rerun(game: Game, m: Words, w: Words, seat: int, out: Words) -> int:
 
 @kernel
 def guess(game: Game, m: Words, w: Words, seat: int, moves: int, seed: int, out: Words) -> int:
-    """Makes a guess in which the seat has so many `moves`, and lists them. Gives 0 if none is found.
+    """Makes a guess in which the seat has so many `moves`, and lists them. Gives 0 if it fails.
 
     The seed also sets the bot's dice and the game's, so it stands for one whole future.
     """

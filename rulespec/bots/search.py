@@ -11,7 +11,16 @@ greedily for a few turns instead, and takes the outlook for the result.
 from __future__ import annotations
 
 from rulespec.bots.guessing import guess, is_concealed
-from rulespec.bots.weighing import WHOLE, appraise, forgive, share_of, shortlist, step, try_move
+from rulespec.bots.weighing import (
+    WHOLE,
+    appraise,
+    forgive,
+    is_pass,
+    share_of,
+    shortlist,
+    step,
+    try_move,
+)
 from rulespec.bots.workspace import (
     ALLOWED,
     BY_OUTLOOK,
@@ -50,7 +59,10 @@ MARGIN_WEIGHT = 0.1
 """The part of a win that one standard deviation of the margin is worth."""
 LONGEST_PLAYOUT = 2000
 OUTLOOK_TURNS = 2
+"""Between two rivals it is one more, which is then the bot's own next turn."""
 OUTLOOK_STEPS = 30
+OUTLOOK_VISITS = 200
+"""Until an edge has had these, greedy play is a better guide below it than trying every move."""
 GREEDY_WIDTH = 12
 """How many moves a greedy step of a simulation weighs."""
 WORST = -1e300
@@ -151,7 +163,7 @@ def greedy_step(game: Game, m: Words, w: Words, seat: int, wisher: int) -> int:
             ties = 0
         if share == top_share and margin == top_margin:
             ties += 1
-            pick = k if below(w + DICE, ties) == 0 else pick
+            pick = k if is_pass(game, m, w, k) or below(w + DICE, ties) == 0 else pick
     return pick
 
 
@@ -197,7 +209,7 @@ def simulate(game: Game, m: Words, w: Words, own: int, k: int, weight: float, re
             proof = edge[PROOF]
             if proof:
                 break
-            in_tree = edge[VISITS] != 0 and depth < DEEPEST
+            in_tree = edge[VISITS] >= (OUTLOOK_VISITS if is_short else 1) and depth < DEEPEST
             # During `at the same time`, a player's edges hang on their own moves alone.
             context = edge[KEY]
             told = scramble(told + context)
@@ -210,7 +222,10 @@ def simulate(game: Game, m: Words, w: Words, own: int, k: int, weight: float, re
         if is_short:
             turns += whose_turn(game, m, w) != turn
             turn = whose_turn(game, m, w)
-            if turns >= OUTLOOK_TURNS or steps >= OUTLOOK_STEPS:
+            if (
+                turns >= OUTLOOK_TURNS + (game.players == 2 and not game.cooperative)
+                or steps >= OUTLOOK_STEPS
+            ):
                 break
         elif not in_tree:
             play_out(game, m, w, wisher)

@@ -7,9 +7,11 @@ from rulespec.bots.workspace import (
     BY_LOW_SCORE,
     BY_OUTLOOK,
     FIRST_OPTION,
+    IS_COMMON,
     KEYS,
     LISTS,
     MARGINS,
+    MAY_PASS,
     MEASURE,
     MOST_MOVES,
     NAMED,
@@ -121,14 +123,18 @@ def appraise(game: Game, m: Words, w: Words) -> None:
     """Fills SHARES, and MARGINS with how far each seat is ahead of the others."""
     winners = 0 if game.moves else game.winners(m)
     undecided = WHOLE // (2 if game.cooperative else game.players)
-    total = 0
+    total = value = 0
     for seat in range(game.players):
+        if w[MEASURE] and not (seat and w[IS_COMMON]):
+            value = standing(game, m, w[MEASURE], seat)
         w[w[SHARES] + seat] = undecided if game.moves else share_of(game, winners, seat)
-        w[w[STANDING] + seat] = standing(game, m, w[MEASURE], seat) if w[MEASURE] else 0
-        total += w[w[STANDING] + seat]
+        w[w[STANDING] + seat] = value
+        total += value
     for seat in range(game.players):
-        ahead = game.players * w[w[STANDING] + seat] - total
-        w[w[MARGINS] + seat] = total if game.cooperative else ahead
+        # An outlook only hints at the result, and bots that guard it jealously never finish.
+        weight = 2 * game.players - 1 if w[MEASURE] == BY_OUTLOOK else game.players
+        ahead = weight * w[w[STANDING] + seat] - total
+        w[w[MARGINS] + seat] = total if game.cooperative or w[IS_COMMON] else ahead
 
 
 @inline_kernel
@@ -147,11 +153,17 @@ def forgive(game: Game) -> int:
     return game.status
 
 
+@inline_kernel
+def is_pass(game: Game, m: Words, w: Words, k: int) -> int:
+    return k == game.moves - 1 and w[w[MAY_PASS] + m[POINT]] != 0
+
+
 @kernel
 def try_move(game: Game, m: Words, w: Words, k: int, dice: int) -> int:
     """Appraises what a listed move leads to with these dice, and leaves all else as it was.
 
-    Gives 0 if it leads to a fault.
+    Gives 0 if it leads to a fault. A pass that does not end the game leaves the margins as they
+    are, or a bot would dither to put off what comes next.
     """
     trial = w + w[TRIAL]
     moves = game.moves
@@ -162,13 +174,14 @@ def try_move(game: Game, m: Words, w: Words, k: int, dice: int) -> int:
     spend(game)
     if game.status:
         return 0
+    passes = is_pass(game, m, w, k)
     copy(trial, m, game.size)
     block = game.take(trial, k)
     game.floor = ceiling
     game.dice = dice
     game.enter(trial, block)
     if not game.status:
-        appraise(game, trial, w)
+        appraise(game, m if passes and game.moves else trial, w)
     worked = not game.status
     forgive(game)
     game.moves = moves

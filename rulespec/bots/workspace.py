@@ -13,18 +13,19 @@ from rulespec.bots.plans import BUILT_IN, Plan, all_options
 from rulespec.engine import Engine, sight
 from rulespec.engine.provenance import items_of
 from rulespec_compiler.core import expressions as core
-from rulespec_compiler.core import make
+from rulespec_compiler.core import make, walk
 from rulespec_compiler.core.program import Conceal, Option, Program
 from rulespec_compiler.model import types
 
 (
     # Numbers
-    DICE, STEPS, SIMULATIONS, MEASURE, TURN, ACTOR, OPTION_COUNT, MOST_MOVES, UNSEEN,
+    DICE, STEPS, SIMULATIONS, MEASURE, IS_COMMON, TURN, ACTOR, OPTION_COUNT, MOST_MOVES, UNSEEN,
     EDGE, VERDICT, EDGE_MASK,
     # For each seat
-    KINDS, BUDGETS, HAS_WISHES, WISHES, OWN_WORDS, OWN_PLACES, OWN_PIECES, STANDING, SHARES, MARGINS,
+    KINDS, BUDGETS, PER_MOVE, HAS_WISHES, WISHES, OWN_WORDS, OWN_PLACES, OWN_PIECES,
+    STANDING, SHARES, MARGINS,
     # For each block, option or place
-    FIRST_OPTION, LIVE_WORDS, VALUE_COUNTS, LISTS, THINGS, FITS, ROOMINESS, POINTERS,
+    FIRST_OPTION, MAY_PASS, LIVE_WORDS, VALUE_COUNTS, LISTS, THINGS, FITS, ROOMINESS, POINTERS,
     # The moves of a decision
     SPELLED, OPTIONS, NAMED, NAMED_FROM, ALLOWED, KEYS, ROOTS, TOTAL_SHARES, TOTAL_MARGINS,
     # Samples
@@ -32,7 +33,7 @@ from rulespec_compiler.model import types
     # Positions, and the tree
     SAMPLE, TRIAL, BEFORE, PATH, EDGES,
     FIELDS,
-) = range(51)  # fmt: skip
+) = range(54)  # fmt: skip
 
 RANDOM, GREEDY, MCTS, SCRIPTED = range(4)
 NO_MEASURE, BY_SCORE, BY_LOW_SCORE, BY_OUTLOOK = range(4)
@@ -46,7 +47,8 @@ WIDEST = 1 << 14
 DEEPEST = 200
 
 PLAYOUT_BUDGET = 1000
-OUTLOOK_BUDGET = 100
+OUTLOOK_BUDGET = 200
+OUTLOOK_PER_MOVE = 10
 """The default is lower where there is an outlook, since each simulation then weighs its moves."""
 
 
@@ -91,10 +93,14 @@ def workspace(engine: Engine, plans: Sequence[Plan], position_size: int) -> Pack
     sticks, world = program.yardsticks, layout.world
     by_score = BY_LOW_SCORE if sticks.lowest_wins else BY_SCORE
     w.words[MEASURE] = BY_OUTLOOK if sticks.outlook else by_score if program.score else NO_MEASURE
+    if outlook := sticks.outlook:
+        w.words[IS_COMMON] = not any(walk.mentions(outlook.body, x) for x in outlook.parameters)
     w.words[TURN] = layout.slots[sticks.turn].start if sticks.turn else 0
     w.words[ACTOR] = layout.slots[program.actor].start if program.actor else 0
     w.table(KINDS, (BUILT_IN.index(x.kind) if x.kind in BUILT_IN else SCRIPTED for x in plans))
     w.table(BUDGETS, (budget_of(plan, program) for plan in plans))
+    per_move = OUTLOOK_PER_MOVE if sticks.outlook else PLAYOUT_BUDGET
+    w.table(PER_MOVE, (plan.budget or per_move for plan in plans))
     w.table(HAS_WISHES, (int(plan.has_wishes) for plan in plans))
     _describe_moves(w, program, plans)
     _describe_secrets(w, engine)
@@ -126,6 +132,8 @@ def _describe_moves(w: Packer, program: Program, plans: Sequence[Plan]) -> None:
     w.words[OPTION_COUNT] = len(options)
     w.words[MOST_MOVES] = min(WIDEST, SPELLING_ROOM // max(map(length, options), default=1))
     w.table(FIRST_OPTION, (first.get(number, 0) for number in range(max(program.graph) + 1)))
+    passing = {number for number, option in listed if option.kind == "pass"}
+    w.table(MAY_PASS, (int(number in passing) for number in range(max(program.graph) + 1)))
     w.table(VALUE_COUNTS, (len(option.shown) for option in options))
     w.table(LISTS, (mask(isinstance(x, types.Many) for x in values(one)) for one in options))
     w.table(THINGS, (mask(map(items_of, values(option))) for option in options))

@@ -1,4 +1,4 @@
-"""What `playtest`, `compare` and `sweep` share: their options, the progress bar, and their files."""
+"""What `playtest`, `compare` and `sweep` share: options, the progress bar, and writing files."""
 
 from __future__ import annotations
 

@@ -21,7 +21,7 @@ from rulespec.playtest.totals import Result
 CHUNK_SECONDS = 0.4
 MOST_IN_A_CHUNK = 1 << 16
 TRIAL_SECONDS = 0.004
-"""A job starts here, until a chunk is long enough to tell whether workers would repay their start."""
+"""A job starts in this process, until a chunk is long enough to tell if workers would pay."""
 SHARED_FROM_SECONDS = 0.05
 SAVE_SECONDS = 1.0
 
@@ -141,7 +141,7 @@ class Runner:
 
 
 def raise_fault(room: Room, index: int, seed: int) -> None:
-    """Plays the game again a move at a time, which gives its fault with the words and the record."""
+    """Plays the game again a move at a time, which gives its fault with words and a record."""
     table = room.tables[index]
     try:
         table.replay(seed, [])

@@ -24,7 +24,7 @@ from rulespec_compiler.core.expressions import NO_NUMBER
 RESULT, WINNERS, ENDING, DECISIONS, FIRST, STATUS, SCORES = range(7)
 """The columns of `native.playouts`. After a score for each seat come these:"""
 LEAD_CHANGES, HALFWAY, UNMET, MEANS = range(4)
-"""HALFWAY is the mask of the seats that led then, and UNMET that of the winner's `require` lines."""
+"""HALFWAY is a mask of the seats that led then, and UNMET of the winner's `require` lines."""
 TO_REDO = -1
 
 OFFERED_TO, TAKEN_BY, WON_BY, TIMES_OFFERED, TIMES_TAKEN, TIMES_BY_WINNER, NUMBERS = range(7)

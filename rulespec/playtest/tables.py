@@ -26,6 +26,8 @@ from rulespec.playtest.subjects import Subjects, action_of
 
 Numbers: TypeAlias = npt.NDArray[np.int64]
 
+LONG_SEARCH = 100
+"""In games at the usual budget."""
 TIMED_FROM = 0.002
 """A shorter run says more about the cost of a call than about that of a game."""
 
@@ -117,8 +119,10 @@ class Table:
 
     def warm_up(self) -> bool:
         """Compiles at once for a search that will repay it. Tells whether there is one."""
-        plans = self.setup.plans
-        is_long = any(plan.kind == "mcts" for plan in plans) and self.job.games >= 4
+        program = self.setup.program
+        budgets = [workspace.budget_of(x, program) for x in self.setup.plans if x.kind == "mcts"]
+        usual = workspace.budget_of(bots.plan_of("mcts"), program)
+        is_long = max(budgets, default=0) * self.job.games >= LONG_SEARCH * usual
         if is_long:
             self._watcher().host.expect(0, math.inf)
         return is_long
