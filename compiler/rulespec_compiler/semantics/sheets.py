@@ -33,7 +33,7 @@ def read(sheet: n.Text, wanted: Iterable[str], scope: Scope) -> tables.Sheet:
     """Reads a sheet, which must lie in or below the folder of the file that names it."""
     folder = Path(sheet.span.source.path).parent
     path = folder / sheet.value.replace("\\", "/")
-    if "\0" in sheet.value or not path.resolve().is_relative_to(folder.resolve()):
+    if "\0" in sheet.value or not tables.file_of(path).resolve().is_relative_to(folder.resolve()):
         message = f"`{sheet.value}` lies outside this file's folder."
         scope.context.fail("outside-folder", sheet.span, message, "Copy it beside the rules file.")
     found = tables.read_sheet(path, frozenset(wanted), sheet.span)

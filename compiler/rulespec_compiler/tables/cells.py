@@ -19,12 +19,14 @@ class Cell:
     """`where` is the cell as a spreadsheet user finds it: "row 7, column `value`".
 
     `decimal_point` is set in a comma-separated file, where `1,200` can only be 1200.
+    `is_number` is set for a workbook's number, where `1.234` can only be a fraction.
     """
 
     text: str
     span: Span
     where: str
     decimal_point: bool = False
+    is_number: bool = False
 
 
 _APOSTROPHES = "'\u2019\u02bc"
@@ -72,6 +74,8 @@ def whole_number(cell: Cell) -> int:
         raise error("not-a-number", cell.span, message, "Fill it in. For nothing, write 0.")
     negative, digits, dollars = _undress(cell.text)
     readings = _readings(digits)
+    if readings and cell.is_number:
+        readings = {min(readings)}
     # A dollar sign or a comma-separated file settles `1,200`. Nothing settles `1.200`.
     if len(readings) > 1 and "," in digits and (cell.decimal_point or dollars):
         readings = {max(readings)}

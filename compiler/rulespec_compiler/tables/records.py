@@ -14,10 +14,14 @@ import attrs
 
 @attrs.frozen
 class Field:
+    """Only a workbook knows that a cell `is_number`, or has a `trouble` such as being a date."""
+
     text: str
     start: int
     end: int
     unclosed: bool = False
+    is_number: bool = False
+    trouble: str | None = None
 
 
 def split_records(text: str, separator: str, start: int = 0) -> Iterator[list[Field]]:

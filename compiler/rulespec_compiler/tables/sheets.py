@@ -1,59 +1,55 @@
 """A spreadsheet file goes in, named columns and rows of cells come out.
 
-The separator and the header row are the pair that shows most of the columns the game asks for.
-Every row has every column, and no filled cell of a wanted column is dropped without a message.
+It is delimited text, or one sheet of a workbook. The source of such a sheet has the path
+`cards.xlsx#Lures`, by which it can be read again.
 """
 
 from __future__ import annotations
 
-import bisect
-import contextlib
 import functools
 import itertools
 import re
-import unicodedata
 from collections.abc import Collection
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-import attrs
-
-from rulespec_compiler.diagnostics import (
-    Diagnostic,
-    Related,
-    RulesError,
-    Source,
-    Span,
-    error,
-    suggest,
-)
+from rulespec_compiler.diagnostics import RulesError, Source, Span, error, suggest
 from rulespec_compiler.syntax.decoding import decode
-from rulespec_compiler.tables.cells import Cell, name_of, whole_number
-from rulespec_compiler.tables.records import Field, split_records
+from rulespec_compiler.tables.cells import name_of
+from rulespec_compiler.tables.columns import Reader, Sheet, tidy
+from rulespec_compiler.tables.records import split_records
+
+if TYPE_CHECKING:
+    from rulespec_compiler.tables.workbooks import Workbook
+
+MOST_WORKBOOK_BYTES = 50_000_000
 
 _SEPARATORS = ",;\t|"
-_ROWS_SEARCHED = 100
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_INVISIBLE = str.maketrans("\u00a0\u202f", "  ", "\u200b\ufeff\u200e\u200f")
+_WORKBOOK = re.compile(r"(.*?\.xls[xm])(?:#.*)?", re.IGNORECASE | re.DOTALL)
 
 
-@attrs.frozen
-class Sheet:
-    source: Source
-    header: Span
-    columns: tuple[str, ...]
-    rows: tuple[dict[str, Cell], ...]
+def file_of(path: Path) -> Path:
+    """The file on the disk: `cards.xlsx` for `cards.xlsx#Lures`, and otherwise the path itself."""
+    named = _WORKBOOK.fullmatch(path.name)
+    return path.with_name(named[1]) if named else path
 
 
 def read_sheet(path: Path, wanted: Collection[str], at: Span) -> Sheet:
     """Reads a sheet. `wanted` are the columns the game may use; `at` is the line that names it."""
+    file, names = file_of(path), frozenset(map(name_of, wanted))
+    is_workbook = bool(_WORKBOOK.fullmatch(file.name))
     try:
-        data = path.read_bytes()
+        if is_workbook and file.stat().st_size > MOST_WORKBOOK_BYTES:
+            message = f"`{file.name}` is larger than {MOST_WORKBOOK_BYTES // 10**6} MB."
+            raise error("sheet-too-large", at, message, "Save a copy without its pictures.")
+        data = file.read_bytes()
     except (OSError, ValueError) as trouble:
-        raise _unreadable(path, at, trouble) from None
-    if data.startswith(_WORKBOOK_SIGNATURES):
-        message = f"`{path.name}` is a workbook, and the rules read only CSV files."
-        raise error("unreadable-sheet", at, message, "Save the sheet as CSV and name that file.")
-    sheet = _parse(str(path), data, frozenset(map(name_of, wanted)))
+        raise _unreadable(file, at, trouble) from None
+    if data.startswith(_WORKBOOK_SIGNATURES) and not is_workbook:
+        message = f"`{path.name}` is a workbook, and the rules read only .xlsx and CSV files."
+        raise error("unreadable-sheet", at, message, "Save it as one of those, and name that file.")
+    sheet = _read_workbook(path, data, names, at) if is_workbook else _parse(str(path), data, names)
     if sheet is None:
         fix = "Give it a row of column names, with the data below."
         raise error("empty-sheet", at, f"`{path.name}` is empty.", fix)
@@ -71,7 +67,7 @@ def _unreadable(path: Path, at: Span, trouble: Exception) -> RulesError:
         beside = [file.name for file in path.parent.iterdir() if file.suffix != ".rules"]
     except (OSError, ValueError):
         beside = []
-    fix = suggest(path.name, beside, f"Save the spreadsheet as CSV at `{path}`.")
+    fix = suggest(path.name, beside, f"Save the spreadsheet at `{path}`.")
     return error("missing-sheet", at, f"There is no spreadsheet called `{path.name}`.", fix)
 
 
@@ -80,142 +76,60 @@ def _parse(path: str, data: bytes, wanted: frozenset[str]) -> Sheet | None:
     text = re.sub(r"\r\r?\n|\r", "\n", decode(data)).rstrip("\x1a\x00")
     declared = re.match(r'"?sep=([^\w\n"])"?[,;\t]*\n', text, re.IGNORECASE)
     start = declared.end() if declared else 0
-    reader = _Reader(Source(path, text), wanted)
-    best: tuple[tuple[int, int], str, int] = (-1, 0), "", 0
-    for separator in declared[1] if declared else _SEPARATORS:
-        rows = enumerate(split_records(text, separator, start))
-        filled = (row for row in rows if any(name_of(field.text) for field in row[1]))
-        for index, fields in itertools.islice(filled, _ROWS_SEARCHED):
-            names = {reader.column(field) for field in fields} - {""}
-            # A number names no column, so a long row of data does not outdo a header.
-            score = len(names & wanted), sum(not name[0].isdigit() for name in names)
-            # With as many wanted columns, a wider row beats only a title, or itself split wrongly.
-            wider = score > best[0] and (best[0][1] <= 1 or index == best[2])
-            if score[0] > best[0][0] or wider:
-                best = score, separator, index
-    _, separator, index = best
-    if not separator:
+    reader = Reader(Source(path, text), wanted)
+    marks = declared[1] if declared else _SEPARATORS
+    found = reader.find_header({mark: split_records(text, mark, start) for mark in marks})
+    if found is None:
         return None
+    separator, index = found
     return reader.sheet(list(split_records(text, separator, start)), index, separator)
 
 
-def _tidy(text: str) -> str:
-    return unicodedata.normalize("NFC", text.translate(_INVISIBLE)).strip()
+@functools.lru_cache(maxsize=8)
+def _open(data: bytes) -> Workbook:
+    from rulespec_compiler.tables.workbooks import Workbook
+
+    return Workbook(data)
 
 
-def _is_total(row: dict[str, Cell], above: list[dict[str, Cell]]) -> bool:
-    """A last row called "Total" is no card, provided that it does add up one of the columns."""
-    label = next(name_of(cell.text) for cell in row.values() if cell.text)
-    if label not in ("total", "totals", "grand_total", "sum"):
-        return False
-    for column, cell in row.items():
-        with contextlib.suppress(RulesError):
-            total = sum(whole_number(other[column]) for other in above if other[column].text)
-            if whole_number(cell) == total > 0:
-                return True
-    return False
+@functools.lru_cache(maxsize=128)
+def _read_tab(file: Path, data: bytes, title: str, wanted: frozenset[str]) -> Sheet | None:
+    grid = _open(data).grid(title)
+    reader = Reader(Source(f"{file}#{title}", grid.text), wanted, title)
+    found = reader.find_header({"": grid.records})
+    return found and reader.sheet(grid.records, found[1], "")
 
 
-class _Reader:
-    """Turns the records of one source into a sheet, and collects what is wrong with them."""
+def _read_workbook(path: Path, data: bytes, wanted: frozenset[str], at: Span) -> Sheet | None:
+    from rulespec_compiler.tables.workbooks import Refusal
 
-    def __init__(self, source: Source, wanted: frozenset[str]) -> None:
-        self.source = source
-        self.wanted = wanted
-        self.unspaced = {name.replace("_", ""): name for name in sorted(wanted)}
-        self.line_starts = [
-            0,
-            *(match.end() for match in re.finditer("\n", source.text)),
-        ]
-        self.problems: list[Diagnostic] = []
+    file = file_of(path)
+    try:
+        book, named = _open(data), path.name[len(file.name) + 1 :]
+        title = _find_tab(book, named, file, at) if named else _only_tab(book, wanted, file, at)
+        return _read_tab(file, data, title, wanted)
+    except Refusal as no:
+        raise error(no.code, at, f"`{file.name}` {no.trouble}.", no.fix) from None
 
-    def column(self, field: Field) -> str:
-        """`PawNumber` is the wanted `paw_number` too."""
-        name = name_of(field.text)
-        return name if name in self.wanted else self.unspaced.get(name.replace("_", ""), name)
 
-    def span(self, start: int, end: int) -> Span:
-        first, last = (bisect.bisect_right(self.line_starts, at) for at in (start, end))
-        column, end_column = (
-            start - self.line_starts[first - 1],
-            end - self.line_starts[last - 1],
-        )
-        return Span(self.source, first, column + 1, last, end_column + 1)
+def _find_tab(book: Workbook, named: str, file: Path, at: Span) -> str:
+    for spell in (str, str.casefold, lambda title: tidy(title).casefold()):
+        for title in book.titles:
+            if spell(title) == spell(named):
+                return title
+    fix = suggest(named, book.titles, f"Its sheets are: {', '.join(book.titles)}.")
+    raise error("missing-sheet", at, f"`{file.name}` has no sheet called `{named}`.", fix)
 
-    def sheet(self, records: list[list[Field]], top: int, separator: str) -> Sheet:
-        header = records[top]
-        names = [self.column(field) for field in header]
-        self.check_quotes(header, top + 1, [])
-        columns = self.columns(header, names, top + 1)
-        used = [name for name in columns if name in self.wanted] or list(columns)
-        rows = []
-        for number, fields in enumerate(records[top + 1 :], top + 2):
-            if self.check_quotes(fields, number, names):
-                self.check_width(fields, number, names, separator)
-            missing = Field("", fields[-1].end, fields[-1].end)
-            row = {}
-            for name, index in columns.items():
-                field = fields[index] if index < len(fields) else missing
-                where = f"row {number}, column `{name}`"
-                span = self.span(field.start, field.end)
-                row[name] = Cell(_tidy(field.text), span, where, separator == ",")
-            # Sheets that were pasted together repeat their header.
-            repeated = len(columns) > 1 and all(
-                row[name].text == _tidy(header[index].text) for name, index in columns.items()
-            )
-            if any(row[name].text.strip("`") for name in used) and not repeated:
-                rows.append(row)
-        if self.problems:
-            raise RulesError(*self.problems)
-        if rows and _is_total(rows[-1], rows[:-1]):
-            rows.pop()
-        span = self.span(header[0].start, header[-1].end)
-        return Sheet(self.source, span, tuple(columns), tuple(rows))
 
-    def columns(self, header: list[Field], names: list[str], number: int) -> dict[str, int]:
-        columns: dict[str, int] = {}
-        for index, name in enumerate(names):
-            if name and columns.setdefault(name, index) != index and name in self.wanted:
-                first, second = header[columns[name]], header[index]
-                self.problems.append(
-                    Diagnostic(
-                        "duplicate-column",
-                        self.span(second.start, second.end),
-                        f"Columns {columns[name] + 1} and {index + 1} in row {number} "
-                        f"are both called `{name}`.",
-                        "Rename or delete the one that the game should not use.",
-                        related=(Related(self.span(first.start, first.end), "the first one"),),
-                    )
-                )
-        return columns
-
-    def check_quotes(self, fields: list[Field], number: int, names: list[str]) -> bool:
-        for index, field in enumerate(fields):
-            if field.unclosed:
-                column = f"`{names[index]}`" if any(names[index : index + 1]) else index + 1
-                self.problems.append(
-                    Diagnostic(
-                        "unclosed-quote",
-                        self.span(field.start, field.end),
-                        f"The quotation mark in row {number}, column {column} is never closed.",
-                        'End the cell with `"`. Write a quotation mark inside it as `""`.',
-                    )
-                )
-                return False
-        return True
-
-    def check_width(self, fields: list[Field], number: int, names: list[str], mark: str) -> None:
-        for index, field in enumerate(fields[len(names) :], len(names) + 1):
-            if _tidy(field.text):
-                shown = "a tab" if mark == "\t" else f"`{mark}`"
-                self.problems.append(
-                    Diagnostic(
-                        "surplus-cell",
-                        self.span(field.start, field.end),
-                        f"There is something in row {number}, column {index}, "
-                        f"but the header ends at column {len(names)}.",
-                        f"Put quotation marks round any cell that has {shown} in it, "
-                        "or give this column a name.",
-                    )
-                )
-                return
+def _only_tab(book: Workbook, wanted: frozenset[str], file: Path, at: Span) -> str:
+    """Sheets of notes are passed over, but there is no guessing between two tables."""
+    titles = book.visible
+    if len(titles) > 1:
+        reader = Reader(Source("", ""), wanted)
+        fitting = (title for title in titles if reader.has_header(book.grid(title).records))
+        titles = list(itertools.islice(fitting, 2))
+    if len(titles) == 1:
+        return titles[0]
+    example = next(iter(titles or book.titles), "Cards")
+    message = f"It is not clear which sheet of `{file.name}` is meant: {', '.join(book.titles)}."
+    raise error("which-sheet", at, message, f'Name it, as in `"{file.name}#{example}"`.')

@@ -14,7 +14,7 @@ import attrs
 from rulespec_compiler.diagnostics import RulesError, Span, error, suggest
 from rulespec_compiler.model.world import variable_name
 from rulespec_compiler.syntax import nodes as n
-from rulespec_compiler.tables import Cell, name_of, name_rows, naming_cells, read_sheet
+from rulespec_compiler.tables import Cell, file_of, name_of, name_rows, naming_cells, read_sheet
 from rulespec_compiler.variants.conflicts import admit
 from rulespec_compiler.variants.originals import fill, reads_original
 from rulespec_compiler.variants.tree import Branch, Edit, Layer, grow
@@ -45,10 +45,10 @@ def row_names(branch: Branch) -> dict[str, Span] | None:
     rows: list[dict[str, Cell]] = []
     for sheet in kind.sheets:
         folder = Path(sheet.span.source.path).parent
-        if not _file(sheet).is_relative_to(folder.resolve()):
+        path = folder / sheet.value.replace("\\", "/")
+        if "\0" in sheet.value or not file_of(path).resolve().is_relative_to(folder.resolve()):
             return None
         try:
-            path = folder / sheet.value.replace("\\", "/")
             rows += read_sheet(path, ["id", "name", variable, *used], sheet.span).rows
         except RulesError:
             return None
