@@ -19,7 +19,7 @@ import typst
 from rulespec.book.artwork import Artwork
 from rulespec.book.edition import Edition
 from rulespec.book.theme import FILE, line_of
-from rulespec_compiler.diagnostics import RulesError, Source, Span, error
+from rulespec_compiler.diagnostics import Source, Span, error
 
 _PACKAGE = re.compile(r'\b(?:import|include)\s+"@')
 _LAST_LATIN_LETTER = "\u017f"
@@ -27,6 +27,19 @@ _ALWAYS_THERE = "–—’‘“”…−"
 
 
 def typeset(edition: Edition, source: str, files: Mapping[str, Artwork]) -> bytes:
+    return _compile(edition, source, files, None)[0]
+
+
+def photograph(
+    edition: Edition, source: str, files: Mapping[str, Artwork], pixels_per_inch: int
+) -> list[bytes]:
+    """A PNG file for each page."""
+    return _compile(edition, source, files, pixels_per_inch)
+
+
+def _compile(
+    edition: Edition, source: str, files: Mapping[str, Artwork], ppi: int | None
+) -> list[bytes]:
     """Adds to the edition's warnings the letters that no font has, and the text that overflows."""
     folder = edition.theme.folder
     _refuse_packages(folder)
@@ -43,7 +56,7 @@ def typeset(edition: Edition, source: str, files: Mapping[str, Artwork]) -> byte
         prober = typst.Compiler(root=root, font_paths=fonts)
         compiler = typst.Compiler(str(Path(root, "main.typ")), root=root, font_paths=fonts)
         try:
-            made = compiler.compile(format="pdf")
+            made = compiler.compile(format="png" if ppi else "pdf", ppi=ppi)
             asks = "<overflow>" in source
             overflows = json.loads(compiler.query("<overflow>", field="value")) if asks else []
         except typst.TypstError as trouble:
@@ -52,8 +65,8 @@ def typeset(edition: Edition, source: str, files: Mapping[str, Artwork]) -> byte
         letters = sorted({c for c in source if c > _LAST_LATIN_LETTER} - set(_ALWAYS_THERE))
         _report_letters(edition, list(_missing(prober, letters)))
     _report_overflows(edition, list(dict.fromkeys(overflows)))
-    assert isinstance(made, bytes)
-    return made
+    assert made is not None
+    return [made] if isinstance(made, bytes) else made
 
 
 def _own_templates(folder: Path | None) -> list[Source]:

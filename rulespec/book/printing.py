@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from rulespec.book.artwork import Artwork
     from rulespec.book.document import Document
     from rulespec.book.edition import Edition
+    from rulespec.book.theme import Theme
     from rulespec.game import Game
 
 PARTS = ("rules", "aid", "cards", "changes")
@@ -54,6 +55,15 @@ def theme_folder(game: Game) -> Path | None:
     return next((folder for folder in folders if folder.is_dir()), None)
 
 
+def open_theme(game: Game, folder: Path | None) -> Theme:
+    """The theme in this folder, or else the game's own."""
+    from rulespec.book.theme import Theme
+
+    if folder and not folder.is_dir():
+        raise UsageError(f"There is no theme folder `{folder}`.")
+    return Theme(folder or theme_folder(game))
+
+
 def print_game(
     game: Game,
     part: str = "rules",
@@ -65,14 +75,11 @@ def print_game(
     """Pictures are for the game's number of players. `copies` are those of the aid in a PDF."""
     from rulespec.book import rendering
     from rulespec.book.edition import Edition
-    from rulespec.book.theme import Theme
 
     for given, known in ((part, PARTS), (format_, FORMATS), (paper, tuple(PAPERS))):
         if given not in known:
             raise UsageError(f"`{given}` is not one of {', '.join(known)}.")
-    if theme and not theme.is_dir():
-        raise UsageError(f"There is no theme folder `{theme}`.")
-    sheet, looks = PAPERS[paper], Theme(theme or theme_folder(game))
+    sheet, looks = PAPERS[paper], open_theme(game, theme)
     width = sheet.width - 2 * sheet.margin if format_ == "pdf" else _SCREEN_WIDTH
     values: dict[str, object] = {"paper": sheet, "width": width}
     files: dict[str, Artwork] = {}

@@ -21,6 +21,7 @@ from rulespec.cli import (
     compare,
     count,
     explain,
+    export,
     fmt,
     graph,
     listing,
@@ -45,6 +46,7 @@ app.command()(new.new)
 app.command()(check.check)
 app.command()(explain.explain)
 app.command()(book.book)
+app.command()(export.export)
 app.command()(graph.graph)
 app.command()(play.play)
 app.command()(replay.replay)
