@@ -96,7 +96,7 @@ def _above(trail: list[Entry], source: Source) -> tuple[list[n.Node], blocks.Fam
     for entry in trail:
         line = None
         with contextlib.suppress(RulesError):
-            line = blocks.read_line(entry.words, families, source)
+            line = blocks.read_line(entry.words, (*families, "note"), source)
             above.append(line)
         if entry.opens_block:
             families = blocks.families_under(line)
@@ -229,7 +229,7 @@ class _Place:
             beside = [file.name for file in sorted(own.parent.glob("*.rules")) if file != own]
             yield from (Suggestion(name, Sort.MECHANIC) for name in (*beside, *catalog.names()))
         elif self.families == blocks.TOP and said[-1:] in (["from"], ["and"]):
-            sheets = sorted(own.parent.glob("*.[ct]sv"))
+            sheets = sorted([*own.parent.glob("*.[ct]sv"), *own.parent.glob("*.xlsx")])
             yield from (Suggestion(sheet.name, Sort.MECHANIC) for sheet in sheets)
         elif self.families == ("change",) and _is_target(said):
             for path, sort in self._paths().items():

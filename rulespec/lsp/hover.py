@@ -7,6 +7,7 @@ game has mistakes, the words are those of the last text that had none.
 from __future__ import annotations
 
 import difflib
+import textwrap
 from pathlib import Path
 
 from rulespec.lsp.project import Analysis
@@ -17,6 +18,7 @@ from rulespec_compiler.model import rules
 from rulespec_compiler.syntax import nodes as n
 
 _LONGEST = 3000
+_WIDTH = 88
 
 
 def hover(
@@ -80,7 +82,13 @@ def _english(spot: Spot, analysis: Analysis, sound: Analysis | None) -> str:
     if not said:
         return ""
     said = said if len(said) <= _LONGEST else f"{said[:_LONGEST].rpartition(' ')[0]} ..."
+    said = "\n".join(map(_wrapped, said.split("\n")))
     return said if sound is analysis else f"{said}\n\n(From before the present mistakes.)"
+
+
+def _wrapped(line: str) -> str:
+    """VS Code breaks a long line of plain text in the middle of a word."""
+    return textwrap.fill(line, _WIDTH, subsequent_indent=" " * (len(line) - len(line.lstrip())))
 
 
 def _is(example: rules.Example, top: list[n.Line], path: str) -> bool:

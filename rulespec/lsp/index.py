@@ -99,6 +99,9 @@ class Index:
         """Records the declarations, and gives back the other names."""
         kinds = self._context.world.kinds if self._context else {}
         variables = self._context.variables if self._context else {}
+        # Whose power counts is settled by a variable's name, however it got its type.
+        families = self._context.world.families if self._context else []
+        owners = {one.subject.name for one in families if one.in_force and one.subject}
         unkinded = {
             id(node.name)
             for node in walk(file)
@@ -113,7 +116,8 @@ class Index:
                 continue
             mention.sort, mention.targets = role, {mention.spot}
             self._declared[name.text].append(mention)
-            if role is Sort.LOCAL and name.text in variables and id(name) not in unkinded:
+            is_kinded = id(name) not in unkinded or name.text in owners
+            if role is Sort.LOCAL and name.text in variables and is_kinded:
                 mention.kind = spot_of(variables[name.text].span)
 
     def _named(self, text: str, *sorts: Sort) -> set[Spot]:

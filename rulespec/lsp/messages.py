@@ -16,6 +16,7 @@ from rulespec.lsp.project import Analysis
 from rulespec.lsp.roles import Sort
 from rulespec.lsp.scopes import Suggestion
 from rulespec.lsp.spots import Ruler, Spot, real
+from rulespec_compiler import tables
 from rulespec_compiler.diagnostics import Diagnostic, Severity, Span
 from rulespec_compiler.syntax import nodes as n
 from rulespec_compiler.syntax.decoding import decode
@@ -58,7 +59,7 @@ class Translator:
         return self._rulers[path]
 
     def uri(self, path: str) -> str:
-        return self._uris.get(path) or Path(path).as_uri()
+        return self._uris.get(path) or tables.file_of(Path(path)).as_uri()
 
     def _position(self, path: str, line: int, column: int) -> lsp.Position:
         return lsp.Position(max(line - 1, 0), self.ruler(path).character(line, column))
@@ -173,9 +174,9 @@ def _doorway(found: Diagnostic, analysis: Analysis) -> Span:
     own = [one.span for one in found.related if _path(one.span) == analysis.path]
     other, folder = _path(found.span), Path(analysis.path).parent
     for node in walk(analysis.file):
-        is_sheet = isinstance(node, n.Text) and node.value.casefold().endswith((".csv", ".tsv"))
-        if isinstance(node, n.Text) and is_sheet and "\0" not in node.value:
-            own += [node.span] * (real(str(folder / node.value)) == other)
+        if isinstance(node, n.Text):
+            named = tables.file_of(Path(real(str(folder / node.value))))
+            own += [node.span] * (named == tables.file_of(Path(other)))
         elif isinstance(node, n.Use) and node.name.text == Path(other).stem:
             own.append(node.span)
     lines = (line.span for line in analysis.file.lines)

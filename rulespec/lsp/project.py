@@ -15,7 +15,7 @@ from rulespec import catalog
 from rulespec.english.wording import English
 from rulespec.lsp.index import Index
 from rulespec.lsp.spots import Spot, real
-from rulespec_compiler import semantics
+from rulespec_compiler import semantics, tables
 from rulespec_compiler.diagnostics import Diagnostic, RulesError, Severity, Source, UsageError
 from rulespec_compiler.model.rules import Example
 from rulespec_compiler.semantics.context import Context
@@ -228,7 +228,7 @@ class Analysis:
 
 def _stamp(path: str) -> tuple[int, int] | None:
     try:
-        status = os.stat(path)
+        status = os.stat(tables.file_of(Path(path)))
     except OSError:
         return None
     return status.st_mtime_ns, status.st_size

@@ -16,6 +16,7 @@ from rulespec.lsp.project import Analysis, Project
 from rulespec.lsp.roles import Sort
 from rulespec.lsp.spots import Spot, real, spot_of, trail_to
 from rulespec_compiler.diagnostics import Diagnostic, RulesError
+from rulespec_compiler.model.rules import Table
 from rulespec_compiler.model.world import variable_name
 from rulespec_compiler.syntax import nodes as n
 from rulespec_compiler.syntax.words import RESERVED, normalise, split
@@ -186,3 +187,16 @@ def _compare(before: Analysis, after: Analysis, edits: Edits, start: Mention, ne
     if changed:
         path, line, *_ = min(changed)
         raise Refusal(f"{lead}: {Path(path).name}:{line} would then mean something else.")
+    if _data(before) != _data(after):
+        raise Refusal(f"{lead}: a spreadsheet would then be read differently.")
+
+
+def _data(analysis: Analysis) -> list[object]:
+    """What the cards and tables come to. A few names, such as `copies`, pick out a column."""
+    context = analysis.context()
+    assert context
+    world = context.world
+    tables = [field for kind in world.kinds.values() for field in kind.fields]
+    tables += [one for one in context.rules.declarations if isinstance(one, Table)]
+    things = [(thing.face, thing.count, thing.title) for thing in world.things]
+    return [things, *(list(table.rows.values()) for table in tables)]

@@ -34,7 +34,7 @@ from rulespec_compiler.formatting import format_text
 _PAUSE, _LONGER_PAUSE = 0.1, 0.4
 # Long enough for the thread that reads standard input to hand over a request.
 _BREATH = 0.002
-_WATCHED = "**/*.{rules,csv,tsv,toml}"
+_WATCHED = "**/*.{rules,csv,tsv,xlsx,toml}"
 
 
 class Server(LanguageServer):

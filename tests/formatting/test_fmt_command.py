@@ -67,14 +67,16 @@ def test_a_faulty_file_is_left_alone_and_the_others_are_formatted(game, data, ca
     assert faulty.read_bytes() == data and game.read_bytes() == NEAT.encode()
 
 
-def test_a_failed_write_leaves_the_file_whole(game, monkeypatch):
-    def fill_the_disk(path, data):
-        with open(path, "wb") as file:
-            file.write(data[:3])
-        raise OSError(28, "No space left on device")
-
-    monkeypatch.setattr(Path, "write_bytes", fill_the_disk)
-    assert fmt(game) == 2
+def test_a_failed_write_leaves_the_file_whole(game, capsys, monkeypatch):
+    resource = pytest.importorskip("resource")
+    monkeypatch.setattr("sys.dont_write_bytecode", True)
+    usual = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (3, usual[1]))
+    try:
+        status = fmt(game)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, usual)
+    assert status == 2 and "cannot be written" in capsys.readouterr().err
     assert game.read_bytes() == MESSY.encode() and list(game.parent.iterdir()) == [game]
 
 

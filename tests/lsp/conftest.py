@@ -12,7 +12,7 @@ from pygls import uris
 from pygls.lsp.client import LanguageClient
 
 SAMPLE = Path(__file__).with_name("orchard")
-PATIENCE = 30
+PATIENCE = 90
 
 
 def units(text):

@@ -1,5 +1,6 @@
 """Errors while typing, and what the server says of a file as a whole."""
 
+import openpyxl
 from lsprotocol import types as lsp
 
 GAME, LONG = "game.rules", "long.rules"
@@ -40,6 +41,22 @@ def test_a_fault_in_a_spreadsheet_shows_there_and_where_it_is_named(editor):
     event = lsp.FileEvent(sheet.as_uri(), lsp.FileChangeType.Changed)
     editor.tell("workspace_did_change_watched_files", lsp.DidChangeWatchedFilesParams([event]))
     assert editor.findings("fruit.csv", 0) == editor.findings(GAME, 0) == []
+
+
+def test_a_workbook_is_read_again_when_it_changes(editor):
+    book = openpyxl.Workbook()
+    book.active.title = "Fruit"
+    for row in editor.text("fruit.csv").replace(",5,", ",50,").splitlines():
+        book.active.append(row.split(","))
+    book.save(editor.folder / "fruit.xlsx")
+    editor.replace(GAME, "fruit.csv", "fruit.xlsx#Fruit")
+    assert editor.findings(GAME, 1)[0][0] == '"fruit.xlsx#Fruit"'
+    book.active["D3"] = 5
+    book.save(editor.folder / "fruit.xlsx")
+    assert (
+        "weight: 5"
+        in editor.ask("hover", lsp.HoverParams(**editor.at(GAME, "b|osc]"))).contents.value
+    )
 
 
 def test_a_variant_reads_its_unsaved_base(editor):

@@ -178,6 +178,7 @@ def test_rename_leaves_a_game_that_still_loads(editor, name, marked, new, left, 
         ("rule ch|eer", "smile", "spreadsheet"),
         ("[rus|set", "gala", "spreadsheet"),
         ("Tree: ap|ple", "plum", "fruit.csv:2"),
+        ("  we|ight:", "copies", "read differently"),
         ("use di|ce", "die", "library"),
         ("choose fr|uit", "thing", "mean something else"),
         ("action pi|ck", "rest", "long.rules"),
@@ -190,6 +191,14 @@ def test_rename_refuses_what_is_not_safe(editor, marked, new, reason):
         editor.replace(GAME, "if extra > 4", "if extra > goal + bonus")
     with pytest.raises(JsonRpcException, match=reason or "mean something else"):
         rename(editor, GAME, marked, new)
+
+
+def test_rename_keeps_the_variable_that_says_whose_power_counts(editor):
+    editor.replace(GAME, "basket: Fruit", "basket: Fruit, in force")
+    added = "power of crab:\n  raise reach by 1\ndefine reach = 2\n"
+    editor.replace(GAME, "use dice", f"{added}define reach_of(player: Player) = reach")
+    with pytest.raises(JsonRpcException, match="mean something else"):
+        rename(editor, GAME, "(pla|yer: Player)", "somebody")
 
 
 def test_rename_waits_for_a_broken_variant_that_has_the_name(editor):
