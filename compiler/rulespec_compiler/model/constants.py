@@ -146,9 +146,9 @@ class Evaluator:
             case e.ListOf():
                 return gather(self.value(item, known) for item in node.items)
             case e.Each(binding=binding) if isinstance(node.type, types.Many):
-                return tuple(inner[binding.variable] for inner in self._passes((binding,), known))
+                return tuple(inner[binding.variable] for inner in self.passes((binding,), known))
             case e.Collect():
-                passes = self._passes(node.bindings, known)
+                passes = self.passes(node.bindings, known)
                 return gather(self.value(node.value, inner) for inner in passes)
             case e.EndOf():
                 items = self.value(node.items, known)
@@ -185,7 +185,7 @@ class Evaluator:
             raise NotConstant(node.span, "the range is too long to write out")
         return tuple(range(low, high + 1))
 
-    def _passes(self, bindings: tuple[e.Binding, ...], known: Known) -> Iterator[Known]:
+    def passes(self, bindings: tuple[e.Binding, ...], known: Known) -> Iterator[Known]:
         if not bindings:
             yield known
             return
@@ -196,7 +196,7 @@ class Evaluator:
         for item in items:
             inner = {**known, binding.variable: item}
             if fits(item, binding.variable.type) and self._holds(binding.where, inner):
-                yield from self._passes(bindings[1:], inner)
+                yield from self.passes(bindings[1:], inner)
 
     def _pieces(self, amount: Mapping[int, int], node: e.Expr) -> tuple[int, ...]:
         self._range(1, sum(amount.values()), node)
