@@ -51,6 +51,7 @@ class Context:
     survey: Survey
     slots: list[c.Slot] = attrs.Factory(list)
     made: dict[Hashable, Any] = attrs.Factory(dict)
+    lets: dict[e.Variable, e.Expr] = attrs.Factory(dict)
 
     @property
     def world(self) -> World:

@@ -53,6 +53,7 @@ def statement(f: Frames, line: s.Statement, env: Env) -> Env:
     if isinstance(line, s.Remark | s.Finally):
         return env
     if isinstance(line, s.Let):
+        f.context.lets[line.variable] = line.value
         inner = chance.take(f, line.value, env, in_order=isinstance(line.value.type, types.Many))
         value = f.keep_any(line.variable.name, values.lower_any(line.value, inner), line.span)
         return env.knowing(line.variable, value)

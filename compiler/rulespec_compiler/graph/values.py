@@ -122,14 +122,21 @@ def maybe(node: e.Expr | None, env: Env) -> c.Expr | None:
 
 def needed(node: e.Expr, env: Env) -> c.Expr:
     """A value that must not be none."""
-    return require(lower(node, env), node.span)
+    origin = env.context.lets.get(node.variable) if isinstance(node, e.Local) else node
+    empty = origin.items.span if isinstance(origin, e.EndOf) else None
+    return require(lower(node, env), node.span, empty)
 
 
-def require(value: c.Expr, span: Span) -> c.Expr:
+def require(value: c.Expr, span: Span, empty: Span | None = None) -> c.Expr:
+    """`empty` is the collection that the value is an end of, if it is."""
     if not types.is_optional(value.type):
         return value
     message = f"`{span.text}` is none here, and this rule cannot work with none."
-    missing = fault("none", span, message, f"Test `{span.text} is not none` first.")
+    fix = f"Test `{span.text} is not none` first."
+    if empty:
+        message = f"`{span.text}` is none here, because `{empty.text}` has run out."
+        fix = f"Test `{empty.text} is not empty` first, or give a pile a `when empty:` block."
+    missing = fault("none", span, message, fix)
     return make.let(
         value, lambda it: make.checked(make.not_(make.is_none(it)), make.present(it), missing)
     )
