@@ -9,6 +9,7 @@ import zipfile
 
 import openpyxl
 import pytest
+from openpyxl.xml.constants import REL_NS
 
 import rulespec
 from rulespec import catalog, saves
@@ -136,10 +137,12 @@ def test_which_sheet(file):
         (
             "xl/workbook.xml",
             "</sheets>",
-            "<sheet name='x'/>" * 200 + "</sheets>",
-            "sheet-too-large",
+            f'<sheet name="x" sheetId="2" r:id="rId1" xmlns:r="{REL_NS}"/></sheets>',
+            "unreadable-sheet",
         ),
         (SHEET, "<worksheet", '<!DOCTYPE a [<!ENTITY b "c">]><worksheet', "unreadable-sheet"),
+        (SHEET, "</sheetData>", f"<row>{'<c/>' * 600_000}</row></sheetData>", "sheet-too-large"),
+        ("xl/styles.xml", "</cellXfs>", "<xf/>" * 100_000 + "</cellXfs>", "sheet-too-large"),
         (SHEET, "</sheetData>", "", "unreadable-sheet"),
         (SHEET, "<v>1</v>", "<v>one</v>", "unreadable-sheet"),
         (SHEET, "<v>1</v>", "<v>1e999</v>", "not-a-number"),

@@ -18,7 +18,8 @@ from collections.abc import Iterator
 from typing import Any
 
 import attrs
-import openpyxl
+from openpyxl.reader.excel import ExcelReader
+from openpyxl.styles.stylesheet import apply_stylesheet
 from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
 
 from rulespec_compiler.tables.records import Field
@@ -30,7 +31,10 @@ MOST_CELLS = 200_000
 """In the rectangle from A1 to a sheet's last filled row and column."""
 
 _MOST_PARTS = 1000
-_MOST_SHEETS = 100
+_MOST_TAGS = 500_000
+_MOST_COSTLY_TAGS = 80_000
+# The library makes an object of anything but a cell, at several times the cost.
+_COSTLY_TAG = re.compile(rb"<(?!/|(?:\w{1,9}:)?(?:c|v|f|t|row)[\s/>])")
 _SMALLER = "Copy the sheets that the game uses into a new workbook."
 _Value = tuple[str, bool, str | None]
 """A cell's text, whether it is a number, and what is wrong with it."""
@@ -75,21 +79,27 @@ class Workbook:
             parts = _unpack(data)
             listing = parts.get("xl/workbook.xml", b"")
             self._is_stale = bool(re.search(rb'fullCalcOnLoad="(1|true)"', listing))
-            # Read-only, it opens no sheet before it is asked to, and expands no merged range.
-            self._book: Any = openpyxl.load_workbook(_pack(parts), read_only=True, keep_links=False)
-            self._sheets: dict[str, Any] = {sheet.title: sheet for sheet in self._book.worksheets}
+            # `load_workbook` would go on to open every sheet, and to expand its merged ranges.
+            reader: Any = ExcelReader(_pack(parts), read_only=True, keep_links=False)
+            reader.read_manifest()
+            reader.read_strings()
+            reader.read_workbook()
+            apply_stylesheet(reader.archive, reader.wb)
+            sheets = [one for one in reader.parser.find_sheets() if "chartsheet" not in one[1].Type]
+            self._sheets: dict[str, bytes] = {sheet.name: parts[to.target] for sheet, to in sheets}
+            if len({to.target for _, to in sheets}) < len(sheets):
+                raise ValueError("two sheets are one part")
+        self._strings, self._book = reader.shared_strings, reader.wb
         self.titles = list(self._sheets)
-        self.visible = [
-            title for title, one in self._sheets.items() if one.sheet_state == "visible"
-        ]
+        self.visible: list[str] = [sheet.name for sheet, _ in sheets if sheet.state == "visible"]
 
     def grid(self, title: str) -> Grid:
-        sheet, book = self._sheets[title], self._book
+        source, book = io.BytesIO(self._sheets[title]), self._book
         rows: dict[int, dict[int, _Value]] = {}
         width = height = letters = 0
-        with _guarded(), sheet._get_source() as source:
+        with _guarded():
             # The public reader pads every row, and drops the merged ranges and the formulas.
-            parser = _Parser(source, sheet._shared_strings, True, book.epoch, book._date_formats)
+            parser = _Parser(source, self._strings, True, book.epoch, book._date_formats)
             for cell in (cell for _, cells in parser.parse() for cell in cells):
                 value = _value(cell, self._is_stale)
                 if value[0].strip() and cell["row"] > 0:
@@ -124,12 +134,12 @@ def _unpack(data: bytes) -> dict[str, bytes]:
             # Asking for a size bounds the work even if the archive lies about it.
             with archive.open(part) as file:
                 found[part.filename] = file.read(part.file_size + 1)
-    for content in found.values():
-        plain = content.replace(b"\0", b"")
-        if b"<!ENTITY" in plain:
-            raise zipfile.BadZipFile("an XML entity can expand without end")
-        if len(re.findall(rb"<(?:\w{1,20}:)?sheet\s", plain)) > _MOST_SHEETS:
-            raise Refusal("sheet-too-large", f"has more than {_MOST_SHEETS} sheets", _SMALLER)
+    plain = b"".join(found.values()).replace(b"\0", b"")
+    if b"<!ENTITY" in plain:
+        raise zipfile.BadZipFile("an XML entity can expand without end")
+    tags = plain.count(b"<") - plain.count(b"</")
+    if tags > _MOST_TAGS or _COSTLY_TAG.subn(b"", plain)[1] > _MOST_COSTLY_TAGS:
+        raise Refusal("sheet-too-large", "has too many cells, texts or formats", _SMALLER)
     return found
 
 
