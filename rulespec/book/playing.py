@@ -114,7 +114,8 @@ def first_round(state: State) -> Iterator[list[str]]:
     # Each move already says whose it is.
     whose = (grammar.possessive(names.player(id_)) for id_ in names.world.player_ids)
     turns = {state.engine.words.sentence("turn", whose=player) for player in whose}
-    deciders = tuple(f"{grammar.capital(names.player(id_))}: " for id_ in names.world.player_ids)
+    players = [grammar.capital(names.player(id_)) for id_ in names.world.player_ids]
+    deciders = tuple(player + start for player in players for start in (": ", " declines "))
     start, told, letters = passes(), len(state.log()), 0
     if counter:
         before = state.log()

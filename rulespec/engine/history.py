@@ -187,6 +187,10 @@ class Reader:
                 (self._held if is_secret else self._facts).append(fact)
         self._last = last
 
+    def facts(self, last: Step) -> list[play.Fact]:
+        self._catch_up(last)
+        return self._facts
+
     def lines(self, last: Step) -> list[str]:
         self._catch_up(last)
         runs: list[play.Fact] = []

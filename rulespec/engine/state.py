@@ -26,7 +26,7 @@ from rulespec.engine.sampling import Sampler
 from rulespec.engine.sight import Sight
 from rulespec.engine.spelling import Json, Spelling, Wanted, pattern_of
 from rulespec.english import grammar
-from rulespec.english.play import PlayWords
+from rulespec.english.play import Fact, PlayWords
 from rulespec_compiler.core import expressions as core
 from rulespec_compiler.core.program import Chance, Decision, Draw, Finish, Program
 from rulespec_compiler.diagnostics import UsageError
@@ -310,7 +310,12 @@ class State:
     def prompt(self) -> str:
         waiting = self.engine.exits[self.memory[POINT]]
         if isinstance(waiting, Decision) and self.player is not None:
-            return self.engine.words.prompt(waiting, self.player + 1)
+            words = self.engine.words
+            prompt, action = words.prompt(waiting, self.player + 1), words.asker(waiting)
+            if action is None:
+                return prompt
+            # Anyone may read a prompt, so it tells only what a spectator has seen.
+            return words.with_offer(prompt, action, self.facts())
         if self.is_chance:
             return self.engine.words.sentence(
                 "chance", what=grammar.words(self.event().form.action)
@@ -357,7 +362,7 @@ class State:
         self._check_seat(seat)
         return Sight(self.engine.evaluator, self.memory, seat)
 
-    def _turn(self, sight: Sight) -> tuple[int | None, str | None]:
+    def turn(self, sight: Sight) -> tuple[int | None, str | None]:
         """Who is deciding what, as far as a seat can tell."""
         is_told = not sight.together or self.player == sight.seat
         return (self.player, self.deciding) if is_told else (None, None)
@@ -365,7 +370,7 @@ class State:
     def view(self, seat: int | None) -> dict[str, Json]:
         """What a seat sees now, by name. None is a spectator."""
         sight = self.sight(seat)
-        to_act, deciding = self._turn(sight)
+        to_act, deciding = self.turn(sight)
         return {
             "seat": seat,
             "players": self.engine.rules.players,
@@ -398,10 +403,15 @@ class State:
         reader, last = self._reader(seat)
         return reader.lines(last)
 
+    def facts(self, seat: int | None = None) -> list[Fact]:
+        """The log, before it is put into words."""
+        reader, last = self._reader(seat)
+        return reader.facts(last)
+
     def information(self, seat: int) -> str:
         """All that a seat has seen so far. Two states differ in it just if the seat can tell."""
         reader, last = self._reader(seat)
-        to_act, deciding = self._turn(self.sight(seat))
+        to_act, deciding = self.turn(self.sight(seat))
         now = [] if to_act is None else [f"Asked({to_act + 1},{deciding})"]
         return " ".join([f"Seat({seat})", *reader.codes(last), *now])
 

@@ -7,7 +7,7 @@ import re
 import attrs
 
 from rulespec.english import grammar, groups, lexicon, marks, nouns, quantities
-from rulespec.english.names import fixed_words, written
+from rulespec.english.names import bare, fixed_words, written
 from rulespec.english.parts import YOU, Clause, Phrase, Simple, Whole, short
 from rulespec.english.survey import mentions
 from rulespec.english.voice import Voice
@@ -18,6 +18,7 @@ from rulespec_compiler.model.notes import Written
 from rulespec_compiler.model.rules import Event, Routine
 
 _LONGEST_IN_PLACE = 28
+_FILLER = re.compile(r" of an amount(?: \w+)?(?= (?:to|from) )|(?<= to) some(?= )")
 
 
 def introduced(v: Voice, variable: ex.Variable) -> Phrase:
@@ -37,7 +38,27 @@ def title(v: Voice, routine: Routine | Event) -> str:
     own = written(routine)
     if own is None:
         return v.label(routine)
-    return marks.plain(nouns.filled(v, own, {p: introduced(v, p) for p in routine.parameters}))
+    text = marks.plain(nouns.filled(v, own, {p: introduced(v, p) for p in routine.parameters}))
+    if left_out := left_out_of_title(v, routine):
+        text = text.rpartition(f" {left_out[0]} ")[0]
+    return _FILLER.sub("", text)
+
+
+def left_out_of_title(v: Voice, routine: Routine | Event) -> tuple[str, ex.Variable] | None:
+    """The closing "at {faces}" of a phrase, which tells a reader of headings nothing."""
+    own = written(routine) if isinstance(routine, Routine) else None
+    match own.parts if own else ():
+        case (str(start), ex.Node() as hole) if isinstance(last := bare(hole), ex.Local):
+            verb, _, preposition = start.rstrip().rpartition(" ")
+            is_bare = isinstance(last.type, types.Many) and not v.own_name(last.variable)
+            if verb and is_bare and preposition in ("at", "on", "in"):
+                return preposition, last.variable
+    return None
+
+
+def quoted(v: Voice, routine: Routine) -> str:
+    """A reference to a rule by its heading."""
+    return v.link(routine, f"“{marks.clean(grammar.capital(title(v, routine)))}”")
 
 
 def unnamed_parameters(routine: Routine | Event) -> list[ex.Variable]:

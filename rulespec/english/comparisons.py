@@ -33,6 +33,7 @@ def compare(v: Voice, expr: ex.Compare, holds: bool) -> Clause:
     if isinstance(left.type, types.Number):
         return (
             _counting(v, left, how, right)
+            or _all_alike(v, left, how, right)
             or _as_many(v, left, how, right)
             or _numbers(v, left, how, right)
         )
@@ -154,6 +155,19 @@ def _counting(v: Voice, left: ex.Expr, how: str, right: ex.Expr) -> Clause | Non
     return None
 
 
+def _all_alike(v: Voice, left: ex.Expr, how: str, right: ex.Expr) -> Clause | None:
+    """The lowest against the highest of the same numbers: "your dice are all the same"."""
+    one, other = nouns.resolved(v, left), nouns.resolved(v, right)
+    if not (isinstance(one, ex.Total) and isinstance(other, ex.Total)):
+        return None
+    if {one.function, other.function} != {"min", "max"} or how not in ("same", "different"):
+        return None
+    items = nouns.phrase(v, one.items)
+    if not items.plural or items.text != nouns.phrase(v, other.items).text:
+        return None
+    return Simple(items, v.say("is.uniform" if how == "same" else "is.mixed"))
+
+
 def _as_many(v: Voice, left: ex.Expr, how: str, right: ex.Expr) -> Clause | None:
     """A count against another number: "has at least as many spaces as there are players"."""
     found = nouns.resolved(v, left)
@@ -250,7 +264,14 @@ def _things(v: Voice, left: ex.Expr, how: str, right: ex.Expr) -> Clause:
 
 def _by_its_name(v: Voice, read: ex.Read, right: ex.Expr, same: bool) -> Clause | None:
     """A value whose name says how it is read: "beats", "is a therapy room", "shows a dog"."""
-    if not read.subject or read.arguments or written(read.what) or places.is_place(read.type):
+    if not read.subject or read.arguments or places.is_place(read.type):
+        return None
+    if own := written(read.what):
+        match own.parts:  # "the sign that {sign} beats"
+            case (str(start), ex.Node(), str(verb)) if start.endswith(" that "):
+                if grammar.is_finite(verb.strip()):
+                    predicate = f"{v.link(read.what, verb.strip())} {nouns.phrase(v, right)}"
+                    return Simple(nouns.phrase(v, read.subject), predicate) if same else None
         return None
     name, owner, value = (
         v.label(read.what),

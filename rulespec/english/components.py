@@ -19,12 +19,13 @@ from rulespec.english import (
     quantities,
 )
 from rulespec.english.drafts import Draft, sentence
-from rulespec.english.names import written_for
+from rulespec.english.names import bare, written_for
 from rulespec.english.parts import Phrase
 from rulespec.english.text import Block, Sentence
 from rulespec.english.voice import Voice
 from rulespec_compiler.model import expressions as ex
 from rulespec_compiler.model import rules as ru
+from rulespec_compiler.model import statements as st
 from rulespec_compiler.model import types
 from rulespec_compiler.model.notes import Note, Written
 from rulespec_compiler.model.world import Kind, PlaceFamily
@@ -277,14 +278,32 @@ def _kept(v: Voice, track: ru.Track) -> str:
         return v.say("track.die", name=name, values=can_be)
     if isinstance(track.type, types.Thing) and v.is_player(track.type) and not track.subject:
         return v.say("track.may_be_role" if track.type.optional else "track.role", name=name)
-    whose = (
-        v.say("track.of_each", owner=v.noun_of(track.subject), name=name)
-        if track.subject
-        else v.the(name)
-    )
     is_plain = isinstance(track.type, types.Thing) and v.noun_for(track.type) == label
     is_plain = is_plain or bool(isinstance(track.type, types.Number) and track.type.kind)
-    return v.say("track.kept" if is_plain else "track.kept_as", name=whose, values=can_be)
+    key = "track.kept" if is_plain or is_a_tally(v, track) else "track.kept_as"
+    return v.say(key, name=whose(v, track, name), values=can_be)
+
+
+def whose(v: Voice, track: ru.Track, name: str) -> str:
+    """ "the target", "each player's wins" """
+    if track.subject:
+        return v.say("track.of_each", owner=v.noun_of(track.subject), name=name)
+    return v.the(name)
+
+
+def is_a_tally(v: Voice, track: ru.Track) -> bool:
+    """Whether it is a running count, whose range is no rule but only room for a program."""
+    if not (isinstance(track.type, types.Number) and track.start) or track.type.kind:
+        return False
+    lines = [
+        node
+        for node in v.survey.in_play
+        if isinstance(node, st.Change | st.Roll) and node.target.what is track
+    ]
+    is_free = all(isinstance(one, st.Change) and not one.as_far_as_possible for one in lines)
+    is_counted = any(isinstance(one, st.Change) and one.verb == "add" for one in lines)
+    is_round = all(isinstance(bare(end), ex.Constant) for end in track.limits or ())
+    return is_free and is_counted and is_round
 
 
 def setting(v: Voice, setting: ru.Setting) -> tuple[Block, ...]:

@@ -6,7 +6,18 @@ from collections.abc import Sequence
 
 import attrs
 
-from rulespec.english import calls, clauses, drafts, flow, grammar, groups, marks, nouns, quantities
+from rulespec.english import (
+    calls,
+    clauses,
+    drafts,
+    flow,
+    grammar,
+    groups,
+    marks,
+    nouns,
+    places,
+    quantities,
+)
 from rulespec.english.drafts import Draft
 from rulespec.english.parts import YOU, Phrase
 from rulespec.english.survey import holds, inside
@@ -14,8 +25,11 @@ from rulespec.english.voice import Voice
 from rulespec_compiler.model import expressions as ex
 from rulespec_compiler.model import statements as st
 from rulespec_compiler.model import types
+from rulespec_compiler.model.rules import Routine
 
 _MOST_LISTED = 4
+_MOST_TERMS_IN_LINE = 3
+_BOUNDS = {"<": "less", "<=": "at_most", ">": "more", ">=": "at_least"}
 
 
 def who(v: Voice, player: ex.Expr | None) -> Phrase:
@@ -82,7 +96,45 @@ def choose(v: Voice, lines: Sequence[st.Choose]) -> str:
 
 def require(v: Voice, line: st.Require) -> str:
     text = clauses.demanded(v, line.condition)
+    if rules := _emptied_by(v, line.condition):
+        text = v.say("require.emptied", requirement=text, rules=calls.quoted(v, rules))
     return v.say("require.if_possible", requirement=text) if line.if_possible else text
+
+
+def _emptied_by(v: Voice, condition: ex.Expr) -> Routine | None:
+    """The one rule that clears a place which must be empty: the key to a lock."""
+    test = nouns.resolved(v, condition)
+    if not (isinstance(test, ex.Fullness) and test.state == "empty" and v.host):
+        return None
+    lock = places.read_of(v, test.subject)
+    keys = {
+        host
+        for host in v.rules.routines.values()
+        for move in v.survey.nodes[host]
+        if isinstance(move, st.Move) and (emptied := places.read_of(v, move.what))
+        if lock and emptied[0] is lock[0]
+    }
+    key = keys.pop() if len(keys) == 1 else None
+    return key if key and key is not v.host and v.survey.is_printed(key) else None
+
+
+def required_total(v: Voice, line: st.Require) -> Draft | None:
+    """A bound on a long sum, with the sum as a list."""
+    test = nouns.resolved(v, line.condition)
+    if not isinstance(test, ex.Compare) or test.operator not in _BOUNDS or line.if_possible:
+        return None
+    first, terms = quantities.terms_of(v, test.left)
+    if len(terms) < _MOST_TERMS_IN_LINE or not isinstance(test.left.type, types.Number):
+        return None
+    unit = quantities.unit_in(v, test.left, test.right)
+    said = [quantities.number(v, first, unit).text]
+    said += [
+        v.say(f"number.{'plus' if sign == '+' else 'minus'}", value=quantities.term(v, term, unit))
+        for sign, term in terms
+    ]
+    bound = v.say(f"is.{_BOUNDS[test.operator]}", value=quantities.number(v, test.right, unit))
+    text = v.say("require.total", predicate=marks.first_word(bound, lambda _: "be"))
+    return Draft(text, line.span, sub=tuple(Draft(one, line.span) for one in said), numbered=False)
 
 
 def requirements(v: Voice, lines: Sequence[st.Require]) -> list[Draft]:
@@ -171,7 +223,11 @@ def _again(v: Voice, line: st.Decide, loop: st.Repetition, player: Phrase, actio
     elif line.may and (most := loop.exactly or limit):
         text = v.say("decide.may_up_to", times=flow.times(v, most), **parts)
     elif line.may:
-        text = v.say("decide.may_repeatedly", they="you" if player is YOU else "they", **parts)
+        costs = any(
+            isinstance(one, st.Move) and one.pay and not one.guard for one in line.call.routine.body
+        )
+        key = "decide.may_while_paying" if costs else "decide.may_repeatedly"
+        text = v.say(key, they="you" if player is YOU else "they", **parts)
     else:
         text = v.say(f"decide.{key}_repeatedly", **parts)
     if limit and (loop.exactly or not line.may):

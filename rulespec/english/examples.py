@@ -12,6 +12,7 @@ from rulespec.english import (
     flow,
     grammar,
     groups,
+    lexicon,
     marks,
     nouns,
     quantities,
@@ -33,6 +34,8 @@ def example(v: Voice, example: ru.Example) -> tuple[Block, ...]:
     lines = list(example.lines or ())
     acting = short(v.names.player(1))
     started: tuple[Phrase, ru.Routine] | None = None
+    steps: list[st.Choose] = []
+    chooser = acting
     for at, line in enumerate(lines):
         if isinstance(line, st.Given):
             facts += _facts(v, line.facts)
@@ -46,7 +49,12 @@ def example(v: Voice, example: ru.Example) -> tuple[Block, ...]:
             if isinstance(line, st.Start):
                 started = _started(v, line, acting)
             who = _answerer(v, line, started) if isinstance(line, st.Answer) else acting
-            draft = Draft(_line(v, line, who, lines[at - 1] if at else None), line.span)
+            text = None
+            if isinstance(line, st.Answer) and steps and not line.by_chance:
+                text, steps = _step(v, line, chooser, steps)
+            elif isinstance(line, st.Answer):
+                text, steps, chooser = _declined(v, line, who, started), _steps_after(v, line), who
+            draft = Draft(text or _line(v, line, who, lines[at - 1] if at else None), line.span)
             said.append(drafts.noted(draft, flow.asides(v, line.notes)))
     found: list[Block] = [*drafts.aside_blocks(flow.asides(v, example.notes))]
     run: list[Draft] = []
@@ -181,6 +189,44 @@ def _answerer(v: Voice, line: st.Answer, started: tuple[Phrase, ru.Routine] | No
     return Phrase(v.say("example.player"))
 
 
+def _declined(
+    v: Voice, line: st.Answer, who: Phrase, started: tuple[Phrase, ru.Routine] | None
+) -> str | None:
+    """`pass`, with what is turned down if that can be only one thing."""
+    if line.action != "pass" or "pass" in v.rules.routines or line.times > 1:
+        return None
+    options = {call.routine: call for call in v.survey.optional_in(started[1])} if started else {}
+    call = options.popitem()[1] if len(options) == 1 else None
+    if call is None or call.arguments or call.choices:
+        return calls.told(who, v.say("example.decline_any"))
+    return calls.told(who, v.say("example.decline", action=calls.command(v, call, who)))
+
+
+def _steps_after(v: Voice, line: st.Answer) -> list[st.Choose]:
+    """The choices still to come, if the answer starts an action that is asked in steps."""
+    routine = v.rules.routines.get(line.action or "")
+    if not (routine and routine.in_steps):
+        return []
+    steps = [one for one in routine.body if isinstance(one, st.Choose) and not one.player][1:]
+    is_certain = all(not one.guard and one.how_many in ("one", "some") for one in steps)
+    return steps if is_certain and len(line.arguments) == 1 else []
+
+
+def _step(
+    v: Voice, line: st.Answer, who: Phrase, steps: list[st.Choose]
+) -> tuple[str | None, list[st.Choose]]:
+    """Words for the answer to the first of the steps, and the steps that then remain."""
+    variable = steps[0].variable
+    name = v.the(v.own_name(variable) or v.noun_of(variable))
+    if line.action == "done":
+        return calls.told(who, v.say("example.done_with", name=name)), steps[1:]
+    if len(line.arguments) != 1 or not line.arguments[0] or line.times > 1:
+        return None, []
+    value = nouns.phrase(v, line.arguments[0][0], quantities.unit_for(v, variable))
+    text = calls.told(who, v.say("example.chosen_for", choice=value, name=name))
+    return text, steps[steps[0].how_many == "one" :]
+
+
 def _answer(v: Voice, line: st.Answer, who: Phrase) -> str:
     routine = v.rules.routines.get(line.action or "")
     values = [options[0] for options in line.arguments if options]
@@ -190,6 +236,8 @@ def _answer(v: Voice, line: st.Answer, who: Phrase) -> str:
         text = v.say("example.roll" if is_roll else "example.chance", outcome=words)
     elif routine:
         text = calls.told(who, calls.command(v, _call(routine, line), who))
+    elif words in lexicon.VERBS:
+        text = calls.told(who, v.say("choose.choose", choice=f"to {words}"))
     elif values:
         text = calls.told(who, v.say("choose.choose", choice=words))
     else:

@@ -12,6 +12,7 @@ from typing import assert_never
 import attrs
 
 from rulespec.english import (
+    branches,
     calls,
     clauses,
     decisions,
@@ -98,7 +99,7 @@ def block(v: Voice, lines: Sequence[st.Statement]) -> list[Draft]:
     return _lines(v, sorted(lines, key=rank))
 
 
-def _is_plain(line: st.Line) -> bool:
+def is_plain(line: st.Line) -> bool:
     return not (line.guard or line.repetition or line.waivers)
 
 
@@ -131,7 +132,7 @@ def _lines(v: Voice, lines: list[st.Statement]) -> list[Draft]:
 def _with_a_requirement(v: Voice, choice: st.Choose) -> list[st.Statement]:
     """A choice whose condition will not follow a noun, as a free choice and a requirement."""
     binding = choice.binding
-    if choice.how_many != "one" or choice.player or choice.if_possible or not _is_plain(choice):
+    if choice.how_many != "one" or choice.player or choice.if_possible or not is_plain(choice):
         return []
     if binding.where is None or clauses.hangs_on(v, binding):
         return []
@@ -149,10 +150,10 @@ def _only_sets(v: Voice, choice: st.Choose, rest: list[st.Statement]) -> st.Chan
     is_value = isinstance(nouns.resolved(v, change.value), ex.Local) and mentions(
         choice.variable, change.value
     )
-    is_plain = (
-        _is_plain(choice) and _is_plain(change) and not v.survey.is_bookkeeping(change.target.what)
+    is_direct = (
+        is_plain(choice) and is_plain(change) and not v.survey.is_bookkeeping(change.target.what)
     )
-    return change if is_value and is_plain and mentions(choice.variable, *rest) == 1 else None
+    return change if is_value and is_direct and mentions(choice.variable, *rest) == 1 else None
 
 
 def _run_of(v: Voice, lines: list[st.Statement]) -> list[st.Statement]:
@@ -164,7 +165,7 @@ def _run_of(v: Voice, lines: list[st.Statement]) -> list[st.Statement]:
             break
         if not isinstance(before, st.Offer):
             if (before.notes and not isinstance(before, st.Require)) or not (
-                _is_plain(before) and _is_plain(following)
+                is_plain(before) and is_plain(following)
             ):
                 break
             if not (
@@ -206,7 +207,7 @@ def _let(v: Voice, let: st.Let, rest: list[st.Statement]) -> list[Draft]:
     """A name is spelled out where it is first used, if nothing can happen in between."""
     variable, value = let.variable, nouns.resolved(v, let.value)
     own = v.own_name(variable)
-    is_steady = _is_plain(let) and not let.notes
+    is_steady = is_plain(let) and not let.notes
     if is_steady and variable in v.survey.pairs:
         return _lines(v, rest)
     following = rest[0] if rest else None
@@ -278,7 +279,9 @@ def _bare(v: Voice, statement: st.Statement) -> list[Draft]:
         case st.Step():
             return block(v, statement.body)
         case st.Cases():
-            return _cases(v, statement)
+            return branches.cases(v, statement)
+        case st.Require() if listed := decisions.required_total(v, statement):
+            return [listed]
         case st.Finally():
             body = block(v, statement.body)
             lead = v.say("flow.finally")
@@ -355,7 +358,7 @@ def _end(v: Voice, end: st.End) -> str:
         found = list(homes)
         if not found or v.host in found:
             return v.say("end.step", name=grammar.capital(name))
-        rule = v.link(found[0], calls.title(v, found[0]))
+        rule = v.link(found[0], grammar.capital(calls.title(v, found[0])))
         return v.say("end.step_of", name=grammar.capital(name), rule=rule)
     role = routine.role if routine.role in ("action", "phase", "play", "setup") else "rule"
     if routine is v.host or role in ("play", "setup"):
@@ -378,23 +381,3 @@ def _do(v: Voice, do: st.Do) -> list[Draft]:
     return [
         Draft(order if player is YOU else v.say("decide.must", who=player, action=order), do.span)
     ]
-
-
-def _cases(v: Voice, cases: st.Cases) -> list[Draft]:
-    is_pair = len(cases.cases) == 2 and cases.cases[1].guard is None
-    said = []
-    for case in cases.cases:
-        body = block(v, case.body) or [Draft(v.say("flow.nothing"), case.span)]
-        lead = v.say("flow.if", clause=clauses.stated(v, case.guard)) if case.guard else None
-        draft = drafts.under(lead or v.say("flow.otherwise"), "if", body, case.span)
-        is_listed = len(cases.cases) > 1 and not is_pair
-        if case.name and (is_listed or label(v, case)):
-            draft = attrs.evolve(draft, label=grammar.capital(grammar.words(case.name)))
-        said.append(drafts.noted(draft, asides(v, case.notes)))
-    if len(said) == 1:
-        return said
-    if is_pair and all(draft.is_sentence for draft in said):
-        return [Draft("", cases.span, more=tuple(said))]
-    if is_pair:
-        return said
-    return [Draft(v.say("flow.cases"), cases.span, sub=tuple(said), numbered=False)]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from rulespec.english import calls, drafts, flow, marks, nouns, quantities, terms
+from rulespec.english import calls, components, drafts, flow, marks, nouns, quantities, terms
 from rulespec.english.drafts import Draft
 from rulespec.english.parts import Phrase
 from rulespec.english.survey import inside, is_for_programs
@@ -28,11 +28,23 @@ def for_programs(v: Voice) -> tuple[Block, ...]:
         with v.about(named):
             said += [] if v.survey.is_bookkeeping(named) else _limits(v, named)
             if isinstance(named, ru.Define) and named.in_a_program:
-                defined += terms.define(v, named)
+                defined += _measure(v, named)
     return (*_bullets(said), *defined)
 
 
+def _measure(v: Voice, define: ru.Define) -> tuple[Block, ...]:
+    """A definition for programs. The one that bots go by says what it is for."""
+    if not (define.name == "outlook" and define.subject and v.is_player(define.subject.type)):
+        return terms.define(v, define)
+    purpose = Draft(v.say("program.outlook", name=v.label(define)), define.span)
+    return (*drafts.blocks([purpose]), *terms.define(v, define))
+
+
 def _limits(v: Voice, named: Named) -> Iterator[Draft]:
+    if isinstance(named, ru.Track) and components.is_a_tally(v, named):
+        name = components.whose(v, named, v.label(named))
+        values = components.values(v, named.type, named.limits)
+        yield Draft(v.say("program.range", name=name, values=values), named.span)
     if isinstance(named, Kind) and named.in_a_program:
         counts = v.names.amount({id_: v.world.things[id_].count for id_ in named.ids})
         yield Draft(v.say("program.pieces", pieces=marks.clean(counts)), named.span)

@@ -7,6 +7,7 @@ import re
 import attrs
 
 from rulespec.english import (
+    branches,
     clauses,
     decisions,
     drafts,
@@ -32,7 +33,7 @@ _MENTION = re.compile(f"[{marks.NAMED}{marks.OWNING}]")
 def loop(v: Voice, line: st.Repeat | st.ForEach | st.TakeTurns | st.Together) -> list[Draft]:
     match line:
         case st.Repeat():
-            return [_repeat(v, line)]
+            return branches.until_one_fits(v, line) or [_repeat(v, line)]
         case st.ForEach():
             return _for_each(v, line)
         case st.TakeTurns():
@@ -103,7 +104,26 @@ def _repeat(v: Voice, line: st.Repeat) -> Draft:
     if repetition.until:
         text = v.say("loop.until", order=text, clause=clauses.stated(v, repetition.until))
     each = v.say("loop.each_pass", noun=marks.strong(noun))
+    if again := _another_pass(v, line, noun, count):
+        body = [*flow.block(v, line.body[:-1]), again]
     return _followed_by(Draft(text, line.span, leads=("loop",)), each, body, spell_out=True)
+
+
+def _another_pass(v: Voice, line: st.Repeat, noun: str, most: ex.Expr | None) -> Draft | None:
+    """A closing "end turn, unless ..." as what it means: when there is another pass."""
+    end = line.body[-1] if len(line.body) > 1 else None
+    if not (isinstance(end, st.End) and end.guard and line.counter) or end.waivers:
+        return None
+    if end.block == line.counter.what.name or (line.repetition and line.repetition.until):
+        return None
+    count = most and quantities.number(v, most)
+    clause = clauses.stated(v, end.guard, holds=False)
+    key = "loop.another_up_to" if count else "loop.another"
+    again = Draft(v.say(key, clause=clause, noun=noun, count=count), end.span)
+    stop = flow.line(v, attrs.evolve(end, guard=None))
+    return Draft(
+        "", end.span, more=(again, drafts.under(v.say("flow.otherwise"), "if", stop, end.span))
+    )
 
 
 def _followed_by(draft: Draft, lead: str, body: list[Draft], spell_out: bool = False) -> Draft:

@@ -219,6 +219,28 @@ def reveal(v: Voice, line: st.Reveal) -> str:
     what = (
         places.spot(v, found) if isinstance(found.type, types.Place) else nouns.phrase(v, line.what)
     )
+    text = _shown(v, line, what, is_cards)
+    return v.say("show.put_back", order=text) if _stays_in_its_deck(v, line) else text
+
+
+def _stays_in_its_deck(v: Voice, line: st.Reveal) -> bool:
+    """Whether it is an end of a face-down pile, that the rule does not go on to take."""
+    card = bare(line.what)
+    origin = v.survey.origins.get(card.variable) if isinstance(card, ex.Local) else card
+    end = origin and nouns.resolved(v, origin)
+    if not (isinstance(end, ex.EndOf) and places.families(v, end.items) and v.host):
+        return False
+    nodes = v.survey.nodes[v.host]
+    later = nodes[nodes.index(line) :] if line in nodes else []
+    for node in later:
+        if isinstance(node, st.Shuffle) and places.spot(v, node.place) == places.spot(v, end.items):
+            break
+        if isinstance(node, st.Move | st.Deal | st.Swap | st.Do | st.Decide):
+            return False
+    return bool(later) and _all_are(v, end.items, "face down")
+
+
+def _shown(v: Voice, line: st.Reveal, what: Phrase, is_cards: bool) -> str:
     if line.audience is None:
         return v.say("show.reveal" if is_cards else "show.announce", what=what)
     audience = nouns.phrase(v, line.audience)

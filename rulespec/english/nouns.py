@@ -9,7 +9,7 @@ from typing import assert_never
 
 import attrs
 
-from rulespec.english import clauses, grammar, groups, lexicon, marks, places, quantities
+from rulespec.english import clauses, grammar, groups, lexicon, marks, places, quantities, totals
 from rulespec.english.names import bare, fixed_words, written, written_for
 from rulespec.english.parts import YOU, Phrase, short
 from rulespec.english.voice import Voice
@@ -63,7 +63,7 @@ def phrase(v: Voice, expr: ex.Expr, unit: str | None = None) -> Phrase:
         case ex.Members() | ex.Each() | ex.InOrder() | ex.Best():
             return groups.all_of(v, expr)
         case ex.Collect():
-            return quantities.collected(v, expr, unit)
+            return totals.collected(v, expr, unit)
         case ex.Percent() | ex.Arithmetic() | ex.Negative() | ex.Total() | ex.AmountOf():
             return quantities.phrase(v, expr, unit)
         case ex.Uses():
@@ -349,7 +349,10 @@ def _builtin(v: Voice, expr: ex.Builtin) -> Phrase:
         case "owner":
             return belonging(v, last, v.say("noun.owner"))
         case "holder" if isinstance(expr.arguments[0].type, types.Place):
-            name = "holder_of_place"
+            # A place that is handed to a rule is worded as its keeper: "pay that player".
+            is_party = isinstance(resolved(v, expr.arguments[0]), ex.Local)
+            is_party = is_party and bool(places.currency(v, expr.arguments[0]))
+            name = "holder_of_party" if is_party else "holder_of_place"
         case "holder" if not groups.ids(expr.type) & v.world.player_type.ids:
             name = "location"
         case "path" if quantities.fixed(v, expr.arguments[3]) is None:

@@ -19,7 +19,7 @@ from rulespec_compiler.model import expressions as ex
 from rulespec_compiler.model import rules as ru
 from rulespec_compiler.model import statements as st
 from rulespec_compiler.model import types
-from rulespec_compiler.model.notes import Written
+from rulespec_compiler.model.notes import Note, Written
 from rulespec_compiler.model.world import Kind, Named, PlaceFamily
 from rulespec_compiler.variants.mechanics import LIBRARY
 
@@ -62,7 +62,8 @@ class Placement(Survey):
 
     def _is_untouched(self, named: Named) -> bool:
         """Whether it is from the library, with no line added, replaced or removed."""
-        spans = [node.span for node in self.nodes[named] if isinstance(node, st.Line)]
+        lines = (node for node in self.nodes[named] if isinstance(node, st.Line))
+        spans = [line.span for line in lines if not isinstance(line, st.Remark)]
         if not (named.mechanic and all(map(_in_the_library, [named.span, *spans]))):
             return False
         covered = {line for span in spans for line in range(span.line, span.end_line + 1)}
@@ -119,6 +120,11 @@ class Placement(Survey):
     def is_bookkeeping(self, named: Named) -> bool:
         is_unused = named in self.nodes and named not in self._reached
         return named in self._hidden or (is_unused and not isinstance(named, ru.Claim | ru.Example))
+
+    def notes_on(self, named: Named) -> list[Note]:
+        """Its own notes, and those that a game has put among its lines."""
+        remarks = (node for node in self.nodes[named] if isinstance(node, st.Remark))
+        return [*named.notes, *(note for remark in remarks for note in remark.notes)]
 
     # ---- What is told where it is used
 
@@ -185,7 +191,7 @@ class Placement(Survey):
             return False
         if self.is_bookkeeping(named):
             is_met = named in self._reached or isinstance(named, ru.Track)
-            return is_met and any(not isinstance(note, Written) for note in named.notes)
+            return is_met and any(not isinstance(note, Written) for note in self.notes_on(named))
         if named.in_a_program and not isinstance(named, Kind):
             return False
         match named:

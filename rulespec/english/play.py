@@ -8,19 +8,24 @@ from __future__ import annotations
 
 import functools
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import NamedTuple, assert_never
+from typing import TYPE_CHECKING, NamedTuple, assert_never
 
 import attrs
 
-from rulespec.english import grammar
-from rulespec.english.names import Names
+from rulespec.english import grammar, lexicon
+from rulespec.english.names import Names, written_for
 from rulespec.english.phrasebook import Phrasebook
 from rulespec_compiler.core import program as graph
 from rulespec_compiler.core.expressions import Reason, Slot, Value
 from rulespec_compiler.model import statements, types
-from rulespec_compiler.model.rules import Rules
+from rulespec_compiler.model.rules import Routine, Rules
+from rulespec_compiler.model.walk import find
+
+if TYPE_CHECKING:
+    from rulespec.english.wording import English
+    from rulespec_compiler.diagnostics import Span
 
 
 class CardAt(NamedTuple):
@@ -142,7 +147,9 @@ class PlayWords:
         return self._phrasebook.say(f"play.{key}", **parts)
 
     def sentence(self, key: str, /, **parts: object) -> str:
-        return grammar.capital(self.phrase(key, **parts))
+        # A name such as "Scat!" ends a sentence by itself.
+        said = grammar.capital(self.phrase(key, **parts))
+        return said[:-1] if said.endswith(("!.", "?.")) else said
 
     @functools.cached_property
     def _clashes(self) -> frozenset[int]:
@@ -153,10 +160,27 @@ class PlayWords:
         return frozenset(id_ for id_, label in labels.items() if counts[label] > 1)
 
     @functools.cached_property
-    def refusal(self) -> Callable[[Reason], str]:
+    def _english(self) -> English:
         from rulespec.english.wording import English
 
-        return English(self.rules, self._folder).refusal
+        return English(self.rules, self._folder)
+
+    @functools.cached_property
+    def _options(self) -> dict[Span, statements.Decide]:
+        """Each `may`, by where it is written."""
+        bodies = tuple(routine.body for routine in self.rules.routines.values())
+        return {line.span: line for line in find(bodies, statements.Decide) if line.may}
+
+    @functools.cached_property
+    def _listed_cases(self) -> frozenset[Span]:
+        """The cases that the rulebook calls by name: one test and its `otherwise` have none."""
+        bodies = tuple(routine.body for routine in self.rules.routines.values())
+        lists = (line.cases for line in find(bodies, statements.Cases))
+        named = (cases for cases in lists if cases[2:] or (cases[1:] and cases[1].guard))
+        return frozenset(case.span for cases in named for case in cases)
+
+    def refusal(self, reason: Reason) -> str:
+        return self._english.refusal(reason)
 
     def label(self, id_: int, seat: int | None = None) -> str:
         """A thing's label, which no other of its kind has."""
@@ -212,7 +236,7 @@ class PlayWords:
             for shown, value in zip(option.shown, values, strict=True)
         }
         routine = option.routine
-        if option.kind in ("choice", "add"):
+        if option.kind in ("choice", "add") or (option.kind == "done" and words):
             chosen = grammar.listed(grammar.words(variable.name) for variable in words)
             title = self.phrase(option.kind, name=chosen or grammar.words(option.name))
         elif option.kind == "action" and routine and routine.name == option.name:
@@ -237,12 +261,41 @@ class PlayWords:
         is_command = routine.role != "menu" or grammar.is_command(what)
         return self.sentence(mood if is_command else f"{mood}_pick", who=who, what=what)
 
+    def asker(self, decision: graph.Decision) -> Routine | None:
+        """The action, built up in steps, that this decision is another player's answer to."""
+        line = decision.line
+        if not (isinstance(line, statements.Choose) and line.player):
+            return None
+        actions = (routine for routine in self.rules.routines.values() if routine.in_steps)
+        return next((one for one in actions if line in find(one.body, statements.Choose)), None)
+
+    def with_offer(self, prompt: str, action: Routine, facts: Sequence[Fact]) -> str:
+        """The prompt, and all that was chosen in the latest use of the action."""
+        steps: list[str] = []
+        for fact in reversed(facts):
+            if not isinstance(fact, Decided) or fact.option.routine is not action:
+                continue
+            if fact.option.kind == "action":
+                said = "; ".join([self.move(fact.option, fact.values), *reversed(steps)])
+                who = self.names.player(fact.player)
+                return self.sentence("answer_to", prompt=prompt, who=who, steps=said)
+            if fact.option.kind in ("choice", "done"):
+                for shown, value in zip(fact.option.shown, fact.values, strict=True):
+                    name, words = shown.variable.name, self.value(value, shown.value.type)
+                    steps.append(self.phrase("step", name=grammar.words(name), value=words))
+        return prompt
+
     # ---- The log
 
     def fact(self, fact: Fact, seat: int | None) -> str | None:
         """A line of the log, or None for what needs no words."""
         names = self.names
         match fact:
+            case Decided(player, option) if option.kind == "pass" and option.span in self._options:
+                who, line = names.player(player, seat), self._options[option.span]
+                return self.sentence(
+                    "declined", who=who, s=_ending(who), what=self._english.declined(line)
+                )
             case Decided(player, option, values, ordinal):
                 move = self.move(option, values, seat, ordinal=ordinal)
                 return self.sentence("decided", who=names.player(player, seat), move=move)
@@ -254,17 +307,24 @@ class PlayWords:
                 return self._moved(what, len(cards), source, place, underneath, seat)
             case PiecesMoved(source, place, pieces):
                 what, count = names.amount(dict(pieces)), sum(count for _, count in pieces)
+                piece = self.world.things[pieces[0][0]]
+                if count == piece.count == 1 and piece.owner:
+                    what = names.thing(piece.id, seat)
                 return self._moved(what, count, source, place, False, seat)
             case Swapped(one, other):
                 return self.sentence(
                     "swapped", one=self.card(one, seat), other=self.card(other, seat)
                 )
             case Shuffled(place):
-                return self.sentence("shuffled", place=names.place(place, seat))
+                several = grammar.is_plural(names.label(self.world.family_of[place]))
+                return self.sentence("shuffled", place=names.place(place, seat), several=several)
             case Revealed(place, audience, cards):
-                to, where = self._players(audience, seat), names.place(place, seat)
                 return self.sentence(
-                    "revealed", audience=to, what=self._cards(cards, place), place=where
+                    "revealed",
+                    audience=self._players(audience, seat),
+                    what=self._cards(cards, place),
+                    place=names.place(place, seat),
+                    several=len(cards) != 1,
                 )
             case Told():
                 return self._told(fact, seat)
@@ -286,21 +346,38 @@ class PlayWords:
     def _changed(self, fact: Changed, seat: int | None) -> str:
         names, track = self.names, fact.slot.track
         assert track
-        label = names.label(track)
-        is_truth = isinstance(track.type, types.Truth)
-        if is_truth and fact.key and grammar.is_finite(label.partition(" ")[0]):
-            who = names.the(fact.key, seat)
-            state = label if fact.value else grammar.negated(label)
-            if state and who == "you":
-                verb, _, rest = state.partition(" ")
-                state = f"{grammar.for_many(verb)} {rest}".rstrip()
-            if state:
-                return self.sentence("state", who=who, state=state)
+        label, who = names.label(track), names.the(fact.key, seat) if fact.key else ""
+        if isinstance(track.type, types.Truth):
+            return self._english.state_of(track, who, bool(fact.value))
+        value = names.track_value(track, fact.value, seat)
+        is_players = fact.key in self.world.player_ids
+        is_none = value == "none" and not written_for(track, None)
+        several, things = grammar.is_plural(label), ""
+        if fact.by_chance:
+            is_dice = is_players and grammar.head(label) in ("die", "dice")
+            key = "rolled_dice" if is_dice else "rolled_track"
+        elif is_none:
+            key = "cleared"
+        elif is_players and label in lexicon.POSITIONS:
+            key = "arrived"
+        elif several and isinstance(track.type, types.Number) and value.isdigit():
+            key = "counted" if who else "counted_in_all"
+            several, things = value != "1", grammar.counted(int(value), label)
+        else:
+            key = "changed"
+        whose = names.track(track, fact.key or 0, seat)
         return self.sentence(
-            "rolled_track" if fact.by_chance else "changed",
-            track=names.track(track, fact.key or 0, seat),
-            value=names.track_value(track, fact.value, seat),
+            key, track=whose, value=value, who=who, s=_ending(who), several=several, things=things
         )
+
+    def _spot(self, place: int, seat: int | None) -> str:
+        """A place that is named for its contents is just its owner: "room S1", not its cats."""
+        family, owner = self.world.family_of.get(place), self.world.things[place].owner
+        if family and owner and owner not in self.world.player_ids:
+            many = self.names.plural(self.names.noun(family.cards | family.sorts))
+            if f" {many}".endswith(f" {self.names.label(family)}"):
+                return self.names.the(owner, seat)
+        return self.names.place(place, seat)
 
     def _cards(self, cards: Sequence[CardAt], place: int) -> str:
         known = [self.label(card.face) for card in cards if card.face]
@@ -317,8 +394,8 @@ class PlayWords:
             "removed" if place == self.world.out else "moved",
             what=what,
             several=count != 1,
-            source=self.names.place(source, seat),
-            place=self.names.place(place, seat),
+            source=self._spot(source, seat),
+            place=self._spot(place, seat),
             underneath=underneath,
         )
 
@@ -341,8 +418,13 @@ class PlayWords:
             answer=fact.value is not None and self.value(fact.value, tell.value.type, seat),
         )
 
-    def _entered(self, fact: Entered, seat: int | None) -> str:
+    def _entered(self, fact: Entered, seat: int | None) -> str | None:
         enter, value = fact.operation, fact.value
+        if enter.what == "case":
+            name = grammar.words(enter.name)
+            return self.sentence("case", name=name) if enter.span in self._listed_cases else None
+        if enter.what == "phase" and enter.name == "turn":
+            return None  # The log has just said whose turn it is.
         if enter.what == "turn" and value:
             return self.sentence("turn", whose=grammar.possessive(self.names.player(value, seat)))
         words = self.value(value, enter.value.type, seat) if enter.value and value else ""
@@ -351,6 +433,11 @@ class PlayWords:
         routine = self.rules.routines.get(enter.name) if enter.what == "phase" else None
         name = self.names.label(routine) if routine else grammar.words(enter.name)
         return self.sentence("entered", name=name, value=words)
+
+
+def _ending(who: str) -> str:
+    """What a verb ends in after this subject."""
+    return "" if who == "you" else "s"
 
 
 LONGEST_LIST = 12

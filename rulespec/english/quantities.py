@@ -1,4 +1,4 @@
-"""Numbers and amounts as words: sums, products, totals and counts.
+"""Numbers and amounts as words: sums, products and counts of pieces.
 
 Arithmetic is read from left to right. Where that could mislead, a part is named ("the sum of") or,
 as a last resort, put in parentheses.
@@ -8,10 +8,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 
-from rulespec.english import clauses, grammar, groups, lexicon, marks, nouns, places
-from rulespec.english.names import bare, written
+from rulespec.english import clauses, grammar, groups, lexicon, marks, nouns, places, totals
+from rulespec.english.names import bare
 from rulespec.english.parts import Phrase
-from rulespec.english.survey import inside, is_for_programs, mentions
+from rulespec.english.survey import is_for_programs
 from rulespec.english.voice import Voice
 from rulespec_compiler.model import expressions as ex
 from rulespec_compiler.model import rules as ru
@@ -185,23 +185,23 @@ def phrase(v: Voice, expr: _Quantity, unit: str | None) -> Phrase:
         case ex.Percent(whole=None):
             return Phrase(f"{expr.percent}%")
         case ex.Percent(whole=whole) if whole:
-            text = v.say("number.percent", percent=expr.percent, whole=_operand(v, whole, unit))
+            text = v.say("number.percent", percent=expr.percent, whole=operand(v, whole, unit))
             return Phrase(_rounded(v, text, expr.rounding))
         case ex.Negative():
             value = fixed(v, expr)
             if isinstance(value, int):
                 return nouns.constant(v, value, expr.type, unit)
-            return Phrase(v.say("number.negative", value=_operand(v, expr.operand, unit)))
+            return Phrase(v.say("number.negative", value=operand(v, expr.operand, unit)))
         case ex.AmountOf():
             return _amount_of(v, expr)
         case ex.Total():
-            return _total(v, expr, unit)
+            return totals.total(v, expr, unit)
     assert isinstance(expr, ex.Arithmetic)
     if expr.operator in ("+", "-"):
         return _sum(v, expr, unit or unit_in(v, expr.left, expr.right))
     if expr.operator == "*":
         return Phrase(_product(v, expr, unit))
-    left, right = _operand(v, expr.left, unit, last=False), _operand(v, expr.right, None)
+    left, right = operand(v, expr.left, unit, last=False), operand(v, expr.right, None)
     if expr.operator == "mod":
         return Phrase(v.say("number.remainder", left=left, right=right))
     key = "number.half" if fixed(v, expr.right) == 2 else "number.divided"
@@ -232,7 +232,7 @@ def _amount_of(v: Voice, expr: ex.AmountOf) -> Phrase:
     return Phrase(v.say(key, pieces=said, sort=nouns.phrase(v, sort)))
 
 
-def _operand(v: Voice, expr: ex.Expr, unit: str | None, last: bool = True) -> str:
+def operand(v: Voice, expr: ex.Expr, unit: str | None, last: bool = True) -> str:
     """A part of a larger calculation, worded so that it is plain where it starts and ends."""
     inner = nouns.resolved(v, expr)
     if not isinstance(inner, ex.Arithmetic) or not isinstance(inner.type, types.Number):
@@ -247,16 +247,26 @@ def _operand(v: Voice, expr: ex.Expr, unit: str | None, last: bool = True) -> st
     return f"({number(v, expr, unit)})"
 
 
+def terms_of(v: Voice, expr: ex.Expr) -> tuple[ex.Expr, list[tuple[str, ex.Expr]]]:
+    """The first term of a sum, and the others with their signs."""
+    terms: list[tuple[str, ex.Expr]] = []
+    while isinstance(inner := nouns.resolved(v, expr), ex.Arithmetic) and inner.operator in "+-":
+        terms.insert(0, (inner.operator, inner.right))
+        expr = inner.left
+    return expr, terms
+
+
+def term(v: Voice, expr: ex.Expr, unit: str | None) -> str:
+    is_nested = terms_of(v, expr)[1]
+    return operand(v, expr, unit) if is_nested else number(v, expr, unit).text
+
+
 def _sum(v: Voice, expr: ex.Arithmetic, unit: str | None) -> Phrase:
     is_shortfall = expr.operator == "-" and isinstance(expr.type, types.Amount)
     if is_shortfall and places.read_of(v, expr.right) and not places.is_heap(v, expr.right):
-        amount, place = _operand(v, expr.left, unit), places.spot(v, expr.right)
+        amount, place = operand(v, expr.left, unit), places.spot(v, expr.right)
         return Phrase(v.say("amount.uncovered", amount=amount, place=place))
-    terms: list[tuple[str, ex.Expr]] = []
-    first: ex.Expr = expr
-    while isinstance(inner := nouns.resolved(v, first), ex.Arithmetic) and inner.operator in "+-":
-        terms.insert(0, (inner.operator, inner.right))
-        first = inner.left
+    first, terms = terms_of(v, expr)
     figures = [fixed(v, term) for term in (first, *(term for _, term in terms))]
     numbers = [figure for figure in figures if isinstance(figure, int)]
     if isinstance(expr.type, types.Number) and len(numbers) == len(figures):
@@ -269,10 +279,8 @@ def _sum(v: Voice, expr: ex.Arithmetic, unit: str | None) -> Phrase:
         parts = (nouns.phrase(v, part, unit).text for part in (first, *(term for _, term in terms)))
         return Phrase(grammar.listed(parts), plural=True)
     said = [number(v, first, unit).text]
-    for operator, term in terms:
-        inner = nouns.resolved(v, term)
-        is_nested = isinstance(inner, ex.Arithmetic) and inner.operator in "+-"
-        words = _operand(v, term, unit) if is_nested else number(v, term, unit).text
+    for operator, one in terms:
+        words = term(v, one, unit)
         said.append(v.say(f"{family}.{'plus' if operator == '+' else 'minus'}", value=words))
     is_long = (
         len(said) > 3
@@ -297,6 +305,11 @@ def _one_for_each(v: Voice, factor: ex.Expr) -> str | None:
     if isinstance(factor, ex.Convert) and factor.how == "number" and not places.currency(v, factor):
         return groups.some(v, factor.operand, "each").text
     match nouns.resolved(v, factor):
+        case ex.Total(function="count", items=ex.Each(binding=binding)) if (
+            binding.implied and binding.variable.kind and binding.variable.kind.family == "piece"
+        ):
+            sort = v.say("noun.sort", noun=v.noun_of(binding.variable))
+            return groups.quantified(v, groups.of_binding(v, binding, sort), "each").text
         case ex.Total(function="count", items=items):
             return groups.some(v, items, "each").text
         case ex.Uses() as uses:
@@ -327,9 +340,9 @@ def _product(v: Voice, expr: ex.Arithmetic, unit: str | None) -> str:
     elif not others:
         base = marks.clean(v.names.number(scale, unit))
     elif len(others) == 1 and not figures and counts:
-        base = _operand(v, others[0], unit, last=False)
+        base = operand(v, others[0], unit, last=False)
     else:
-        said = [_operand(v, factor, None, last=factor is rest[-1]) for factor in rest]
+        said = [operand(v, factor, None, last=factor is rest[-1]) for factor in rest]
         is_long = any(len(marks.plain(words)) > _SHORT for words in said[:-1])
         text = v.say("number.multiplied" if is_long else "number.times").join(said)
         if figures:
@@ -340,90 +353,15 @@ def _product(v: Voice, expr: ex.Arithmetic, unit: str | None) -> str:
         if at == 0:
             base = v.say("number.for_each", value=base, each=each)
         else:
-            base = v.say("number.and_for_each", value=base, factor=_operand(v, factor, None))
+            base = v.say("number.and_for_each", value=base, factor=_multiplier(v, factor))
     return base
 
 
-def _total(v: Voice, expr: ex.Total, unit: str | None) -> Phrase:
-    if expr.function in ("any", "all"):
-        return Phrase(v.say("clause.whether", clause=clauses.stated(v, expr)))
-    items = nouns.resolved(v, expr.items)
-    if expr.function == "count":
-        if places.is_place(items.type) and not isinstance(items.type, types.Many):
-            return places.number(v, items)
-        held = nouns.phrase(v, expr.items).held
-        things = groups.counted(v, expr.items)
-        if held:
-            things = f"{held[1]} {held[0].does(v.say('place.has'))}" if held[0] else held[1]
-        return Phrase(v.say("mention.the", noun=v.say("number.of", things=things)))
-    if isinstance(items, ex.Collect):
-        return _over(v, items, expr.function, unit)
-    if isinstance(items, ex.ListOf) and len(items.items) == 2 and expr.function in ("min", "max"):
-        left, right = (_operand(v, item, unit) for item in items.items)
-        return Phrase(v.say(f"total.{expr.function}_of_two", left=left, right=right))
-    return Phrase(v.say(f"total.{expr.function}", values=nouns.phrase(v, expr.items, unit)))
-
-
-def collected(v: Voice, expr: ex.Collect, unit: str | None) -> Phrase:
-    said = _over(v, expr, "sum" if isinstance(expr.type, types.Amount) else "list", unit)
-    return Phrase(said.text, isinstance(expr.type, types.Many))
-
-
-def _over(v: Voice, expr: ex.Collect, function: str, unit: str | None) -> Phrase:
-    if field := _field_of_each(v, expr):
-        name, (binding,) = v.link(field, v.label(field)), expr.bindings
-        things, each = groups.bound(v, binding, "the"), groups.bound(v, binding, "each")
-        return Phrase(v.say(f"total.{function}_of_field", name=name, things=things, each=each))
-    if value := _in_place(v, expr, expr.bindings, unit):
-        return Phrase(v.say(f"total.{function}_in_place", value=value))
-    value = _operand(v, expr.value, unit)
-    return Phrase(v.say(f"total.{function}_over", each=_loops(v, expr), value=value))
-
-
-def _field_of_each(v: Voice, expr: ex.Collect) -> ru.Readable | None:
-    """What is read of each item, if that is all: `lure.value for each lure`."""
-    value = nouns.resolved(v, expr.value)
-    match value.reads[0] if isinstance(value, ex.OneOf) else value, expr.bindings:
-        case ex.Read(what, subject, ()), (binding,) if subject and not written(what):
-            item = nouns.resolved(v, subject)
-            is_own = isinstance(item, ex.Local) and item.variable is binding.variable
-            return what if is_own and not places.is_place(value.type) else None
-    return None
-
-
-def _loops(v: Voice, expr: ex.Collect) -> str:
-    said = (groups.with_its_name(v, groups.bound(v, b, "each"), b.variable) for b in expr.bindings)
-    return v.say("total.and_for").join(said)
-
-
-def _in_place(
-    v: Voice, expr: ex.Collect, bindings: tuple[ex.Binding, ...], unit: str | None
-) -> str | None:
-    """The value with "each lure in your hand" where its variable was, if that is said once."""
-    binding, *rest = bindings
-    value = nouns.resolved(v, expr.value)
-    if mentions(binding.variable, value, *rest) != 1 or isinstance(value, ex.Arithmetic):
-        return None
-    if mentions(binding.variable, *(n for n in inside(value) if isinstance(n, ex.Total))):
-        return None  # "The number of cards in each pile" would seem to be one number.
-    if not rest and isinstance(value, ex.Local):
-        return groups.bound(v, binding, "the").text
-    with v.calling({binding.variable: groups.bound(v, binding, "each")}):
-        return _in_place(v, expr, tuple(rest), unit) if rest else number(v, expr.value, unit).text
-
-
-def addends(v: Voice, expr: ex.Expr, unit: str | None) -> tuple[str | None, str] | None:
-    """What a sum adds up, where the words for the sum itself would be clumsy.
-
-    First comes what to go through, unless the words for the value say that too.
-    """
-    found = nouns.resolved(v, expr)
-    items = found.items if isinstance(found, ex.Total) and found.function == "sum" else None
-    if not isinstance(items, ex.Collect) or _field_of_each(v, items):
-        return None
-    if value := _in_place(v, items, items.bindings, unit):
-        return None, value
-    return _loops(v, items), number(v, items.value, unit).text
+def _multiplier(v: Voice, factor: ex.Expr) -> str:
+    match terms_of(v, factor):
+        case whole, [("-", less)] if fixed(v, less) == 1:
+            return v.say("number.one_less", value=operand(v, whole, None))
+    return operand(v, factor, None)
 
 
 def unit_for(v: Voice, variable: ex.Variable) -> str | None:

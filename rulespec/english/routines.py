@@ -23,6 +23,7 @@ from rulespec_compiler.model import rules as ru
 from rulespec_compiler.model import statements as st
 
 _LONGEST_SUMMARY = 280
+_MOST_SOURCES = 3
 _FEWEST_NUMBERED = {"setup": 2, "phase": 3}
 """From this many steps on, these are numbered however short they are."""
 
@@ -51,6 +52,9 @@ def routine(v: Voice, routine: ru.Routine) -> tuple[Block, ...]:
             *drafts.blocks([Draft(v.say("call.takes", parameters=given), routine.span)]),
             *before,
         )
+    if left_out := calls.left_out_of_title(v, routine):
+        which = v.say("call.where_told", nouns=v.names.plural(v.noun_of(left_out[1])))
+        before = (*drafts.blocks([Draft(which, routine.span)]), *before)
     return (*before, *drafts.blocks(said), *after)
 
 
@@ -85,9 +89,15 @@ def _narrowed(v: Voice, variable: ex.Variable, guard: ex.Expr) -> Phrase | None:
 def event(v: Voice, event: ru.Event) -> tuple[Block, ...]:
     given = {parameter: calls.introduced(v, parameter) for parameter in event.parameters}
     happening = clauses.stated_as(v, calls.happening(v, event, given, defining=True))
-    names = grammar.listed(v.link(rule, f"“{calls.title(v, rule)}”") for rule in event.triggers)
+    names = grammar.listed(calls.quoted(v, rule) for rule in event.triggers)
     key = ("event.no_rules", "event.one_rule", "event.rules")[min(len(event.triggers), 2)]
-    only_then = Draft(v.say("event.only_then"), event.span)
+    hosts = dict.fromkeys(host for host, _ in v.survey.uses.get(event, ()))
+    sources = [host for host in hosts if isinstance(host, ru.Routine) and v.survey.is_printed(host)]
+    rules = grammar.listed((calls.quoted(v, source) for source in sources), "or")
+    is_listed = 0 < len(sources) == len(hosts) <= _MOST_SOURCES
+    only_then = Draft(
+        v.say("event.only_in" if is_listed else "event.only_then", rules=rules), event.span
+    )
     draft = Draft(v.say(key, event=happening, rules=names), event.span, more=(only_then,))
     return drafts.blocks([drafts.noted(draft, flow.asides(v, event.notes))])
 

@@ -192,6 +192,14 @@ class Survey:
         ]
         return self._called_from(inside(*handovers)) if handovers else None
 
+    def optional_in(self, routine: ru.Routine) -> list[st.Call]:
+        """What a player may decline while the routine runs."""
+        reached = {routine, *self._called_from(self.nodes[routine])}
+        if any(holds(self.nodes[one], st.DoEffect) for one in reached):
+            reached = set(self.rules.routines.values())
+        lines = (node for one in self.played if one in reached for node in self.nodes[one])
+        return [line.call for line in lines if isinstance(line, st.Decide) and line.may]
+
     def is_for_you(self, routine: ru.Routine) -> bool:
         """Whether one player carries it out, and not the whole table."""
         if holds(self.nodes[routine], st.TakeTurns):

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 
 import attrs
 
-from rulespec.english import calls, clauses, drafts, flow, grammar, marks, nouns, quantities
+from rulespec.english import calls, clauses, drafts, flow, grammar, marks, nouns, quantities, totals
 from rulespec.english.drafts import Draft, cell, heading, sentence
 from rulespec.english.names import fixed_words, written
 from rulespec.english.parts import YOU, Phrase
@@ -40,24 +41,45 @@ def define(v: Voice, define: ru.Define) -> tuple[Block, ...]:
     unit = quantities.unit_of(v, define.type)
     with v.calling({define.subject: v.topic(define.subject)} if define.subject else {}):
         noted = flow.asides(v, [*define.notes, *(n for part in define.parts for n in part.notes)])
+        if short := _in_short(v, define, term):
+            return drafts.blocks([drafts.noted(Draft(short, define.span), noted)])
         if define in v.survey.raised:
             noted.insert(0, sentence(v.say("define.raised"), define.span))
         if define.value is None:
             return (*_parts(v, define, term), *drafts.aside_blocks(noted))
         if isinstance(define.type, types.Truth):
             text = v.say("define.truth", term=term, clause=clauses.stated(v, define.value))
-        elif addends := quantities.addends(v, define.value, unit):
+        elif addends := totals.addends(v, define.value, unit):
             key = "define.add_up_each" if addends[0] else "define.add_up"
             text = v.say(key, term=term, each=addends[0], value=addends[1])
         else:
-            text = term.does(v.say("is.same", value=quantities.number(v, define.value, unit)))
+            value = totals.union(v, define.value) or quantities.number(v, define.value, unit)
+            text = term.does(v.say("is.same", value=value))
     return drafts.blocks([drafts.noted(Draft(text, define.span), noted)])
+
+
+def _in_short(v: Voice, define: ru.Define, term: Phrase) -> str | None:
+    """A definition that would say nothing, or only repeat its own name."""
+    value = define.value and nouns.resolved(v, define.value)
+    if value is None or define.subject:
+        return None
+    if define in v.survey.raised:
+        pieces = quantities.fixed(v, value)
+        is_nothing = isinstance(pieces, Mapping) and not any(pieces.values())
+        name = v.term(define, v.label(define))
+        return v.say("define.only_raised", name=name) if is_nothing else None
+    own = written(define)
+    if not (own and isinstance(value, ex.Arithmetic | ex.Percent) and value.rounding):
+        return None
+    exact = quantities.number(v, attrs.evolve(value, rounding=None))
+    is_its_name = marks.plain(exact.text) == marks.plain(nouns.filled(v, own, {}))
+    return term.does(v.say("define.rounded", way=value.rounding)) if is_its_name else None
 
 
 def part(v: Voice, part: ru.Part, unit: str | None = None) -> str:
     value = quantities.number(v, part.value, unit).text
     if part.role != "case":
-        each, value = quantities.addends(v, part.value, unit) or (None, value)
+        each, value = totals.addends(v, part.value, unit) or (None, value)
         value = v.say(f"define.{part.role}", value=value)
         value = v.say("define.for_each", each=each, order=value) if each else value
     if part.guard:
@@ -173,10 +195,28 @@ def ranking(v: Voice, ranking: ru.Ranking) -> tuple[Block, ...]:
         ]
         said.append(Draft(v.say("rank.still_tied" if criteria[1:] else "rank.tied"), ranking.span))
         whole = Draft("", more=tuple(said))
+    elif _is_best_of_the_preferred(v, criteria):
+        test, order = criteria
+        many = v.names.plural(v.noun_of(ranking.variable))
+        parts = {"having": having(v, ranking, order), "preferred": having(v, ranking, test, True)}
+        said = [
+            Draft(v.say("rank.among", best=best, nouns=many, **parts), order.span),
+            Draft(v.say("rank.among_all", nouns=many), test.span),
+            Draft(v.say("rank.tied"), ranking.span),
+        ]
+        noted = flow.asides(v, [*test.notes, *order.notes])
+        whole = drafts.noted(Draft("", more=tuple(said)), noted)
     else:
         steps = tuple(criterion(v, ranking, one) for one in criteria)
         whole = Draft(v.say("rank.steps", best=best), ranking.span, sub=steps)
     return drafts.blocks([drafts.noted(whole, flow.asides(v, ranking.notes))])
+
+
+def _is_best_of_the_preferred(v: Voice, criteria: list[ru.Criterion]) -> bool:
+    match criteria:
+        case [ru.Criterion("prefer", test, guard=None), ru.Criterion(how, guard=None)]:
+            return how in ("highest", "lowest") and not isinstance(nouns.resolved(v, test), ex.Best)
+    return False
 
 
 def winner(v: Voice, ranking: ru.Ranking) -> tuple[Block, ...]:

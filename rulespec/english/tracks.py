@@ -12,7 +12,7 @@ from rulespec.english import (
     nouns,
     quantities,
 )
-from rulespec.english.names import written
+from rulespec.english.names import written, written_for
 from rulespec.english.parts import YOU, Clause, Phrase, Simple
 from rulespec.english.survey import inside
 from rulespec.english.voice import Voice
@@ -66,10 +66,12 @@ def _added(v: Voice, line: st.Change) -> str:
 def _set(v: Voice, line: st.Change) -> str:
     value, track = nouns.resolved(v, line.value), line.target
     if isinstance(value, ex.Constant) and track.type == types.TRUTH:
-        return _now(v, clauses.clause(v, track, bool(value.value)))
+        return now(v, clauses.clause(v, track, bool(value.value)))
     if isinstance(value, ex.Constant) and value.value is None:
+        if track.subject and not written_for(track.what, None):
+            return v.say("track.clear", track=nouns.phrase(v, track))
         absent = ex.Compare("is", track, value, type=types.TRUTH, span=line.span)
-        return _now(v, clauses.clause(v, absent))
+        return now(v, clauses.clause(v, absent))
     target = nouns.phrase(v, track)
     if isinstance(value, ex.Random):
         return v.say("track.random", one=groups.some(v, value.items, "a"), track=target)
@@ -93,7 +95,7 @@ def _set(v: Voice, line: st.Change) -> str:
     return target.does(v.say("track.is_now", value=said))
 
 
-def _now(v: Voice, found: Clause) -> str:
+def now(v: Voice, found: Clause) -> str:
     if isinstance(found, Simple):
         verb, _, rest = found.predicate.partition(" ")
         if verb == "has" and rest.startswith("no ") and found.subject.text != "there":

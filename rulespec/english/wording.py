@@ -30,14 +30,17 @@ from rulespec.english import (
     tables,
     terms,
     text,
+    tracks,
 )
 from rulespec.english.drafts import Draft
 from rulespec.english.names import written
+from rulespec.english.parts import YOU, Simple, short
 from rulespec.english.phrasebook import Phrasebook
 from rulespec.english.text import Block, Passage, Sentence, Table
 from rulespec.english.voice import Voice
 from rulespec_compiler.core.expressions import Reason
 from rulespec_compiler.diagnostics import Span
+from rulespec_compiler.model import expressions as ex
 from rulespec_compiler.model import rules as ru
 from rulespec_compiler.model import statements as st
 from rulespec_compiler.model import types
@@ -98,7 +101,7 @@ class English:
     def _blocks(self, named: Named) -> tuple[Block, ...]:
         v = self._voice
         if self._survey.is_bookkeeping(named) and self.is_printed(named):
-            return self.notes(named.notes)
+            return self.notes(self._survey.notes_on(named))
         match named:
             case Kind():
                 return components.kind(v, named)
@@ -198,6 +201,24 @@ class English:
                 if isinstance(node, st.Line) and is_line and starts_there(node.span):
                     return self.line(node)
         return None
+
+    def state_of(self, track: ru.Track, owner: str, holds: bool) -> str:
+        """What a yes-or-no track has just become: "Tuna Terrace is now mortgaged."."""
+        v, who = self._voice, YOU if owner == "you" else short(marks.clean(owner))
+        found = clauses.truth(v, track, {track.subject: who} if track.subject else {}, holds)
+        is_plain = isinstance(found, Simple) and found.predicate.startswith("is ")
+        return str(
+            drafts.sentence(tracks.now(v, found) if is_plain else clauses.stated_as(v, found))
+        )
+
+    def declined(self, line: st.Decide) -> str:
+        """What passing turns down: "do business"."""
+        v, routine = self._voice, line.call.routine
+        given = {parameter: calls.introduced(v, parameter) for parameter in routine.parameters}
+        local = (ex.Local(one, type=one.type, span=line.span) for one in given)
+        with v.calling(given):
+            call = st.Call(routine, tuple(local), (), line.span)
+            return marks.plain(calls.command(v, call, short(v.say("example.player"))))
 
     def refusal(self, reason: Reason) -> str:
         """Why a move is not allowed, as a sentence for whoever tried it."""

@@ -1,0 +1,122 @@
+"""Counts, sums and extremes of collections as words: "the total value of the lures in its pile"."""
+
+from __future__ import annotations
+
+import attrs
+
+from rulespec.english import clauses, groups, nouns, places, quantities
+from rulespec.english.names import written
+from rulespec.english.parts import Phrase
+from rulespec.english.survey import inside, mentions
+from rulespec.english.voice import Voice
+from rulespec_compiler.model import expressions as ex
+from rulespec_compiler.model import rules as ru
+from rulespec_compiler.model import types
+
+
+def total(v: Voice, expr: ex.Total, unit: str | None) -> Phrase:
+    if expr.function in ("any", "all"):
+        return Phrase(v.say("clause.whether", clause=clauses.stated(v, expr)))
+    items = nouns.resolved(v, expr.items)
+    if expr.function == "count":
+        if places.is_place(items.type) and not isinstance(items.type, types.Many):
+            return places.number(v, items)
+        held = nouns.phrase(v, expr.items).held
+        things = groups.counted(v, expr.items)
+        if held:
+            things = f"{held[1]} {held[0].does(v.say('place.has'))}" if held[0] else held[1]
+        return Phrase(v.say("mention.the", noun=v.say("number.of", things=things)))
+    if isinstance(items, ex.Collect):
+        return _over(v, items, expr.function, unit)
+    if isinstance(items, ex.ListOf) and len(items.items) == 2 and expr.function in ("min", "max"):
+        left, right = (quantities.operand(v, item, unit) for item in items.items)
+        return Phrase(v.say(f"total.{expr.function}_of_two", left=left, right=right))
+    return Phrase(v.say(f"total.{expr.function}", values=nouns.phrase(v, expr.items, unit)))
+
+
+def collected(v: Voice, expr: ex.Collect, unit: str | None) -> Phrase:
+    said = _over(v, expr, "sum" if isinstance(expr.type, types.Amount) else "list", unit)
+    return Phrase(said.text, isinstance(expr.type, types.Many))
+
+
+def _over(v: Voice, expr: ex.Collect, function: str, unit: str | None) -> Phrase:
+    if field := _field_of_each(v, expr):
+        name, (binding,) = v.link(field, v.label(field)), expr.bindings
+        things, each = groups.bound(v, binding, "the"), groups.bound(v, binding, "each")
+        return Phrase(v.say(f"total.{function}_of_field", name=name, things=things, each=each))
+    if value := _in_place(v, expr, expr.bindings, unit):
+        return Phrase(v.say(f"total.{function}_in_place", value=value))
+    value = quantities.operand(v, expr.value, unit)
+    return Phrase(v.say(f"total.{function}_over", each=_loops(v, expr), value=value))
+
+
+def _field_of_each(v: Voice, expr: ex.Collect) -> ru.Readable | None:
+    """What is read of each item, if that is all: `lure.value for each lure`."""
+    value = nouns.resolved(v, expr.value)
+    match value.reads[0] if isinstance(value, ex.OneOf) else value, expr.bindings:
+        case ex.Read(what, subject, ()), (binding,) if subject and not written(what):
+            item = nouns.resolved(v, subject)
+            is_own = isinstance(item, ex.Local) and item.variable is binding.variable
+            return what if is_own and not places.is_place(value.type) else None
+    return None
+
+
+def _loops(v: Voice, expr: ex.Collect) -> str:
+    said = (groups.with_its_name(v, groups.bound(v, b, "each"), b.variable) for b in expr.bindings)
+    return v.say("total.and_for").join(said)
+
+
+def _in_place(
+    v: Voice, expr: ex.Collect, bindings: tuple[ex.Binding, ...], unit: str | None
+) -> str | None:
+    """The value with "each lure in your hand" where its variable was, if that is said once."""
+    binding, *rest = bindings
+    value = nouns.resolved(v, expr.value)
+    if mentions(binding.variable, value, *rest) != 1 or isinstance(value, ex.Arithmetic):
+        return None
+    if mentions(binding.variable, *(n for n in inside(value) if isinstance(n, ex.Total))):
+        return None  # "The number of cards in each pile" would seem to be one number.
+    if not rest and isinstance(value, ex.Local):
+        return groups.bound(v, binding, "the").text
+    with v.calling({binding.variable: groups.bound(v, binding, "each")}):
+        return (
+            _in_place(v, expr, tuple(rest), unit)
+            if rest
+            else quantities.number(v, expr.value, unit).text
+        )
+
+
+def addends(v: Voice, expr: ex.Expr, unit: str | None) -> tuple[str | None, str] | None:
+    """What a sum adds up, where the words for the sum itself would be clumsy.
+
+    First comes what to go through, unless the words for the value say that too.
+    """
+    found = nouns.resolved(v, expr)
+    items = found.items if isinstance(found, ex.Total) and found.function == "sum" else None
+    if not isinstance(items, ex.Collect) or _field_of_each(v, items):
+        return None
+    # "The attraction of the suit of each lure" is too long a chain to follow.
+    read = nouns.resolved(v, items.value)
+    owner = nouns.resolved(v, read.subject) if isinstance(read, ex.Read) and read.subject else None
+    if not isinstance(owner, ex.Read) and (value := _in_place(v, items, items.bindings, unit)):
+        return None, value
+    return _loops(v, items), quantities.number(v, items.value, unit).text
+
+
+def union(v: Voice, expr: ex.Expr) -> str | None:
+    """Whatever is in any of several collections: "the traits of each cat, taken together"."""
+    match nouns.resolved(v, expr):
+        case ex.Each(binding=ex.Binding(implied=True, where=ex.Total("any", items)) as binding):
+            over = nouns.resolved(v, items)
+        case _:
+            return None
+    test = nouns.resolved(v, over.value) if isinstance(over, ex.Collect) else None
+    if not (isinstance(over, ex.Collect) and isinstance(test, ex.IsIn)):
+        return None
+    item, found = nouns.resolved(v, test.item), nouns.resolved(v, test.collection).type
+    is_own = isinstance(item, ex.Local) and item.variable is binding.variable
+    is_within = groups.ids(found) and groups.ids(found) <= groups.ids(binding.variable.type)
+    if not (is_own and is_within) or mentions(binding.variable, over) != 1:
+        return None
+    values = _in_place(v, attrs.evolve(over, value=test.collection), over.bindings, None)
+    return values and v.say("total.union", values=values)
