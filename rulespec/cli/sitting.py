@@ -16,8 +16,7 @@ from rulespec.cli.screen import Screen
 from rulespec.engine import IllegalMove, Move, State
 from rulespec.engine.asking import Choice
 from rulespec.english import grammar
-from rulespec.scene import Scene, wording
-from rulespec_compiler.core.program import Tell
+from rulespec.scene import Scene, secrets, wording
 from rulespec_compiler.diagnostics import UsageError, suggest
 
 MOST_NEWS = 40
@@ -77,21 +76,10 @@ class Sitting:
 
     # ---- Showing
 
-    def _has_secrets(self, seat: int) -> bool:
-        program, sight = self.screen.game.program, self.state.sight(seat)
-        world, public = program.rules.world, self.state.sight(None)
-        operations = (one for block in program.graph for one in program.block(block).operations)
-        return (
-            sight.together
-            or any(family.visibility in ("owner", "others") for family in world.families)
-            or any(sight.cards(place) != public.cards(place) for place in world.family_of)
-            or any(isinstance(one, Tell) and one.line.audience for one in operations)
-        )
-
     def _cover(self, seat: int) -> None:
         if len(self.people) < 2:
             return
-        has_secrets = self._has_secrets(seat)
+        has_secrets = secrets.has_secrets(self.state, seat)
         if seat != self._last and (has_secrets or self._showed_secrets):
             if self._last is not None:
                 self.screen.clear()

@@ -221,13 +221,16 @@ class _Composer:
         """A side goes by what it shows: its own values, other than its card and where it lies."""
         spot, world = self.spot(border), self.world
         shows = [
-            self.names.value(value, type_)
+            (value, type_)
             for named, type_, value in self.values[border]
             if isinstance(type_, types.Thing | types.Number) and not named.mechanic
             if isinstance(type_, types.Number)
             or not self.names.grid_of(world.kinds_of(type_.ids)[0])
         ]
-        return attrs.evolve(spot, label=", ".join(shows) or spot.label, facts=())
+        label = ", ".join(self.names.value(value, type_) for value, type_ in shows)
+        things = (v for v, type_ in shows if isinstance(type_, types.Thing) and isinstance(v, int))
+        facts = (attrs.evolve(fact, minor=True) for id_ in things for fact in self.fields(id_))
+        return attrs.evolve(spot, label=label or spot.label, facts=tuple(facts))
 
     # ---- Loops
 

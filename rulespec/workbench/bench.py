@@ -101,10 +101,10 @@ class _Rules:
     def check(self) -> None:
         self._begin("check", tasks.check)
 
-    def playtest(self, games: int, bot: str, seed: int) -> None:
+    def playtest(self, games: int, bot: str, seed: int, skill: bool) -> None:
         if games < 1:
             raise UsageError("A playtest needs at least one game.")
-        self._begin("playtest", tasks.playtest, games, check_bot(bot), seed)
+        self._begin("playtest", tasks.playtest, games, check_bot(bot), seed, skill)
 
     def stop(self, job: str) -> None:
         if job in self.jobs:

@@ -40,9 +40,9 @@ def title(form: Form) -> str:
     assert option
     if option.kind in ("choice", "add"):
         return grammar.capital(words.phrase(option.kind, name=grammar.words(option.name)))
-    is_own = option.kind == "action" and option.routine and option.routine.name == form.action
-    label = words.names.label(option.routine) if is_own else grammar.words(form.action)
-    return grammar.capital(label)
+    if option.kind == "action" and option.routine and option.routine.name == form.action:
+        return grammar.capital(words.names.label(option.routine))
+    return grammar.capital(grammar.words(form.action))
 
 
 def ranges_of(state: State) -> dict[str, dict[str, tuple[int, int]]]:
@@ -139,7 +139,7 @@ def with_numbers(state: State, move: Move, numbers: dict[int, int]) -> Move:
 
 def refusals(state: State, form: int | None, clicks: Sequence[Sequence[int]]) -> list[str]:
     """Why no move has all that was clicked. Each click is the ids that it may mean."""
-    asking, reasons = state.asking(), {}
+    asking, reasons = state.asking(), dict[str, str]()
     for index, one in enumerate(asking.menu.forms):
         if form not in (None, index):
             continue

@@ -5,6 +5,7 @@ The lines restate the rule as it is, so the game plays the same until the design
 
 from __future__ import annotations
 
+import re
 import textwrap
 from pathlib import Path
 
@@ -24,7 +25,7 @@ def override(game: Game, path: Path, line: int) -> str:
         if line < target.span.line + len(lines) and not isinstance(target.line, nodes.Game):
             if isinstance(target.line, nodes.Setting):
                 return f"  set {target.path} to {target.line.value.span.text}\n"
-            if not any('.csv"' in one for one in lines):
+            if not any(re.search(r'\bfrom\s+["“]', one) for one in lines):
                 written = textwrap.indent(textwrap.dedent("\n".join(lines)), "    ")
                 return f"  replace {target.path}:\n{written}\n"
     raise UsageError(

@@ -88,7 +88,7 @@ class _Painter:
             "label": spot.label,
             "items": [self.item(item) for item in spot.items],
             "facts": _facts(spot.facts),
-            **_paint(colour_in(spot.label)),
+            **_paint(colour_in(" ".join([spot.label, *(fact.text for fact in spot.facts)]))),
         }
 
     def board(self, board: Board) -> Data:

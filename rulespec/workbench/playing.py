@@ -51,7 +51,7 @@ class Playing:
     # ---- Beginning
 
     def look(self) -> Data | None:
-        return self.table and self.table.data()
+        return self.table.data() if self.table else None
 
     def deal(self, seats: list[str], seed: int | None = None) -> Data:
         game = self.project.good_game().replace(players=len(seats))

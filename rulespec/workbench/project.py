@@ -25,6 +25,7 @@ from rulespec_compiler import report
 from rulespec_compiler.diagnostics import NOWHERE, Diagnostic, RulesError, Span, UsageError
 from rulespec_compiler.model import types
 from rulespec_compiler.model.rules import Setting
+from rulespec_compiler.tables import file_of
 from rulespec_compiler.variants import assemble
 
 Data = dict[str, Any]
@@ -66,6 +67,7 @@ class Project:
         self.variants = [real(path) for path in variants]
         self.players, self.settings = players, dict(settings or {})
         self.drafts: dict[Path, str] = {}
+        self._read: dict[Path, str] = {}
         self._edited_from: dict[Path, str] = {}
         first = self.blank[0] if self.blank else self.main
         self.sources = [first, *self.variants]
@@ -101,8 +103,10 @@ class Project:
             self.problems, self.is_broken = list(problem.diagnostics), True
         except UsageError as problem:
             self.problems, self.is_broken = [Diagnostic("cannot-load", NOWHERE, str(problem))], True
-        blamed = (one.span.source.path for one in self.problems)
-        self.sources += [real(path) for path in blamed if path]
+        blamed = [one.span.source for one in self.problems if one.span.source.path]
+        self.sources += [real(source.path) for source in blamed]
+        read = [*(self.game.sources if self.game else ()), *blamed]
+        self._read = {real(source.path): source.text for source in read}
         self.sources = list(filter(self.folder.may_read, dict.fromkeys(self.sources)))
         self._stamps = self._stamped() | self._stamps
 
@@ -139,8 +143,9 @@ class Project:
     def _stamped(self) -> dict[Path, object]:
         folders = {self.folder.home, *(path.parent for path in self.sources)} - {SHIPPED[1]}
         theme = self.game and theme_folder(self.game)
-        watched = {self.main, *self.sources, *(self.folder.found(theme, "*") if theme else ())}
-        for pattern in ("*.rules", "*.csv", "*.toml"):
+        watched = {self.main, *map(file_of, self.sources)}
+        watched.update(self.folder.found(theme, "*") if theme else ())
+        for pattern in ("*.rules", "*.csv", "*.xlsx", "*.toml"):
             watched.update(path for one in folders for path in self.folder.found(one, pattern))
         stamps: dict[Path, object] = {}
         for path in watched:
@@ -164,7 +169,10 @@ class Project:
         raise UsageError("That file is no part of this game.")
 
     def saved(self, path: Path) -> Text:
-        text = self.folder.read(path)
+        if path in self._read and (file_of(path) != path or path.suffix == ".xlsx"):
+            # A workbook's sheet is shown as it was read, a line for each row.
+            return Text(self._read[path], str(hash(self._read[path])))
+        text = Text("", MISSING) if path.suffix == ".xlsx" else self.folder.read(path)
         is_blank = self.blank and path == self.main and text.version == MISSING
         return Text(self.blank[1], MISSING) if self.blank and is_blank else text
 
@@ -236,7 +244,11 @@ class Project:
     def _file_data(self, path: Path) -> Data:
         saved, is_own = self.saved(path), self.folder.may_write(path)
         home = self.folder.home
-        label = path.relative_to(home) if is_own else Path(path.parent.name, path.name)
+        label = (
+            path.relative_to(home)
+            if is_own and not self.blank
+            else Path(path.parent.name, path.name)
+        )
         return {
             "id": str(path),
             "label": label.as_posix(),

@@ -13,7 +13,10 @@ import attrs
 
 from rulespec.engine import IllegalMove, Move, State
 from rulespec.english import grammar
+from rulespec.english.play import Decided
 from rulespec.workbench import offers
+from rulespec_compiler.core.program import Decision
+from rulespec_compiler.layout import POINT
 
 Data = dict[str, Any]
 Answers = Mapping[str, Any]
@@ -48,6 +51,31 @@ def fill(state: State, form: int, answers: Answers) -> Filled:
     except IllegalMove as refusal:
         filled.refusal = str(refusal)
     return filled
+
+
+def terms(state: State) -> list[tuple[str, str]]:
+    """What the deciding seat saw chosen, if it is asked inside such an action, as to accept it."""
+    engine = state.engine
+    waiting = engine.exits[state.memory[POINT]]
+    action = engine.words.asker(waiting) if isinstance(waiting, Decision) else None
+    if action is None:
+        return []
+    found: list[tuple[str, str]] = []
+    for fact in reversed(state.facts(state.player)):
+        if not isinstance(fact, Decided) or fact.option.routine is not action:
+            continue
+        if fact.option.kind == "add":
+            continue
+        found[:0] = [
+            (
+                grammar.capital(grammar.words(shown.variable.name)),
+                engine.words.value(value, shown.value.type, state.player),
+            )
+            for shown, value in zip(fact.option.shown, fact.values, strict=True)
+        ]
+        if fact.option.kind == "action":
+            return [("From", engine.words.label(fact.player, state.player)), *found]
+    return []
 
 
 def _kinds(state: State) -> set[str]:

@@ -16,11 +16,13 @@ from rulespec.engine import Move, PlayFault, State
 from rulespec.english import grammar
 from rulespec.scene import Stage
 from rulespec.scene.secrets import has_secrets
-from rulespec.workbench import offers, openings
+from rulespec.workbench import offers, openings, stepwise
 from rulespec.workbench.openings import Opening
 from rulespec.workbench.picture import picture
 from rulespec.workbench.project import problem_data
+from rulespec_compiler.core.program import Decision
 from rulespec_compiler.diagnostics import Diagnostic, UsageError
+from rulespec_compiler.layout import POINT
 
 HUMAN = "human"
 BOTS = ("random", "greedy", "mcts")
@@ -165,16 +167,23 @@ class Table:
             return f"{grammar.capital(winners)} win{'s' * (len(state.winners) < 2)}."
         if state.player is None:
             return "The example ends here."
+        waiting = state.engine.exits[state.memory[POINT]]
+        if self.seats and state.player == self.shown and isinstance(waiting, Decision):
+            # The terms of an offer are set out beside the moves, so the prompt can be short.
+            return state.engine.words.prompt(waiting, state.player + 1)
         is_told = state.player == self.shown or not state.sight(self.shown).together
         return state.prompt if is_told else "The players choose at the same time."
 
     def data(self) -> dict[str, Any]:
         state, seat = self.state, self.shown
         sight, log = state.sight(seat), state.log(seat)
+        if self.example is not None:
+            # What the setup did is no longer true of the position that the example gives.
+            log = log[len(self.positions[0].log(seat)) :]
         offer, fault = None, self.fault if self.at == len(self.positions) - 1 else None
         if state.player in self.people and state.player == seat:
             try:
-                offer = offers.offer(state)
+                offer = {**offers.offer(state), "terms": stepwise.terms(state)}
             except PlayFault as problem:
                 fault = problem.diagnostics[0]
         scores = None

@@ -70,7 +70,9 @@ def _counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
-def playtest(progress: Progress, recipe: Recipe, games: int, bot: str, seed: int) -> str:
+def playtest(
+    progress: Progress, recipe: Recipe, games: int, bot: str, seed: int, skill: bool
+) -> str:
     from rulespec import playtest as playtests
     from rulespec.playtest import page
 
@@ -78,5 +80,5 @@ def playtest(progress: Progress, recipe: Recipe, games: int, bot: str, seed: int
         progress(f"{title}: {done:,} of {of:,}", done, of)
 
     with playtests.Runner(None, progress=tell) as runner:
-        request = playtests.Request(games, [bot], seed)
-        return page.render(playtests.playtest(recipe.game("native"), request, runner))
+        request = playtests.Request(games, [bot], seed, None if skill else 0)
+        return page.render(playtests.playtest(recipe.game("native"), request, runner, skill))

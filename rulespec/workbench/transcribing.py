@@ -117,11 +117,7 @@ class _Writer:
             is_unset = (
                 isinstance(value, int) and value < -types.LARGEST and not types.is_optional(type_)
             )
-            if (
-                track.is_counter
-                or is_unset
-                or (key and key > self.world.players and usual[track, key] == value)
-            ):
+            if is_unset or (key and key > self.world.players and usual[track, key] == value):
                 continue
             subject = track.subject.type if track.subject else None
             if subject is None:

@@ -205,8 +205,8 @@ on("reveal", (place) => {
   if (!buffers.has(place.file)) return;
   open(buffers.get(place.file));
   const anchor = offset(place.line, place.column ?? 0);
-  view.dispatch({ selection: { anchor }, effects: cm.EditorView.scrollIntoView(anchor, { y: "center" }) });
   view.focus();
+  view.dispatch({ selection: { anchor }, effects: cm.EditorView.scrollIntoView(anchor, { y: "center" }) });
 });
 
 on("append", async (text) => {

@@ -7,7 +7,7 @@ const words = (text) => new Set(text.split(/\s+/));
 const DECLARING = words(`action aim always card define ending event example game grid kind mechanic
   menu phase piece place power ranking rule section setting setup sometimes step table track use
   variant winner`);
-const OPENING = words(`accept add ages announce artist ask at case choose deal designer do edition
+const OPENING = words(`for accept add ages announce artist ask at case choose deal designer do edition
   eliminate end expect finally given highest let lower lowest may minus minutes move must needs offer
   otherwise pay play players plus prefer publisher raise remove repeat replace require reveal roll
   score set shuffle subtract swap take then waive when year`);

@@ -8,7 +8,7 @@ const MOST_LISTED = 8;
 const unique = (values) => [...new Set(values)];
 
 export function drawMoves(picking, act) {
-  const { forms } = picking.offer;
+  const { forms, terms } = picking.offer;
   const candidates = picking.candidates();
   const open = unique(candidates.map((move) => move.form));
   const isEnding = (form) => ["pass", "done", "give_up"].includes(forms[form].kind);
@@ -40,6 +40,7 @@ export function drawMoves(picking, act) {
   });
   const trail = picking.steps.map((step) => capital(step.label)).join(" › ");
   return [
+    terms.length > 0 && h("ul.terms", {}, terms.map(([name, text]) => h("li.fact", {}, h("span", {}, name), " ", h("b", {}, text)))),
     trail && h("p.trail", {}, h("span", {}, trail), button("Back", act.back, "link", { title: "Esc" })),
     groups,
     closed.length > 0 && h("details", {}, h("summary", {}, "Why not…"), closed),

@@ -68,8 +68,10 @@ $("save-flow").onclick = () => download(new Blob([flow.svg]), fileName("flow.svg
 const form = $("playtest-form");
 form.onsubmit = (event) => {
   event.preventDefault();
-  const { games, bot, seed } = form.elements;
-  call("rules.playtest", { games: games.valueAsNumber, bot: bot.value, seed: seed.valueAsNumber });
+  const { games, bot, seed, skill } = form.elements;
+  call("rules.playtest", {
+    games: games.valueAsNumber, bot: bot.value, seed: seed.valueAsNumber, skill: skill.checked,
+  });
 };
 track("playtest", async () => {
   const report = await call("rules.report");

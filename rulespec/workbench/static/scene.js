@@ -32,15 +32,19 @@ function fact({ name, text, swatches }) {
 
 const tracks = (facts) => facts.length > 0 && h("div.tracks", {}, facts.map(fact));
 
-function pieces(item, home) {
+/** `within` is the name of their place, which need not be said twice. */
+function pieces(item, home, within = "") {
   const isOwned = item.seat !== null && item.seat !== home;
   const count = (item.count > 1 || !isOwned) && h("b", {}, item.count.toLocaleString("en"));
   return part(h("span.pieces", { style: paint(item) },
-    isOwned ? token(item.seat, item.label) : item.fill && h("i"), count, item.label), item);
+    isOwned ? token(item.seat, item.label) : item.fill && h("i"), count,
+    within.includes(item.label) && !isOwned ? null : item.label), item);
 }
 
-function chip(item) {
+function chip(item, isDescribed = false) {
+  const [first] = isDescribed ? major(item.facts, "field") : [];
   const state = [
+    ...(first?.name ? [first.text] : []),
     ...major(item.facts, "track").map((one) => `${one.name} ${one.text}`.trim()),
     ...item.piles.flatMap((pile) => pile.items).map((one) => (one.is_piece ? `${one.count} ` : "") + one.label),
   ];
@@ -52,11 +56,12 @@ function chip(item) {
 function card(item, look = "") {
   const facts = major(item.facts, "field", "track");
   const held = item.piles.flatMap((pile) => pile.items);
-  const isPlain = !facts.length && !held.length;
+  const isPlain = !held.length && facts.length < 2 && facts.every((one) => one.is_number);
+  const [, words, number] = (isPlain && /^(.+) (\d+)$/.exec(item.label)) || [null, item.label];
   return part(h(`div.card.${isPlain ? "plain" : ""}.${look}`, { style: paint(item) },
-    h("header", {}, capital(item.label), item.count > 1 && h("span.count", {}, `×${item.count}`)),
+    h("header", {}, capital(words), number && h("big", {}, number), item.count > 1 && h("span.count", {}, `×${item.count}`)),
     facts.map(fact),
-    held.length > 0 && h("div.held", {}, held.map((one) => (one.is_piece ? pieces(one) : chip(one))))), item);
+    held.length > 0 && h("div.held", {}, held.map((one) => (one.is_piece ? pieces(one) : chip(one, true))))), item);
 }
 
 const back = (count, look = "") => h(`div.card.back.${look}`, {}, count && h("b", {}, String(count)));
@@ -77,10 +82,10 @@ function contents(place, home, isTight) {
     const look = total(place) > 1 ? "stacked" : "";
     return first.ids.length ? card(first, look) : back(total(place), look);
   }
-  const isWordy = place.items.some((item) => major(item.facts, "field").length > 3);
+  const isWordy = place.items.some((item) => major(item.facts, "field").length > 4);
   const isCrowded = place.items.length > (isWordy ? MOST_DETAILED : MOST_CARDS);
   return place.items.map((item) => {
-    if (item.is_piece) return pieces(item, home);
+    if (item.is_piece) return pieces(item, home, place.name);
     if (!item.ids.length) {
       if (item.count > MOST_CARDS) return back(item.count, "stacked");
       return h("div.fan", { role: "img", "aria-label": `${item.count} unseen ${item.label}` },
@@ -94,7 +99,7 @@ function contents(place, home, isTight) {
 function pile(place, home = null, isNameless = false, isTight = false) {
   const count = place.has_cards && total(place) > 1 && h("span", {}, ` ${total(place)}`);
   const isBare = !place.items.length && !isNameless;
-  return part(h(`div.pile.${place.has_cards && !isBare ? "" : "inline"}`, {},
+  return part(h(`div.pile.${place.has_cards && !isBare ? "" : "inline"}.${isBare ? "bare" : ""}`, {},
     !isNameless && h("h4", {}, capital(place.name), count),
     h("div.row", {}, isBare ? h("span.none", {}, "none") : contents(place, home, isTight))), place);
 }
@@ -122,7 +127,8 @@ function board(data) {
   const hasEdges = data.edges.length > 0;
   const line = (at) => (hasEdges ? at + 2 : (at + 3) / 2);
   const at = (x, y) => `grid-column:${line(x)};grid-row:${line(2 * data.rows.length - y)};`;
-  const sizes = (count) => (hasEdges ? `var(--street) repeat(${count}, var(--cell) var(--street))` : `repeat(${count}, var(--cell))`);
+  const sizes = (count, cell) =>
+    hasEdges ? `var(--street) repeat(${count}, ${cell} var(--street))` : `repeat(${count}, ${cell})`;
   const cells = data.cells.map((cell) => {
     const isTile = Object.keys(cell.sides).length > 0;
     const shade = (cell.x + cell.y) % 4 === 2 ? "dark" : "";
@@ -139,8 +145,8 @@ function board(data) {
     data.columns.map((name, x) => h("span.axis", { style: `grid-row:1;grid-column:${line(2 * x + 1)}` }, name)),
     data.rows.map((name, y) => h("span.axis", { style: `grid-column:1;grid-row:${line(2 * (data.rows.length - y) - 1)}` }, name)),
   ];
-  const style = `grid-template: auto ${sizes(data.rows.length)} / auto ${sizes(data.columns.length)}`
-    .replace(/^(.*?) \//, (rows) => rows.replace("var(--cell)", "minmax(var(--tall), auto)"));
+  const rows = sizes(data.rows.length, "minmax(var(--tall), auto)");
+  const style = `grid-template: auto ${rows} / auto ${sizes(data.columns.length, "var(--cell)")}`;
   const look = data.is_plain ? "plain" : hasEdges ? "edged" : "";
   return h("section.zone", {}, h("h3", {}, capital(data.name)), h(`div.board.${look}`, { style }, labels, cells, edges));
 }
@@ -170,7 +176,7 @@ function ring(stops, middle) {
       h("div.visitors", {}, stop.seats.map((seat) => token(seat)), stop.items.map(standing))),
     shown, [...stop.ids, ...(stop.card?.ids ?? [])]);
   });
-  const style = `grid-template: repeat(${down + 1}, minmax(58px, auto)) / repeat(${across + 1}, minmax(0, 1fr))`;
+  const style = `grid-template: repeat(${down + 1}, minmax(64px, auto)) / repeat(${across + 1}, minmax(0, 1fr))`;
   const centre = h("div.centre", { style: `grid-area: 2 / 2 / ${down + 1} / ${across + 1}` }, middle);
   return h("div.ring", { style }, spaces, centre);
 }
@@ -196,10 +202,15 @@ export function draw(table) {
   const { boards, loops, shared, things, players } = table.scene;
   const facts = major(shared.facts, "track", "value");
   const common = (facts.length > 0 || shared.piles.length > 0 || things.length > 0) &&
-    h("section.zone.common", {}, tracks(facts), h("div.mats", {}, things.map(mat)), piles(shared.piles, null, loops.length > 0));
-  const seats = h("div.players", {}, players.map((area) => player(area, table, loops.length > 0)));
+    h("section.zone.common", {}, tracks(facts), h("div.mats", {}, things.map(mat)), piles(shared.piles, null, true));
+  // A hand that is played onto a board lies just below it.
+  const holds = (area) => area.piles.some((one) => one.items.filter((item) => item.is_card).length > 1);
+  const near = boards.length > 0 && players.find((area) => area.seat === table.shown && holds(area));
+  const far = players.filter((area) => area !== near);
+  const seats = h("div.players", {}, far.map((area) => player(area, table, loops.length > 0)));
+  const grids = boards.length > 0 && h("div.grids", {}, boards.map(board), near && player(near, table, false));
   const middle = loops.length ? loops.map((stops, at) => ring(stops, at ? null : common)) : common;
-  return h(`div.scene.${loops.length ? "round" : ""}`, {}, h("div.middle", {}, boards.map(board), middle), seats);
+  return h(`div.scene.${loops.length ? "round" : ""}`, {}, h("div.middle", {}, grids, middle), seats);
 }
 
 /** All that is known of a part, for a closer look. */

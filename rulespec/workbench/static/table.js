@@ -137,7 +137,7 @@ function drawLog() {
   const { log, log_length: length, shown } = table;
   const first = length - log.length;
   const isNews = (at) => table.seats && first + at >= (read[shown] ?? Infinity);
-  const isMove = (line) => /^(You|Player \d+): /.test(line);
+  const isMove = (line) => /^(You|Player \d+)(:| declines?) /.test(line);
   fill($("log"),
     first > 0 && h("li.muted", {}, `${first.toLocaleString("en")} earlier lines`),
     log.map((line, at) => h(`li.${isMove(line) ? "decided" : ""}.${isNews(at) ? "news" : ""}`, {}, line)));
