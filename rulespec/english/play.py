@@ -190,7 +190,7 @@ class PlayWords:
     def card(self, card: CardAt, seat: int | None = None, located: bool = True) -> str:
         family = self.world.family_of[card.place]
         name = self.label(card.face) if card.face else self._unseen(card.place, 1)
-        place = self.names.place(card.place, seat)
+        place = self._spot(card.place, seat)
         if not located:
             return name
         if card.position is None:
@@ -301,7 +301,8 @@ class PlayWords:
                 return self.sentence("decided", who=names.player(player, seat), move=move)
             case Rolled(name, rolled):
                 values_ = grammar.listed(self.value(value, type_, seat) for value, type_ in rolled)
-                return self.sentence("rolled", name=grammar.words(name), values=values_)
+                key = "picked" if name == "random" else "rolled"
+                return self.sentence(key, name=grammar.words(name), values=values_)
             case CardsMoved(source, place, underneath, cards):
                 what = self._cards(cards, source)
                 return self._moved(what, len(cards), source, place, underneath, seat)
@@ -364,7 +365,7 @@ class PlayWords:
             key = "counted" if who else "counted_in_all"
             several, things = value != "1", grammar.counted(int(value), label)
         else:
-            key = "changed"
+            key = "you_become" if value == "you" and not several else "changed"
         whose = names.track(track, fact.key or 0, seat)
         return self.sentence(
             key, track=whose, value=value, who=who, s=_ending(who), several=several, things=things
@@ -447,7 +448,9 @@ LONGEST_LIST = 12
 def joined(one: Fact, other: Fact) -> Fact | None:
     """One fact for two that follow each other, if they read better so: a deal, a payment."""
     match one, other:
-        case Rolled(_, values), Changed(value=value):
+        case Rolled(name, values), Changed(slot, value=value) if (
+            slot.track and name in (slot.track.name, "random")
+        ):
             rolled = tuple(item for item, _ in values)
             return attrs.evolve(other, by_chance=True) if rolled in (value, (value,)) else None
         case Changed(by_chance=False), Changed() if (one.slot, one.key) == (other.slot, other.key):

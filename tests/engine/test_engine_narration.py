@@ -70,3 +70,11 @@ def test_the_partner_is_told_the_offer(state):
         state.apply(state.moves()[0])
     assert state.prompt.startswith("Player 2 must choose an answer. Player 1 chose to offer a")
     assert "; goods offered: apple; goods wanted: none; money offered: 0;" in state.prompt
+
+
+def test_a_roll_is_not_taken_for_a_later_change_to_the_same_number(tmp_path):
+    path = tmp_path / "stall.rules"
+    rolls = "  roll die\n  add die to player_2.wins\nplay:"
+    path.write_text(STALL.replace("play:", rolls) + "track die: 1 to 1 = 1\n")
+    log = Engine(lower(check(assemble(path).file))).start(1).log()
+    assert "Player 2 now has 1 win." in log

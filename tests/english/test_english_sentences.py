@@ -89,7 +89,8 @@ def test_numbers(value, words):
         ),
         (
             "let card = top of deck\nreveal card\nset target to card.value",
-            "Reveal the top card of the deck, then put it back. Set the target to that card's value.",
+            "Reveal the top card of the deck, then put it back. "
+            "Set the target to that card's value.",
         ),
         ("set you.is_asleep to no", "You are no longer asleep."),
         ("ask leader to choose suit", "The leader chooses a suit (hearts or spades)."),
