@@ -66,7 +66,7 @@ def _measures(aim: Claim) -> list[e.Expr]:
         for node in walk.walk(aim.condition)
         if (isinstance(node, e.Word) and node.word in ("win_rate", "seat_advantage"))
         or (isinstance(node, e.Total) and node.function == "mean")
-    ]  # type: ignore[misc]
+    ]
 
 
 def judge(aim: Claim, figures: Figures, bots: str) -> Verdict:

@@ -85,7 +85,7 @@ def _histogram(axes: Any, chart: Histogram) -> None:
     bars = np.arange(values[0] - 0.5, values[-1] + width, width)
     axes.hist(values, bars, weights=counts / counts.sum(), color=BLUE, rwidth=0.88)
     axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
-    axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.set(xlabel=chart.axis, ylabel="Games")
     axes.grid(axis="y")
 

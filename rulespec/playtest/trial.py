@@ -109,7 +109,7 @@ class Trial:
             return []
         if wanted is None:
             # Counted in steps and not in seconds, so that a seed gives one report on any machine.
-            pilot = attrs.evolve(job, setups=job.setups[:1], games=4, detailed=4)
+            pilot = attrs.evolve(job, setups=job.setups[:1], games=2, detailed=2)
             steps = run(self.runner, pilot, self.game).totals[0].tables["steps"][0] / pilot.games
             affordable = SIDE_WORK / (steps + 1) / (self.game.engine.layout.size + STEP_WORDS)
             wanted = max(FEWEST_SIDE_GAMES, min(int(affordable), MOST_SIDE_GAMES))

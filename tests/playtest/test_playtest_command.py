@@ -261,5 +261,5 @@ def test_an_overpowered_cathood_card_tops_the_report(run, write):
     variant = (
         'variant "Bargain" of "cathood":\n  set B04.points to 10\n  set B04.price to [1 pink]\n'
     )
-    data = run("playtest", write(variant), "--bots", "greedy", "--games", 400, "--json").json
+    data = run("playtest", write(variant), "--games", 500, "--json").json
     assert (data["cards"][0]["name"], data["cards"][0]["verdict"]) == ("B04", "strong")
