@@ -448,9 +448,9 @@ LONGEST_LIST = 12
 def joined(one: Fact, other: Fact) -> Fact | None:
     """One fact for two that follow each other, if they read better so: a deal, a payment."""
     match one, other:
-        case Rolled(name, values), Changed(slot, value=value) if (
-            slot.track and name in (slot.track.name, "random")
-        ):
+        case Rolled(name, values), Changed(slot, value=value):
+            if not slot.track or name not in (slot.track.name, "random"):
+                return None
             rolled = tuple(item for item, _ in values)
             return attrs.evolve(other, by_chance=True) if rolled in (value, (value,)) else None
         case Changed(by_chance=False), Changed() if (one.slot, one.key) == (other.slot, other.key):

@@ -305,13 +305,8 @@ def _one_for_each(v: Voice, factor: ex.Expr) -> str | None:
     if isinstance(factor, ex.Convert) and factor.how == "number" and not places.currency(v, factor):
         return groups.some(v, factor.operand, "each").text
     match nouns.resolved(v, factor):
-        case ex.Total(function="count", items=ex.Each(binding=binding)) if (
-            binding.implied and binding.variable.kind and binding.variable.kind.family == "piece"
-        ):
-            sort = v.say("noun.sort", noun=v.noun_of(binding.variable))
-            return groups.quantified(v, groups.of_binding(v, binding, sort), "each").text
         case ex.Total(function="count", items=items):
-            return groups.some(v, items, "each").text
+            return totals.sorts(v, items, "each") or groups.some(v, items, "each").text
         case ex.Uses() as uses:
             return v.say("number.each_use", action=clauses.action_taken(v, uses))
         case ex.Word(word="players"):

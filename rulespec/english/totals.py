@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Literal
+
 import attrs
 
 from rulespec.english import clauses, groups, nouns, places, quantities
@@ -22,7 +24,7 @@ def total(v: Voice, expr: ex.Total, unit: str | None) -> Phrase:
         if places.is_place(items.type) and not isinstance(items.type, types.Many):
             return places.number(v, items)
         held = nouns.phrase(v, expr.items).held
-        things = groups.counted(v, expr.items)
+        things = sorts(v, items, "bare") or groups.counted(v, expr.items)
         if held:
             things = f"{held[1]} {held[0].does(v.say('place.has'))}" if held[0] else held[1]
         return Phrase(v.say("mention.the", noun=v.say("number.of", things=things)))
@@ -32,6 +34,17 @@ def total(v: Voice, expr: ex.Total, unit: str | None) -> Phrase:
         left, right = (quantities.operand(v, item, unit) for item in items.items)
         return Phrase(v.say(f"total.{expr.function}_of_two", left=left, right=right))
     return Phrase(v.say(f"total.{expr.function}", values=nouns.phrase(v, expr.items, unit)))
+
+
+def sorts(v: Voice, items: ex.Expr, how: Literal["each", "bare"]) -> str | None:
+    """`each cube where ...` goes through the kinds of cube, and not through the cubes."""
+    if not (isinstance(items, ex.Each) and items.binding.implied and items.binding.where):
+        return None
+    variable = items.binding.variable
+    if not (variable.kind and variable.kind.family == "piece"):
+        return None
+    noun = v.say("noun.sort", noun=v.noun_of(variable))
+    return groups.quantified(v, groups.of_binding(v, items.binding, noun), how).text
 
 
 def collected(v: Voice, expr: ex.Collect, unit: str | None) -> Phrase:

@@ -6,6 +6,7 @@ from english.wordings import TABLE, acted, english, passage
 from rulespec.english.text import plain
 
 IDLE = "action act:\n  shuffle deck\n"
+GEMS = "piece Gem: 3 red, 3 blue\nplace bag: Gem\n"
 
 
 def told(more, name):
@@ -118,3 +119,8 @@ def test_definitions(more, name, words):
 def test_a_heading_leaves_out_what_tells_nothing(head, phrase, title):
     wording = english(f'{TABLE}{IDLE}rule odd({head}):\n  written "{phrase}"\n  shuffle deck\n')
     assert passage(wording, "odd").title == title
+
+
+def test_counting_sorts_is_not_counting_pieces():
+    said = acted("set target to count(each gem where gem is in bag)", GEMS)
+    assert "the number of kinds of gem" in said
