@@ -34,6 +34,7 @@ class Facts:
         self.rules = rules
         self.names = names
         self._fields: dict[int, tuple[Fact, ...]] = {}
+        self.looked_up = functools.cache(lambda thing: tuple(self._looked_up(thing)))
 
     @functools.cached_property
     def _english(self) -> English:
@@ -99,6 +100,17 @@ class Facts:
                 yield Fact(self.names.label(field), text, "field", minor, is_number)
         if has_wording:
             yield Fact("", " ".join(map(str, self._english.card_text(thing))), "field")
+
+    def _looked_up(self, thing: int) -> Iterator[Fact]:
+        """Its entry in each table whose only key it can be."""
+        for table in self.rules.declarations:
+            if not isinstance(table, Table):
+                continue
+            keys = [one.type for one in (table.subject, *table.parameters) if one]
+            is_keyed = len(keys) == 1 and isinstance(keys[0], types.Thing) and thing in keys[0].ids
+            if is_keyed and (row := table.find((thing,))):
+                text = self.names.value(row.value, table.type)
+                yield Fact(self.names.label(table), text, "field", minor=True)
 
     def _values(self, field: Table, thing: int) -> dict[str, types.Value]:
         """By the words for their keys."""

@@ -229,7 +229,8 @@ class _Composer:
         ]
         label = ", ".join(self.names.value(value, type_) for value, type_ in shows)
         things = (v for v, type_ in shows if isinstance(type_, types.Thing) and isinstance(v, int))
-        facts = (attrs.evolve(fact, minor=True) for id_ in things for fact in self.fields(id_))
+        known = (f for id_ in things for f in (*self.fields(id_), *self.stage.facts.looked_up(id_)))
+        facts = dict.fromkeys(attrs.evolve(fact, minor=True) for fact in known)
         return attrs.evolve(spot, label=label or spot.label, facts=tuple(facts))
 
     # ---- Loops

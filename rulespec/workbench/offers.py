@@ -97,6 +97,10 @@ def _item(move: Move, at: int, item: Item) -> Data:
     type_ = move.form.types[at]
     label = move.form.spelling.words.value(item, type_, None, move.precise)
     held = type_.item if isinstance(type_, types.Many) else type_
+    shown = move.form.option.shown if move.form.option else ()
+    if not shown[at].slot and any(one.slot for one in shown):
+        # The rules gave this value, as they name the loser of a fight: there is nothing to click.
+        return {"label": label, "id": None}
     if isinstance(item, CardAt):
         return {"label": label, "id": item.face or item.place}
     if isinstance(held, types.Number):

@@ -88,7 +88,11 @@ class _Painter:
             "label": spot.label,
             "items": [self.item(item) for item in spot.items],
             "facts": _facts(spot.facts),
-            **_paint(colour_in(" ".join([spot.label, *(fact.text for fact in spot.facts)]))),
+            **_paint(
+                colour_in(
+                    " ".join([spot.label, *(f.text for f in spot.facts if " " not in f.text)])
+                )
+            ),
         }
 
     def board(self, board: Board) -> Data:

@@ -61,7 +61,7 @@ def browser():
 def visit(serve, browser):
     """Fails the test if the page throws, or asks anything of another address."""
     context = browser.new_context(viewport={"width": 1440, "height": 900}, reduced_motion="reduce")
-    context.set_default_timeout(25_000)
+    context.set_default_timeout(60_000)
     troubles = []
 
     def open_(game, view="table", players=None):

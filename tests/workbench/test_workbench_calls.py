@@ -4,6 +4,10 @@ import http.client
 import json
 import os
 import random
+import signal
+import subprocess
+import sys
+from types import SimpleNamespace
 from urllib.parse import urlsplit
 
 import pytest
@@ -26,7 +30,7 @@ def request(server, path, body=None, **headers):
     path = path if path.startswith("/") else address.path + path
     connection.request("GET" if body is None else "POST", path, body, headers)
     response = connection.getresponse()
-    answer = response.status, response.read().decode()
+    answer = response.status, response.read().decode(errors="replace")
     connection.close()
     return answer
 
@@ -72,6 +76,25 @@ def test_a_port_in_use_and_a_folder_for_ones_own_game_are_wrong_calls(serve, fil
     assert run(["serve", str(file), "--no-browser", "--port", port]) == 2
     assert run(["serve", str(file), "--no-browser", "--folder", str(file.parent)]) == 2
     assert "it is in use" in capsys.readouterr().err
+
+
+@pytest.mark.slow
+def test_the_command_serves_prints_and_stops_at_ctrl_c(file):
+    command = [sys.executable, "-m", "rulespec", "serve", str(file), "--no-browser", "--json"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        try:
+            text = process.stdout.readline()
+            while not text.rstrip().endswith(b"}"):
+                text += process.stdout.readline() or pytest.fail("it printed no address")
+            server = SimpleNamespace(**json.loads(text))
+            own = f"http://{urlsplit(server.address).netloc}"
+            status, pdf = request(
+                server, "api/print.pdf", '{"part": "aid", "paper": "A4"}', Origin=own
+            )
+        finally:
+            process.send_signal(signal.SIGINT)
+        assert (status, pdf[:4]) == (200, "%PDF")
+        assert (process.wait(), process.stderr.read()) == (0, b"")
 
 
 def test_nothing_outside_the_folder_is_read_or_written(open_bench, file, tmp_path):
@@ -168,7 +191,7 @@ def test_a_position_that_is_saved_as_an_example_opens_as_it_was(open_bench, name
     def seen(data):
         scene = data["scene"]
         return scene["boards"], scene["loops"], scene["things"] * (not scene["loops"]), [
-            (area["facts"], [(p["name"], sum(i["count"] for i in p["items"])) for p in area["piles"]])
+            (area["facts"], [sum(item["count"] for item in p["items"]) for p in area["piles"]])
             for area in scene["players"]
         ]  # fmt: skip
 

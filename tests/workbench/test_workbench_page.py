@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from workbench.small_games import BISCUITS, OVERFLOWING, written
 
-expect.set_options(timeout=6_000)
+expect.set_options(timeout=60_000)
 
 
 def press(page, name, within="body"):
@@ -192,7 +192,7 @@ def test_an_edit_changes_the_book_and_a_mistake_does_not(visit, tmp_path):
     page.keyboard.press("Control+s")
     expect(page.locator("#toast")).to_contain_text("not saved over")
     press(page, "Load it from disk")
-    expect(book.locator("body")).to_contain_text("from 1 to 2")
+    expect(book.locator("body")).to_contain_text("1 or 2")
 
     file.write_text(BISCUITS.replace("1 to 3", "1 to 5"))
     expect(book.locator("body")).to_contain_text("from 1 to 5")

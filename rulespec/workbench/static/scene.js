@@ -78,11 +78,12 @@ function mat(item) {
 function contents(place, home, isTight) {
   const [first] = place.items;
   if (!first) return place.has_cards ? h("div.card.slot") : h("span.none", {}, "none");
+  const isWordy = place.items.some((item) => major(item.facts, "field").length > 4);
   if (place.is_stack) {
     const look = total(place) > 1 ? "stacked" : "";
-    return first.ids.length ? card(first, look) : back(total(place), look);
+    if (!first.ids.length) return back(total(place), look);
+    return isTight && isWordy ? chip(first) : card(first, look);
   }
-  const isWordy = place.items.some((item) => major(item.facts, "field").length > 4);
   const isCrowded = place.items.length > (isWordy ? MOST_DETAILED : MOST_CARDS);
   return place.items.map((item) => {
     if (item.is_piece) return pieces(item, home, place.name);
