@@ -15,7 +15,7 @@ from rulespec_compiler.semantics import expressions, modifiers, names, notes, si
 from rulespec_compiler.semantics.context import Abandoned, Scope
 from rulespec_compiler.syntax import nodes as n
 
-_MOST_PARTS = 100
+_MOST_PARTS = 200
 
 
 def setting(line: n.Setting, _: e.Variable | None, scope: Scope) -> rules.Setting:
