@@ -111,7 +111,7 @@ class Numbering:
         return bisect.bisect_right(self.blocks, head, key=lambda block: block.start) - 1
 
     def name(self, number: int) -> str:
-        """What a number stands for in any position, such as `advance(a2, a3)`."""
+        """What a number stands for in any position: its action, and the names of its values."""
         if number >= self.first_word:
             return (*_MARKS, *self._names)[number - self.first_word]
         block = self.blocks[self.block_of(number)]

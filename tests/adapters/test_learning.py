@@ -103,7 +103,8 @@ def awkward(tmp_path_factory):
 @pytest.mark.parametrize(("name", "count"), GAMES)
 def test_random_sim(name, count):
     # Each step of that test reads every seat's whole past, so the longest games are cut short.
-    game = openspiel.game(at(name, count), max_steps=600)
+    rules = at(name, count)
+    game = openspiel.game(rules, max_steps=1000 // rules.players)
     pyspiel.random_sim_test(game, num_sims=1, serialize=True, verbose=False)
 
 
