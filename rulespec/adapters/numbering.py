@@ -11,13 +11,14 @@ from __future__ import annotations
 import bisect
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from typing import cast
 
 import attrs
 
 from rulespec.engine import Engine
 from rulespec.engine.moves import Form, Move
 from rulespec.engine.provenance import items_of
-from rulespec.english.play import CardAt, Public
+from rulespec.english.play import CardAt, Item, Public
 from rulespec_compiler.core.expressions import NO_NUMBER
 from rulespec_compiler.core.program import Chance, Decision, Draw
 from rulespec_compiler.model import types
@@ -161,7 +162,7 @@ def _words(value: Public, type_: types.Type) -> Iterator[int]:
         yield from _number(NO_NUMBER if value.position is None else value.position)
     elif isinstance(value, tuple):
         assert isinstance(type_, types.Many)
-        for item in value:
+        for item in cast("tuple[Item, ...]", value):
             yield from _words(item, type_.item)
         yield _LIST_END
     elif isinstance(type_, types.Thing | types.Place):

@@ -53,8 +53,9 @@ class Position:
     def _open(self) -> dict[int, list[_Candidate]]:
         if self._choices is None:
             numbering, choices = self._numbering, dict[int, list[_Candidate]]()
-            for move, odds in self.state.outcomes() or [(move, 1) for move in self.state.moves()]:
-                choices.setdefault(numbering.head(move), []).append(_Candidate(move, odds))
+            outcomes = (_Candidate(move, odds) for move, odds in self.state.outcomes())
+            for one in (*outcomes, *map(_Candidate, self.state.moves())):
+                choices.setdefault(numbering.head(one.move), []).append(one)
             self._choices = choices
         return self._choices
 
