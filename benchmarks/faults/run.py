@@ -85,7 +85,7 @@ def trial(fault: Fault, seed: int) -> tuple[str | None, str | None]:
     found, games = None, 0
     if not groups <= BY_PLAY:
         found = verdict(fault, review(base, games=0, examples=False))
-    if not groups & BY_PLAY:
+    if not (groups & BY_PLAY or "table-gap" in fault.codes):  # The engine gives that code too.
         return found, None
     is_unseen = not set(fault.codes).isdisjoint(NOT_SEEN)
     counts = [None] if is_unseen else list(reversed(base.player_counts))

@@ -53,6 +53,7 @@ class Reading:
             case rules.Define() | rules.Ranking():
                 for line in walk.find(contents_of(named), s.Line):
                     facts = self._note("guard", line.guard, {}, line)
+                    self.lines.append((line, facts))
                     if isinstance(line, rules.Criterion) and line.how == "require":
                         self._note("requirement", line.value, facts, line)
             case rules.Ending():

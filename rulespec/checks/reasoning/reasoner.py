@@ -59,6 +59,22 @@ def _any(found: Iterable[Values]) -> Values:
     return functools.reduce(operator.or_, found, v.NOTHING)
 
 
+def _gathers_cards(node: e.Collect) -> bool:
+    """Whether it takes the cards in each owner's place, so that no card can come twice."""
+    match node.bindings:
+        case (
+            owner,
+            e.Binding(source=e.Convert(how="contents", operand=e.Read() as place)) as card,
+        ):
+            is_once = isinstance(owner.source, e.Members | e.Cells) or (
+                isinstance(owner.source, e.Convert) and owner.source.how == "contents"
+            )
+            is_each = key(place.subject) is owner.variable and key(node.value) is card.variable
+            is_cards = all(isinstance(x.source.type, types.Many) for x in node.bindings)
+            return is_once and is_each and is_cards and isinstance(place.what, PlaceFamily)
+    return False
+
+
 class Reasoner:
     """With `any_settings`, a setting may have any value that it allows."""
 
@@ -252,11 +268,9 @@ class Reasoner:
                 return v.between(0, self._passes((node.binding,), facts)[0])
             case e.Collect() if isinstance(node.type, types.Many):
                 most = self._passes(node.bindings, facts)[0]
-                is_plain = all(not isinstance(x.source.type, types.Amount) for x in node.bindings)
-                is_things = isinstance(node.value, e.Local) and isinstance(
-                    node.type.item, types.Thing
-                )
-                return v.between(0, min(most, node.type.most) if is_plain and is_things else most)
+                if _gathers_cards(node):
+                    most = min(most, len(ids_in(node.type)))
+                return v.between(0, most)
             case e.Read(what=rules.Define(value=e.Node() as inner)):
                 return self.size(inner, {}) | v.NO
             case _ if isinstance(node.type, types.Many):

@@ -8,12 +8,12 @@ from __future__ import annotations
 
 import functools
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import Literal
 
 import attrs
 
-from rulespec.checks.reasoning.study import Study, is_own
+from rulespec.checks.reasoning.study import CHANCE, Study, contents_of, is_own
 from rulespec.checks.static.false_claim import decided
 from rulespec_compiler.core import expressions as core
 from rulespec_compiler.core import make
@@ -211,6 +211,42 @@ def _goals(study: Study) -> Iterator[e.Expr]:
         yield from _margins(test, (), study)
     for line in winner.criteria:
         yield from _margins(line.value, _over(winner.variable) or (), study)
+    yield from _brinks(study)
+
+
+def _brinks(study: Study) -> Iterator[e.Expr]:
+    """The numbers that are a fault if they go too far: divisors, and the keys of tables."""
+    lets = {line.variable: line.value for line in study.lines(s.Let)}
+    defines = walk.walk(tuple(map(contents_of, study.declared(rules.Define))))
+    for node in (*study.lines(e.Node), *defines):
+        match node:
+            case e.Arithmetic(operator="/" | "mod"):
+                numbers: list[e.Expr] = [
+                    e.Negative(node.right, type=node.right.type, span=node.span)
+                ]
+            case e.Read(what=rules.Table(is_field=False)):
+                numbers = list(node.arguments)
+            case _:
+                continue
+        for number in numbers:
+            number = _spelt_out(number, lets)
+            bound = {binding.variable for binding in walk.find(number, e.Binding)}
+            free = dict.fromkeys(local.variable for local in walk.find(number, e.Local))
+            loops = [_over(variable) for variable in free if variable not in bound]
+            is_number = isinstance(number.type, types.Number) and not number.type.optional
+            if is_number and all(loops) and len(loops) < 3 and _is_readable(number, study):
+                yield _extreme("max", number, tuple(x for loop in loops for x in loop or ()))
+
+
+def _spelt_out(number: e.Expr, lets: Mapping[e.Variable, e.Expr]) -> e.Expr:
+    match number:
+        case e.Convert(how="fit"):
+            return _spelt_out(number.operand, lets)
+        case e.Negative():
+            return attrs.evolve(number, operand=_spelt_out(number.operand, lets))
+        case e.Local():
+            return lets.get(number.variable, number)
+    return number
 
 
 def _work(word: Literal["+", "-", "*"], left: e.Expr, right: e.Expr) -> e.Expr:
@@ -237,15 +273,16 @@ def _margins(node: e.Expr, around: tuple[e.Binding, ...], study: Study) -> Itera
                 yield from _margins(part, around, study)
         case e.Total(function="any" | "all", items=e.Collect() as items):
             yield from _margins(items.value, (*around, *items.bindings), study)
-        case e.Compare(left=left, right=right) if study.reads(node) and _is_public(node, study):
+        case e.Compare(left=left, right=right) if _is_readable(node, study):
             if all(isinstance(x.type, types.Number) and not x.type.optional for x in (left, right)):
                 word = "min" if node.operator in (">", ">=") and len(around) > 1 else "max"
                 yield _extreme(word, _work("-", left, right), around)
 
 
-def _is_public(node: object, study: Study) -> bool:
-    """Whether it can be read at any decision, by nobody in particular."""
-    return study.sources(node).isdisjoint(("you", "others", "winner", "ending", "chance"))
+def _is_readable(node: object, study: Study) -> bool:
+    """Whether it changes, and can be read at any decision by nobody in particular."""
+    is_personal = study.sources(node) & {"you", "others", "winner", "ending", CHANCE}
+    return bool(study.reads(node)) and not is_personal
 
 
 def _measures(study: Study) -> Iterator[e.Expr]:
@@ -266,5 +303,5 @@ def _reading(named: rules.Track | rules.Define | PlaceFamily, study: Study) -> I
     if isinstance(named, PlaceFamily) or isinstance(named.type, types.Many):
         value = e.Total("count", value, type=types.Number(0), span=NOWHERE)
     is_number = isinstance(value.type, types.Number) and not value.type.optional
-    if is_number and study.reads(value) and _is_public(value, study):
+    if is_number and _is_readable(value, study):
         yield _extreme("max", value, bindings)

@@ -31,7 +31,7 @@ def secret_read(study: Study) -> Iterator[Problem]:
     if not study.survey.hideable:
         return
     shown = {x for line in study.lines(s.Reveal) for x in _places_shown(line.what, study)}
-    for line in study.lines(s.Line):
+    for line, in_view in _in_order(study):
         own: Own = frozenset([key(line.player) if getattr(line, "player", None) else _YOU])  # type: ignore[attr-defined]
         match line:
             case s.Require(condition=test) | s.Offer(guard=e.Node() as test):
@@ -44,7 +44,7 @@ def secret_read(study: Study) -> Iterator[Problem]:
             case _:
                 continue
         for at, read in itertools.islice(
-            _secrets(tuple(tests), own, shown, study), is_own(line.span)
+            _secrets(tuple(tests), own, in_view, study), is_own(line.span)
         ):
             yield Problem(
                 at,
@@ -55,6 +55,32 @@ def secret_read(study: Study) -> Iterator[Problem]:
     for routine in study.routines:
         if routine in study.reached and routine not in study.survey.in_secret:
             yield from _showing(routine.body, (), shown, study)
+
+
+def _in_order(study: Study) -> Iterator[tuple[s.Line, set[PlaceFamily]]]:
+    """Each line as play first meets it, with the places that may lie revealed by then."""
+    met: dict[rules.Routine, None] = {}
+
+    def visit(routine: rules.Routine) -> Iterator[s.Line]:
+        met[routine] = None
+        for line in study.lines(s.Line, [routine]):
+            yield line
+            for callee in study.survey.callees(line):
+                yield from visit(callee) if callee not in met else ()
+
+    tops = (study.rules.routines.get(name) for name in ("setup", "play"))
+    parts = [list(visit(top)) if top else [] for top in tops]
+    # A place that is not dealt afresh may still be in view from an earlier round.
+    shown = {x for line in study.lines(s.Reveal) for x in _places_shown(line.what, study)}
+    revealed: set[PlaceFamily] = set()
+    dealt: set[PlaceFamily] = set()
+    for lines in parts:
+        dealt.clear()
+        for line in lines:
+            if isinstance(line, s.Reveal):
+                revealed.update(_places_shown(line.what, study))
+            dealt.update(study.fills(line) if isinstance(line, s.Deal) else ())
+            yield line, revealed | (shown - dealt)
 
 
 def _places_shown(node: e.Expr, study: Study) -> list[PlaceFamily]:
@@ -110,10 +136,10 @@ def _secrets(
                 given = (one for one in (node.subject, *node.arguments) if one)
                 pairs = zip(rules.inputs(named), given, strict=True)
                 inside |= {variable for variable, one in pairs if key(one) in own}
-            if (named, inside) not in study.made:
+            if (asked := (named, inside, frozenset(shown))) not in study.made:
                 found = _secrets(contents_of(named), inside, shown, study)
-                study.made[named, inside] = next(found, (None, None))[1]
-            if isinstance(read := study.made[named, inside], e.Node):
+                study.made[asked] = next(found, (None, None))[1]
+            if isinstance(read := study.made[asked], e.Node):
                 yield node.span, read  # type: ignore[misc]
     for child in walk.children(node) if node is not None else ():
         yield from _secrets(child, own, shown, study)

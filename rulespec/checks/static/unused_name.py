@@ -58,6 +58,8 @@ def _texts(study: Study) -> Iterator[str]:
             spans += [row.span for row in one.rows.values()]
         for span in spans:
             text = span.source.line(span.line).partition("#")[0]
+            # A variant may have given a definition another value than the one on its line.
+            text = text.partition("=")[0] if isinstance(one, rules.Define) else text
             if not isinstance(one, rules.Example | rules.Section | rules.Claim):
                 yield re.sub(rf"\b{re.escape(one.name)}\b", "", text, count=1)
 
