@@ -90,7 +90,7 @@ class _Painter:
             "facts": _facts(spot.facts),
             **_paint(
                 colour_in(
-                    " ".join([spot.label, *(f.text for f in spot.facts if " " not in f.text)])
+                    " ".join([spot.label, *(f.text for f in spot.facts if " and " not in f.text)])
                 )
             ),
         }
