@@ -138,6 +138,28 @@ def test_a_save_keeps_a_change_on_disk_and_the_line_ends(open_bench, file):
     assert file.read_bytes() == BISCUITS.replace("\n", "\r\n").encode()
 
 
+def test_a_workbook_is_shown_and_a_change_to_it_is_noticed(open_bench, tmp_path):
+    import openpyxl
+
+    file = written(tmp_path, f'{BISCUITS}\ncard Treat from "cards.xlsx#Treats":\n  price: 0 to 9\n')
+
+    def save(name):
+        book = openpyxl.Workbook()
+        book.active.title = "Treats"
+        book.active.append(["name", "price"])
+        book.active.append([name, 3])
+        book.save(file.parent / "cards.xlsx")
+
+    save("Shortbread")
+    bench = open_bench(file)
+    save("Gingersnap")
+    bench.call("rules.poll", {})
+    project = bench.call("rules.read", {})
+    sheet = project["files"][-1]
+    assert "Gingersnap" in project["book"] and "Gingersnap" in sheet["saved"]
+    assert not sheet["editable"]
+
+
 def test_a_game_that_is_broken_from_the_start_can_be_mended(open_bench, tmp_path):
     bench = open_bench(written(tmp_path, "gaem"))
     assert bench.call("rules.read", {})["is_broken"]
