@@ -10,9 +10,9 @@ import attrs
 from rulespec_compiler.core import expressions as c
 from rulespec_compiler.core import make
 from rulespec_compiler.diagnostics import Span, error
-from rulespec_compiler.graph import amounts, contents, definitions, heads, limits, lookups
+from rulespec_compiler.graph import amounts, contents, definitions, heads, implied, limits, lookups
 from rulespec_compiler.graph.context import Env, Lowered, core_type, core_value, fault, overflow
-from rulespec_compiler.model import constants, geometry, types
+from rulespec_compiler.model import constants, types
 from rulespec_compiler.model import expressions as e
 from rulespec_compiler.model.heads import pile_of
 
@@ -105,11 +105,11 @@ def lower(node: e.Expr, env: Env) -> c.Expr:
             fix = "Take it on a line of its own, with `let` or `deal`, and use the result here."
             raise error("misplaced", node.span, message, fix)
         case e.Builtin():
-            return _builtin(node, env)
+            return implied.builtin(node, env)
         case e.Combination():
             return lookups.combination(node, env)
         case e.Convert():
-            return _convert(node, env)
+            return implied.convert(node, env)
         case e.AmountOf() | e.Local():
             raise AssertionError(node)
         case _:
@@ -293,7 +293,7 @@ def _equal(node: e.Compare, env: Env) -> c.Expr:
             make.compare("==", *(x or make.number(0) for x in pair)) for pair in pairs
         )
     if isinstance(node.left, e.Builtin) and node.left.name == "occupant":
-        found = _occupies(lower(node.left.arguments[0], env), lower(node.right, env), env)
+        found = implied.occupies(lower(node.left.arguments[0], env), lower(node.right, env), env)
         if found:
             return found
     left, right = (lookups.face(lower(side, env), env.context) for side in (node.left, node.right))
@@ -302,28 +302,6 @@ def _equal(node: e.Compare, env: Env) -> c.Expr:
     if constants.compares_as_sets(node):
         left, right = make.sort(left), make.sort(right)
     return make.compare("==", left, right)
-
-
-def _place_of(cell: c.Expr, env: Env) -> c.Expr:
-    def find(id_: int | None) -> types.Value:
-        return id_ and constants.place_of(env.world, id_)
-
-    return lookups.tabulate("place", [cell], find, types.Place(frozenset()), env.context)
-
-
-def _occupies(cell: c.Expr, player: c.Expr, env: Env) -> c.Expr | None:
-    """`cell.owner is player` as one look at one sort of piece, if each player has just one."""
-    world, place = env.world, _place_of(cell, env)
-    sorts = world.sorts_in(make.ids(place))
-    owned = {world.things[sort].owner: sort for sort in sorts}
-    if (
-        types.is_optional(player.type)
-        or len(owned) < len(sorts)
-        or not make.ids(player) <= set(owned)
-    ):
-        return None
-    sort = lookups.tabulate(("sort", sorts), [player], owned.get, types.NONE, env.context)
-    return contents.has_piece(place, sort, world)
 
 
 def _is_in(node: e.IsIn, env: Env) -> c.Expr:
@@ -438,79 +416,3 @@ def _total(node: e.Total, env: Env) -> c.Expr:
         assert isinstance(items, c.ListOf)
         return make.arithmetic(node.function, items.items[0], items.items[1])
     return make.fold(node.function, items, overflow(node.span))
-
-
-def _builtin(node: e.Builtin, env: Env) -> c.Expr:
-    context, world = env.context, env.world
-    if node.name in geometry.FUNCTIONS:
-        return lookups.geometric(node, env)
-    if node.name == "distance":
-        one, other = (needed(argument, env) for argument in node.arguments)
-        gap = make.arithmetic("-", one, other, overflow(node.span))
-        size = make.let(
-            gap, lambda it: make.arithmetic("max", it, make.arithmetic("-", make.number(0), it))
-        )
-        return make.assume(size, types.Number(0, make.bounds(size)[1]))
-    subject = lower(node.arguments[0], env)
-    match node.name:
-        case "holder" if isinstance(subject.type, types.Thing):
-            return contents.holder(subject, context)
-        case "holder" | "owner":
-            return lookups.owner(subject, context)
-        case "occupant":
-            return lookups.owner(contents.only(_place_of(subject, env), world), context)
-        case "longest_line":
-            if not make.ids(subject):
-                return make.number(0)
-            grid = world.grid_of(min(make.ids(subject)))
-            return c.LongestLine(
-                subject, grid.cells.ids[0], grid.width, grid.height, type=core_type(node.type)
-            )
-    forwards = node.name == "next"
-    if context.eliminated and make.ids(subject) <= world.player_type.ids:
-
-        def neighbour(player: c.Expr) -> c.Expr:
-            lap = lookups.round_from(world.built_in["Player"], player, forwards, 1, context)
-            found = make.end_of(contents.in_game(lap, context))
-            return make.let(found, lambda it: make.if_(make.is_none(it), player, make.present(it)))
-
-        return make.let(subject, neighbour)
-    return lookups.successor(subject, 1 if forwards else -1, context)
-
-
-def _convert(node: e.Convert, env: Env) -> c.Expr:
-    world, context = env.world, env.context
-    if node.how == "pieces":
-        assert isinstance(node.operand.type, types.Amount)
-        return amounts.as_list(node.operand, env, node.operand.type.sorts)
-    operand = lower(node.operand, env)
-    match node.how:
-        case "fit":
-            return fit(operand, core_type(node.type), node.span, env)
-        case "contents" if isinstance(operand.type, types.Many):
-            place = c.Temp("place", type=operand.type.item)
-            cards = contents.cards(place, world)
-            card = c.Temp("card", type=make.many(cards).item)
-            return make.collect(card, [c.Loop(place, operand), c.Loop(card, cards)])
-        case "contents":
-            return contents.cards(operand, world)
-        case "number":
-            return contents.count(require(operand, node.span), world)
-        case "only":
-            return contents.only(operand, world)
-        case "place" if isinstance(operand.type, types.Many):
-            return make.each(operand, lambda cell: _place_of(cell, env))
-        case "place":
-            return _place_of(operand, env)
-        case "cell":
-            found = contents.holder(operand, context)
-            return within(found, world.group("Cell"), lambda cell: cell)
-        case "cells":
-            return lookups.tabulate(
-                "cells",
-                [operand],
-                lambda line: line and geometry.line_cells(world, line),
-                types.EMPTY,
-                context,
-            )
-    return make.unless_none(operand, lambda one: make.list_of([one]))
