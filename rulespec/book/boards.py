@@ -90,7 +90,7 @@ def _loop(edition: Edition, kind: Kind) -> _Spaces:
 
 
 def _space(number: int, face: Face, card: Face | None) -> _Space:
-    """A space that stands for a card, as a street does for its deed, shows that card's first lines."""
+    """A space that stands for a card, as a street does for its deed, shows its first lines."""
     fields = card.fields[:2] if card else face.fields
     lines = (
         f"{label}: {value}"

@@ -125,7 +125,9 @@ def _cover(
         yield Heading(1, say("on_these_pages"))
         yield Checklist(tuple(here))
     printed = {extra.lower() for extra in extras}
-    others = (k for k in edition.components if k not in kinds and edition.names.kind(k) not in printed)
+    others = (
+        k for k in edition.components if k not in kinds and edition.names.kind(k) not in printed
+    )
     if needed := tuple(filter(None, map(english.component, others))):
         yield Heading(1, say("also_needed"))
         yield Checklist(needed)

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import attrs
 
 from rulespec.book import chapters, summary
-from rulespec.book.document import Document, Heading, Node, Panel, paragraph, sentence, table
+from rulespec.book.document import Document, Heading, Node, Panel, paragraph, sentence
 from rulespec.book.edition import Edition
 from rulespec.book.rulebook import subtitle
 from rulespec.english import grammar

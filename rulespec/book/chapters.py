@@ -14,7 +14,7 @@ import attrs
 from rulespec.book.edition import Edition
 from rulespec.english import grammar
 from rulespec_compiler.model import rules as ru
-from rulespec_compiler.model.world import Grid, Kind, Named, PlaceFamily
+from rulespec_compiler.model.world import Grid, Kind, Named
 
 Role = Literal["components", "setup", "play", "rules", "end"]
 
@@ -56,7 +56,10 @@ class _Arranger:
     def _floats(self, named: Named) -> bool:
         match named:
             case ru.Routine():
-                return (bool(named.mechanic) or named in self.strays) and named.role not in ("setup", "play")
+                return (bool(named.mechanic) or named in self.strays) and named.role not in (
+                    "setup",
+                    "play",
+                )
             case ru.Ranking():
                 return named is not self.edition.rules.winner
             case ru.Track():
@@ -146,7 +149,9 @@ class _Arranger:
         """Whether the game's own rules are written before or in the section, and in or after it."""
         order = self.edition.rules.declarations
         start = order.index(self.edition.section(title)[0])
-        own = [(at, n) for at, n in enumerate(order) if isinstance(n, ru.Routine) and not n.mechanic]
+        own = [
+            (at, n) for at, n in enumerate(order) if isinstance(n, ru.Routine) and not n.mechanic
+        ]
         before = any(at < start or named.section == title for at, named in own)
         return before, any(at > start for at, _ in own)
 

@@ -33,7 +33,11 @@ def _needs(table: Table) -> list[tuple[float, float]]:
         words += [text_width(word) for cell in cells for word in str(cell).split()]
         least = max(words, default=0)
         whole = [text_width(str(cell)) for cell in cells]
-        whole += [text_width(str(head), bold=True)] if min(len(table.head), len(table.rows) + 2) <= 4 else []
+        whole += (
+            [text_width(str(head), bold=True)]
+            if min(len(table.head), len(table.rows) + 2) <= 4
+            else []
+        )
         found.append((least + _CELL_PADDING, max(least, *whole) + _CELL_PADDING))
     return found
 
@@ -89,5 +93,3 @@ def lying(table: Table, width: float) -> Table:
     turned = Table(head, tuple(rows), table.caption)
     cells = (max(text_width(str(cell), True) for cell in row) for row in (table.head, *table.rows))
     return turned if sum(wide + _CELL_PADDING for wide in cells) <= width else table
-
-

@@ -119,7 +119,9 @@ class Document:
 
     @property
     def chapters(self) -> list[Heading]:
-        found = (Heading(1, n.title, n.key) if isinstance(n, Sheet) else n for n in every(self.nodes))
+        found = (
+            Heading(1, n.title, n.key) if isinstance(n, Sheet) else n for n in every(self.nodes)
+        )
         return [node for node in found if isinstance(node, Heading) and node.level == 1]
 
     @property

@@ -35,7 +35,9 @@ def _unindented(block: Block) -> list[Block]:
     last = [part for one in block.items[-1] for part in _unindented(one)]
     after: list[Block] = []
     first = next(sentences(last), None)
-    while first and isinstance(ruling := last[-1], Ruling) and ruling.span.column <= first.span.column:
+    while (
+        first and isinstance(ruling := last[-1], Ruling) and ruling.span.column <= first.span.column
+    ):
         after.insert(0, last.pop())
     return [Listing((*block.items[:-1], tuple(last)), block.numbered), *after]
 

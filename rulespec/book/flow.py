@@ -16,7 +16,6 @@ from rulespec.english.text import Block, Listing, Paragraph, Run
 from rulespec.scene.svg import LINE, Canvas, text_width, wrap
 from rulespec_compiler.model import expressions as ex
 from rulespec_compiler.model import statements as st
-from rulespec_compiler.model.constants import Evaluator, NotConstant
 from rulespec_compiler.model.rules import Routine, Setting
 from rulespec_compiler.model.walk import find
 

@@ -8,8 +8,8 @@ from rulespec.book.document import Figure, listing
 from rulespec.book.edition import Edition
 from rulespec.book.faces import SIDES, Face, faces
 from rulespec.english import grammar
-from rulespec.scene.svg import LINE, Canvas, ink_on, text_width, wrap
 from rulespec.english.survey import contents
+from rulespec.scene.svg import LINE, Canvas, ink_on, text_width, wrap
 from rulespec_compiler.model import expressions as ex
 from rulespec_compiler.model import rules as ru
 from rulespec_compiler.model import types
@@ -54,7 +54,7 @@ def figures(edition: Edition, kind: Kind) -> Iterator[Figure]:
 
 
 def _rows(edition: Edition, kind: Kind, face: Face, found: list[Face]) -> Iterator[tuple[str, str]]:
-    """Each line of the card, with the values that it has on the others and the rules that read it."""
+    """Each line of the card, with its values on the others and the rules that read it."""
     fields = {grammar.capital(edition.names.label(field)): field for field in kind.fields}
     for side, words in zip(SIDES, face.sides, strict=False):
         yield f"{grammar.capital(side)}: {words}", edition.say("on_side", side=side)

@@ -18,15 +18,15 @@ from rulespec.book.edition import Edition
 from rulespec.book.focus import Focus, bookkeeping, shortened
 from rulespec.checks.examples import run_example
 from rulespec.engine import Engine, State
+from rulespec.english import grammar
+from rulespec.english.names import Names
 from rulespec.english.text import Block, Listing, Paragraph, Run, Sentence, sentences
 from rulespec.game import Game
 from rulespec.scene import Scene, Stage, svg_scene, wording
 from rulespec.scene.parts import Area, Item, Pile
-from rulespec.english import grammar
-from rulespec.english.names import Names
-from rulespec_compiler.model.rules import Example
 from rulespec_compiler.diagnostics import Severity
 from rulespec_compiler.model import statements as st
+from rulespec_compiler.model.rules import Example
 from rulespec_compiler.model.walk import find
 
 _PANEL_PADDING = 18
@@ -41,7 +41,9 @@ class Positions:
     def __init__(self, edition: Edition) -> None:
         self.edition = edition
         self.style = edition.theme.style
-        self.engine = functools.cache(lambda game: Engine(game.lower(examples=True), folder=edition.phrases))
+        self.engine = functools.cache(
+            lambda game: Engine(game.lower(examples=True), folder=edition.phrases)
+        )
         self.stage = functools.cache(lambda game: Stage(game.rules))
         self.first_turn = functools.cache(lambda game: playing.first_turn(self.engine(game)))
 
@@ -120,7 +122,11 @@ class Positions:
         if items:
             yield paragraph(say("sample_opening", players=self.edition.players([game.players])))
             yield Listing(items, numbered=True)
-            yield from [] if state.is_over and len(moves) == len(items) else [paragraph(say("sample_goes_on"))]
+            yield from (
+                []
+                if state.is_over and len(moves) == len(items)
+                else [paragraph(say("sample_goes_on"))]
+            )
 
 
 def _supposes_again(example: Example) -> bool:
@@ -139,7 +145,9 @@ def _legend(focus: Focus) -> list[str]:
         return not world.things[card].title and " " in known[card].label
 
     on_grids = {id_ for grid in world.grids if grid.edges for id_ in grid.family.cards}
-    cards = [known[id_] for id_ in sorted(focus.things - on_grids) if id_ in known and id_ in world.cards]
+    cards = [
+        known[id_] for id_ in sorted(focus.things - on_grids) if id_ in known and id_ in world.cards
+    ]
     lines = [
         f"{grammar.capital(card.label)}: {wording.facts(facts).removesuffix('.')}."
         for card in cards
@@ -176,7 +184,9 @@ def _tidied(scene: Scene, names: Names) -> Scene:
     def tidy(part: _Part) -> _Part:
         facts = tuple(f for f in part.facts if f.sort == "track" and f.name not in hidden)
         piles = tuple(
-            shortened(pile, names.world, () if _is_heap(pile, names) else [i.thing for i in pile.items])
+            shortened(
+                pile, names.world, () if _is_heap(pile, names) else [i.thing for i in pile.items]
+            )
             for pile in part.piles
             if pile.items
         )

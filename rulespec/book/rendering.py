@@ -11,7 +11,7 @@ import functools
 import re
 import traceback
 import zlib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -23,8 +23,7 @@ from markupsafe import Markup, escape
 
 from rulespec.book import columns
 from rulespec.book.theme import BUILT_IN, Theme, line_of
-from rulespec.english.text import Table
-from rulespec.scene.svg import Picture, ink_on, text_width, writable
+from rulespec.scene.svg import Picture, ink_on, writable
 from rulespec_compiler.diagnostics import RulesError, Source, error
 from rulespec_compiler.syntax.decoding import decode
 

@@ -8,8 +8,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 
-import attrs
-
 from rulespec.book import chapters, flow, keys, shown, summary
 from rulespec.book.document import (
     Anchor,
@@ -131,7 +129,10 @@ class _Writer:
         passage, title = self.edition.passages[named], self.edition.title(named)
         blocks: Sequence[Block] = passage.blocks
         if isinstance(named, Kind):
-            several = len(named.ids) > 1 or self.edition.rules.world.things[min(named.ids, default=0)].count > 1
+            several = (
+                len(named.ids) > 1
+                or self.edition.rules.world.things[min(named.ids, default=0)].count > 1
+            )
             about = grammar.capital(self.edition.names.kinds(named)) if several else title
             blocks = self.set_aside(about, blocks)
             if (first := next(sentences(blocks), None)) and first.is_prose:
@@ -244,19 +245,34 @@ class _Writer:
             yield from self.passage(named)
         box = tuple(filter(None, map(self.english.component, edition.components)))
         yield from [Checklist(box)] if box else []
-        described = [named for named in of(Kind, Grid) if named in edition.components or isinstance(named, Grid)]
+        described = [
+            named
+            for named in of(Kind, Grid)
+            if named in edition.components or isinstance(named, Grid)
+        ]
         for named in described:
             yield from self.passage(named)
             if isinstance(named, Kind):
                 yield from keys.figures(edition, named)
-        groups = ("kinds", Kind), ("places", PlaceFamily), ("tracks", ru.Track), ("powers", ru.Power)
+        groups = (
+            ("kinds", Kind),
+            ("places", PlaceFamily),
+            ("tracks", ru.Track),
+            ("powers", ru.Power),
+        )
         for word, class_ in groups:
             self.where = self.say(word)
-            items = tuple(filter(None, (tuple(self.passage(n)) for n in of(class_) if n not in described)))
+            items = tuple(
+                filter(None, (tuple(self.passage(n)) for n in of(class_) if n not in described))
+            )
             if items:
                 yield Heading(2, self.where, f"book--{word}")
                 yield Listing(items, numbered=False)  # type: ignore[arg-type]
-        rest = [named for named in chapter.items if named in chapter.terms or isinstance(named, ru.Table)]
+        rest = [
+            named
+            for named in chapter.items
+            if named in chapter.terms or isinstance(named, ru.Table)
+        ]
         if terms := tuple(node for named in rest for node in self.passage(named)):
             yield Panel("term", terms)
 

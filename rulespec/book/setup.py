@@ -9,16 +9,14 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Callable, Iterator
 
-from rulespec.book.document import table
 from rulespec.book.edition import Edition
 from rulespec.english import grammar
 from rulespec.english.names import Names
-from rulespec.english.text import Table
 from rulespec.game import Game
 from rulespec_compiler.model import expressions as ex
-from rulespec_compiler.model.walk import find
 from rulespec_compiler.model import rules as ru
 from rulespec_compiler.model.constants import Evaluator, NotConstant
+from rulespec_compiler.model.walk import find
 from rulespec_compiler.model.world import Kind
 
 

@@ -93,7 +93,9 @@ class Theme:
             groups = tomllib.loads(self._source.text)
         except tomllib.TOMLDecodeError as trouble:
             found = re.search(r"line (\d+)", str(trouble))
-            at = line_of(self._source, int(found[1]) if found else self._source.text.count("\n") + 1)
+            at = line_of(
+                self._source, int(found[1]) if found else self._source.text.count("\n") + 1
+            )
             fix = 'Write each value as `name = "value"` under [colours], [type] or [words].'
             raise error("bad-theme", at, f"This cannot be read: {trouble}.", fix) from None
         for name, group in groups.items():

@@ -94,7 +94,9 @@ def words(data, format_):
     if format_ == "pdf":
         text = " ".join(page.extract_text() for page in pypdf.PdfReader(io.BytesIO(data)).pages)
     else:
-        page = MarkdownIt().enable("table").render(data.decode()) if format_ == "md" else data.decode()
+        page = (
+            MarkdownIt().enable("table").render(data.decode()) if format_ == "md" else data.decode()
+        )
         text = "".join(_Text(page).parts)
     return " ".join(text.split())
 
