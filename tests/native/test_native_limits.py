@@ -71,7 +71,7 @@ def test_a_list_too_long_for_native_code_is_left_to_the_interpreter():
 
 
 def test_a_random_move_is_found_without_listing_them_all():
-    engine = game_with("choose k in 1 to 1_000_000_000_000", "set total to k")
+    engine = game_with("choose j in 1 to 3000", "choose k in 1 to 100_000", "set total to j + k")
     assert set(first_batch(engine).results) == {playouts.FINISHED}
 
 
@@ -122,18 +122,18 @@ def test_counting_reports_a_fault_alike_on_both_engines():
 @pytest.mark.parametrize(
     "lines",
     [
-        ["set total to count(each k in (1 to 4_000_000_000_000_000) where k mod 7 is die)"],
-        ["choose k in 1 to 4_000_000_000_000_000 where k mod 1_000_003 is die + 1_000_003 - total"],
+        ["set total to sum(j * k mod 7 for each j in (die to 1500) for each k in (1 to 99_999))"],
+        ["choose j in 1 to 900", "choose k in 1 to 99_999 where j * k mod 99_991 is die"],
     ],
 )
-def test_ctrl_c_stops_a_step_that_would_take_years(lines):
+def test_ctrl_c_stops_a_step_that_takes_long(lines):
     engine = game_with(*lines)
     native.native_of(engine).code(playouts.build_for())
     usual = signal.signal(signal.SIGALRM, signal.default_int_handler)
     try:
         signal.setitimer(signal.ITIMER_REAL, 0.05)
         with pytest.raises(KeyboardInterrupt):
-            first_batch(engine)
+            first_batch(engine, range(10_000))
     finally:
         signal.setitimer(signal.ITIMER_REAL, 0)
         signal.signal(signal.SIGALRM, usual)
