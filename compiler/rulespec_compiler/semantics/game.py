@@ -49,6 +49,8 @@ def check(
     file: n.File, players: int | None = None, settings: Mapping[str, object] | None = None
 ) -> rules.Rules:
     """Raises `RulesError` with every mistake, or `UsageError` for a wrong count or setting."""
+    if any(found.code == "variant-conflict" for found in file.problems):
+        raise RulesError(*file.problems)  # What is left is half of each variant, and no game.
     context = examine(file, players, settings)
     if context.problems:
         raise RulesError(*context.problems)
