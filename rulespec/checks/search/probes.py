@@ -197,7 +197,7 @@ def _over(subject: e.Variable | None) -> tuple[e.Binding, ...] | None:
 
 
 def _goals(study: Study) -> Iterator[e.Expr]:
-    hints = (one for one in study.declared(rules.Define) if one.in_a_program)
+    hints = (one for one in study.declared(rules.Define) if one.name == "outlook")
     outlooks = [reading for define in hints for reading in _reading(define, study)]
     winner = study.rules.winner
     assert winner
