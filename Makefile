@@ -44,4 +44,5 @@ $(READY): requirements.txt pyproject.toml
 	test -x $(BIN)/pip || "$(PYTHON)" -m venv .venv
 	$(PIP) --requirement requirements.txt
 	$(PIP) --no-deps --no-build-isolation --editable .
+	$(BIN)/python -m compileall -q rulespec compiler
 	touch $@
