@@ -204,7 +204,8 @@ def _goals(study: Study) -> Iterator[e.Expr]:
     if leads := [lead for line in winner.criteria if (lead := _lead(line, winner, study))]:
         total = functools.reduce(lambda one, other: _work("+", one, other), leads)
         weight = e.Constant(LEAD_WEIGHT, type=types.Number(LEAD_WEIGHT, LEAD_WEIGHT), span=NOWHERE)
-        yield _work("+", outlooks[0], _work("*", weight, total)) if outlooks else total
+        # An outlook is costly to read, so it is not watched a second time by itself.
+        yield _work("+", outlooks.pop(0), _work("*", weight, total)) if outlooks else total
     yield from outlooks
     tests = [claim.condition for claim in study.rules.claims if claim.strength != "aim"]
     for test in filter(None, (*tests, *(ending.condition for ending in study.rules.endings))):
