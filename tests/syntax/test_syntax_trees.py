@@ -53,6 +53,7 @@ def test_the_sample_has_every_node_that_a_file_can_hold():
     assert file.problems == ()
     kinds = {k for k in vars(n).values() if isinstance(k, type) and issubclass(k, n.Node)}
     unwritten = {n.Node, n.Expr, n.Line, n.Declaration, n.Broken, n.CellChange, n.RowRemoval}
+    unwritten.add(n.Language)
     assert kinds - {type(node) for node in [*walk(file), *file.comments]} == unwritten
 
 

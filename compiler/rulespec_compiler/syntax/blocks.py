@@ -8,7 +8,7 @@ from __future__ import annotations
 import attrs
 
 from rulespec_compiler.diagnostics import Diagnostic, RulesError, Source, error, nearest
-from rulespec_compiler.syntax import grammar
+from rulespec_compiler.syntax import grammar, version
 from rulespec_compiler.syntax import nodes as n
 from rulespec_compiler.syntax.build import build
 from rulespec_compiler.syntax.mistakes import explain, misplaced, run_on
@@ -40,7 +40,7 @@ _UNDER: dict[type[n.Line], Families] = {
     n.Insert: _PATCH,
     n.Replace: _PATCH,
 }
-_NOTES = (n.Prose, n.Ruling, n.Written)
+_TAKES_NO_NOTES = (n.Prose, n.Ruling, n.Written, n.Language)
 _TYPE_WORDS = frozenset({"rule", "power", "place", "text", "number"})
 
 
@@ -72,18 +72,25 @@ def read_line(words: list[Word], families: Families, source: Source) -> n.Node:
 class Reader:
     source: Source
     problems: list[Diagnostic] = attrs.Factory(list)
+    lines_read: int = 0
 
     def block(self, entries: list[Entry], families: Families) -> list[n.Line]:
         lines: list[n.Line] = []
         waiting = entries[::-1]
         while waiting and len(self.problems) < MAX_PROBLEMS:
             entry = waiting.pop()
+            self.lines_read += 1
             if entry.problem:
                 self.problems.append(entry.problem)
             try:
                 line = self._line(entry.words, families)
             except RulesError as mistake:
                 lines.append(self._broken(entry, families, mistake.diagnostics[0]))
+                continue
+            if isinstance(line, n.Language):
+                wrong = version.mistake_in(line.version.value, line.span, self.lines_read == 1)
+                self.problems += filter(None, [wrong])
+                self._remarks(line, entry, waiting)
                 continue
             if entry.opens_block:
                 inner = families_under(line)
@@ -170,7 +177,8 @@ class Reader:
             is_remark = word.kind == "PROSE" or word.text in known
             if not is_remark and not self._fits(under, _ANY):
                 is_remark = nearest(word.text, known) is not None
-            (remarks if is_remark and not isinstance(line, _NOTES) else strays).append(under)
+            is_remark = is_remark and not isinstance(line, _TAKES_NO_NOTES)
+            (remarks if is_remark else strays).append(under)
         if strays:
             if isinstance(line, n.Use) and self._fits(strays[0], _UNDER[n.Use]):
                 message = "A colon is missing at the end of this line."

@@ -37,6 +37,7 @@ _PLAIN: dict[str, Callable[..., n.Node]] = {
     "given": n.Given,
     "grid": n.Grid,
     "in_turn_order": n.InOrder,
+    "language": n.Language,
     "let": n.Let,
     "mechanic": n.Mechanic,
     "member": n.Member,

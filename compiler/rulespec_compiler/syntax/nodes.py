@@ -654,6 +654,13 @@ class Expect(Line):
 
 
 @attrs.frozen
+class Language(Line):
+    """`language version 1`. It says how to read a file, and is not among the file's lines."""
+
+    version: Number
+
+
+@attrs.frozen
 class Comment(Node):
     text: str
 

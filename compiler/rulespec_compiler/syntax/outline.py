@@ -13,6 +13,7 @@ import attrs
 
 from rulespec_compiler.diagnostics import Diagnostic, Source, Span, error
 from rulespec_compiler.syntax.nodes import Comment
+from rulespec_compiler.syntax.version import refuse_newer
 from rulespec_compiler.syntax.words import CLOSERS, INVISIBLE, OPENERS, Word, split, stretch
 
 MAX_NESTING = 30
@@ -46,8 +47,10 @@ class Entry:
 
 
 def outline(source: Source) -> tuple[list[Entry], list[Comment]]:
-    """Raises RulesError only for nesting too deep to follow."""
+    """Raises RulesError only for a newer language, and for nesting too deep to follow."""
     lines, comments = _lines(source)
+    if lines:
+        refuse_newer(" ".join(word.text for word in lines[0].words[:3]), lines[0].span(source))
     entries = []
     index = 0
     while index < len(lines):

@@ -51,6 +51,7 @@ FAMILIES = {
 
 EXAMPLES = {
     "declaration": (
+        "language version 1",
         'game "Pig":',
         'section "Scoring"',
         "setting goal: 1 to 100 = 50",

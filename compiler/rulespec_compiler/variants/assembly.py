@@ -76,7 +76,11 @@ class _Assembly:
             if not path.is_file():
                 raise UsageError(f"There is no file `{path}`.")
             self.files[key] = self.parse(path)
-        return self.files[key]
+        file = self.files[key]
+        if file.problems and not file.lines:
+            # It was refused as a whole, so nothing else can be said about it.
+            raise RulesError(*file.problems)
+        return file
 
     def ancestry(self, path: Path) -> list[n.File]:
         """The base game, then each variant on the way to this file."""
