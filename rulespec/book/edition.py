@@ -7,7 +7,7 @@ sample round are for the number of players that the game was loaded with.
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
 import attrs
 
@@ -42,6 +42,18 @@ def _unindented(block: Block) -> list[Block]:
     return [Listing((*block.items[:-1], tuple(last)), block.numbered), *after]
 
 
+@attrs.frozen
+class Occasion:
+    """A number of players and the settings that an example gives: what a game is compiled for."""
+
+    players: int
+    settings: frozenset[tuple[str, str]] = frozenset()
+
+    @classmethod
+    def of(cls, example: Example) -> Occasion:
+        return cls(example.players, frozenset(example.settings.items()))
+
+
 class Edition:
     """`width` is that of the text in points, which pictures are laid out to fit."""
 
@@ -53,23 +65,15 @@ class Edition:
         self.warnings: list[Diagnostic] = []
         has_phrases = theme.folder and (theme.folder / phrasebook.FILE).is_file()
         self.phrases = theme.folder if theme.folder and has_phrases else game.folder
-        self._games = {(game.players, frozenset[tuple[str, str]]()): game}
-        self._wordings: dict[Game, English] = {}
-        fullest = self.game_for(game.player_counts[-1])
-        self.rules = fullest.rules
-        self.english = self.english_of(fullest)
+        self._games = {Occasion(game.players): game}
+        self.rules = self.game_for(Occasion(game.player_counts[-1])).rules
+        self.english = English(self.rules, self.phrases)
         self.names = self.english.names
 
-    def game_for(self, players: int, settings: Mapping[str, str] | None = None) -> Game:
-        key = players, frozenset((settings or {}).items())
-        if key not in self._games:
-            self._games[key] = self.game.replace(players, settings)
-        return self._games[key]
-
-    def english_of(self, game: Game) -> English:
-        if game not in self._wordings:
-            self._wordings[game] = English(game.rules, self.phrases)
-        return self._wordings[game]
+    def game_for(self, occasion: Occasion) -> Game:
+        if occasion not in self._games:
+            self._games[occasion] = self.game.replace(occasion.players, dict(occasion.settings))
+        return self._games[occasion]
 
     @functools.cached_property
     def passages(self) -> dict[Named, Passage]:

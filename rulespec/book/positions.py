@@ -12,19 +12,20 @@ from typing import TypeVar
 
 import attrs
 
-from rulespec.book import playing
+from rulespec.book import playing, setup
 from rulespec.book.document import Figure, Heading, Node, Panel, listing, paragraph
-from rulespec.book.edition import Edition
+from rulespec.book.edition import Edition, Occasion
 from rulespec.book.focus import Focus, bookkeeping, shortened
 from rulespec.checks.examples import run_example
 from rulespec.engine import Engine, State
 from rulespec.english import grammar
 from rulespec.english.names import Names
 from rulespec.english.text import Block, Listing, Paragraph, Run, Sentence, sentences
+from rulespec.english.wording import English
 from rulespec.game import Game
 from rulespec.scene import Scene, Stage, svg_scene, wording
 from rulespec.scene.parts import Area, Item, Pile
-from rulespec_compiler.diagnostics import Severity
+from rulespec_compiler.diagnostics import Diagnostic, Severity
 from rulespec_compiler.model import statements as st
 from rulespec_compiler.model.rules import Example
 from rulespec_compiler.model.walk import find
@@ -37,39 +38,70 @@ _HAND = 13
 _Part = TypeVar("_Part", Area, Item)
 
 
-class Positions:
-    def __init__(self, edition: Edition) -> None:
-        self.edition = edition
+@attrs.frozen
+class Played:
+    """What one occasion adds to the book. `examples` are by their place among all the game's."""
+
+    players: int
+    examples: dict[int, Panel | Diagnostic]
+    column: dict[str, str] | None
+    start: tuple[Figure, ...]
+    sample_round: tuple[Node, ...]
+
+
+def play(edition: Edition, occasion: Occasion) -> Played:
+    game, every = edition.game_for(occasion), enumerate(edition.rules.examples)
+    positions = _Positions(edition, game)
+    has_column = not occasion.settings and len(game.player_counts) > 1
+    return Played(
+        game.players,
+        {at: positions.example(at) for at, one in every if Occasion.of(one) == occasion},
+        dict(setup.column(edition, game, positions.removed())) if has_column else None,
+        tuple(positions.at_the_start()) if game is edition.game else (),
+        tuple(positions.sample_round()) if game is edition.game else (),
+    )
+
+
+class _Positions:
+    """The game is compiled only if something is asked for that needs it."""
+
+    def __init__(self, edition: Edition, game: Game) -> None:
+        self.edition, self.game = edition, game
         self.style = edition.theme.style
-        self.engine = functools.cache(
-            lambda game: Engine(game.lower(examples=True), folder=edition.phrases)
-        )
-        self.stage = functools.cache(lambda game: Stage(game.rules))
-        self.first_turn = functools.cache(lambda game: playing.first_turn(self.engine(game)))
 
-    def scene(self, game: Game, state: State) -> Scene:
-        return self.stage(game).scene(playing.OpenHands(state))
+    @functools.cached_property
+    def engine(self) -> Engine:
+        return Engine(self.game.lower(examples=True), folder=self.edition.phrases)
 
-    def examples(self) -> Iterator[Node]:
-        edition = self.edition
-        for at, named in enumerate(edition.rules.examples):
-            game = edition.game_for(named.players, named.settings)
-            example, engine = game.rules.examples[at], self.engine(game)
-            script = next(one for one in engine.program.scripts if one.example is example)
-            result = run_example(engine, script)
-            if result.failure or not (result.before and result.after):
-                assert result.failure
-                fix = f"{result.failure.fix} Until then the rulebook leaves it out."
-                failure = attrs.evolve(result.failure, severity=Severity.WARNING, fix=fix)
-                edition.warnings.append(edition.game.assembled.blame(failure))
-                continue
-            english = edition.english_of(game)
-            passage = english.passage(example)
-            scenes = self.scene(game, result.before), self.scene(game, result.after)
-            focus = Focus(example, english.names, *scenes)
-            figures = self._figures(focus, _supposes_again(example))
-            heading = Heading(2, passage.title, passage.key)
-            yield Panel("example", (heading, *_run_on(passage.blocks), *figures))
+    @functools.cached_property
+    def stage(self) -> Stage:
+        return Stage(self.game.rules)
+
+    @functools.cached_property
+    def english(self) -> English:
+        return English(self.game.rules, self.edition.phrases)
+
+    @functools.cached_property
+    def first_turn(self) -> State:
+        return playing.first_turn(self.engine)
+
+    def scene(self, state: State) -> Scene:
+        return self.stage.scene(playing.OpenHands(state))
+
+    def example(self, at: int) -> Panel | Diagnostic:
+        example = self.game.rules.examples[at]
+        script = next(one for one in self.engine.program.scripts if one.example is example)
+        result = run_example(self.engine, script)
+        if result.failure:
+            fix = f"{result.failure.fix} Until then the rulebook leaves it out."
+            failure = attrs.evolve(result.failure, severity=Severity.WARNING, fix=fix)
+            return self.game.assembled.blame(failure)
+        assert result.before and result.after
+        passage = self.english.passage(example)
+        focus = Focus(example, self.english.names, *map(self.scene, (result.before, result.after)))
+        figures = self._figures(focus, _supposes_again(example))
+        heading = Heading(2, passage.title, passage.key)
+        return Panel("example", (heading, *_run_on(passage.blocks), *figures))
 
     def _figures(self, focus: Focus, only_the_end: bool) -> list[Figure]:
         before, after = focus.crop(focus.before), focus.crop(focus.after)
@@ -87,12 +119,11 @@ class Positions:
         return [Figure(picture, caption * (picture is pictures[-1])) for picture in pictures]
 
     def at_the_start(self) -> Iterator[Figure]:
-        game = self.edition.game
-        stage = self.stage(game)
+        game, stage = self.game, self.stage
         has_board = game.rules.world.grids or stage.loops
         # With no board, a table is bare until the first cards are dealt.
-        state = playing.after_setup(self.engine(game)) if has_board else self.first_turn(game)
-        scene = _tidied(self.scene(game, state), stage.names)
+        state = playing.after_setup(self.engine) if has_board else self.first_turn
+        scene = _tidied(self.scene(state), stage.names)
         if any(svg_scene.describe(scene)):
             players = self.edition.players([game.players])
             # A whole table can be taller than a page, so the board is a picture by itself.
@@ -106,17 +137,17 @@ class Positions:
                 words = (listing(svg_scene.describe(part)),)
                 yield Figure(picture, self.edition.say(word, players=players), words)
 
-    def removed(self, game: Game) -> tuple[int, ...]:
+    def removed(self) -> tuple[int, ...]:
         """The cards that the setup takes out of the game."""
-        setup = self.edition.routine("setup")
-        if all(move.destination for move in find(setup.body if setup else (), st.Move)):
+        routine = self.edition.routine("setup")
+        if all(move.destination for move in find(routine.body if routine else (), st.Move)):
             return ()
-        state = self.first_turn(game)
-        return tuple(state.engine.evaluator.table.cards(state.memory, game.rules.world.out))
+        state = self.first_turn
+        return tuple(state.engine.evaluator.table.cards(state.memory, self.game.rules.world.out))
 
     def sample_round(self) -> Iterator[Node]:
-        game, say = self.edition.game, self.edition.say
-        state = self.first_turn(game).copy()
+        game, say = self.game, self.edition.say
+        state = self.first_turn.copy()
         moves = list(itertools.islice(playing.first_round(state), _MOST_MOVES + 1))
         items = tuple((_told(lines),) for lines in moves[:_MOST_MOVES])
         if items:

@@ -6,6 +6,7 @@ the rule that they settle, apart from those about the game as a whole or its com
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Iterable, Iterator, Sequence
 
 from rulespec.book import chapters, flow, keys, shown, summary
@@ -19,6 +20,7 @@ from rulespec.book.document import (
     Node,
     Note,
     Panel,
+    Sheet,
     paragraph,
     sentence,
 )
@@ -33,7 +35,10 @@ _LONGEST_GLOSS = 150
 
 def rulebook(edition: Edition, played: bool = True) -> Document:
     """Without `played`, nothing runs: the book has the rules alone, and no play is shown."""
-    return _Writer(edition, played).document()
+    with shown.shown(edition) if played else contextlib.nullcontext(shown.Shown) as wait:
+        # The summary needs all the words, which are found while the game is played.
+        sheet = summary.sheet(edition)
+        return _Writer(edition, wait()).document(sheet)
 
 
 def subtitle(edition: Edition, part: str) -> str:
@@ -42,9 +47,9 @@ def subtitle(edition: Edition, part: str) -> str:
 
 
 class _Writer:
-    def __init__(self, edition: Edition, played: bool) -> None:
+    def __init__(self, edition: Edition, played: shown.Shown) -> None:
         self.edition = edition
-        self.shown = shown.shown(edition) if played else shown.Shown()
+        self.shown = played
         self.say = edition.say
         self.english = edition.english
         self.where = self.chapter_title = ""
@@ -53,7 +58,7 @@ class _Writer:
         self.general_rulings: list[tuple[str, Ruling]] = []
         self.rulings: dict[str, list[Note]] = {}
 
-    def document(self) -> Document:
+    def document(self, sheet: Sheet) -> Document:
         edition = self.edition
         opening = tuple(self.opening())
         nodes: list[Node] = []
@@ -69,7 +74,7 @@ class _Writer:
         nodes += self.titled("appendix", self.appendix())
         entries = sorted(self.entries, key=lambda entry: entry.term.casefold())
         nodes += self.titled("glossary", [Glossary(tuple(entries))] if entries else [])
-        nodes.append(summary.sheet(edition))
+        nodes.append(sheet)
         return Document(
             edition.rules.title,
             subtitle(edition, "rules"),

@@ -7,7 +7,7 @@ cards that the setup leaves in play, and values that are fixed once the count is
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Mapping
 
 from rulespec.book.edition import Edition
 from rulespec.english import grammar
@@ -20,20 +20,17 @@ from rulespec_compiler.model.walk import find
 from rulespec_compiler.model.world import Kind
 
 
-def by_player_count(
-    edition: Edition, removed: Callable[[Game], tuple[int, ...]]
-) -> Iterator[tuple[str, ...]]:
-    """Each row is a label and then a cell for each count. `removed` gives the cards left out."""
-    counts = edition.rules.player_counts
-    games = map(edition.game_for, counts if len(counts) > 1 else ())
-    columns = [dict(_column(edition, game, removed(game))) for game in games]
-    for label in dict.fromkeys(label for column in columns for label in column):
-        cells = [column.get(label, "–") for column in columns]
+def rows(columns: Mapping[int, Mapping[str, str]]) -> Iterator[tuple[str, ...]]:
+    """From the `column` of each count: a label and its cells, where those are not all alike."""
+    ordered = [columns[players] for players in sorted(columns)]
+    for label in dict.fromkeys(label for one in ordered for label in one):
+        cells = [one.get(label, "–") for one in ordered]
         if len(set(cells)) > 1:
             yield label, *cells
 
 
-def _column(edition: Edition, game: Game, gone: tuple[int, ...]) -> Iterator[tuple[str, str]]:
+def column(edition: Edition, game: Game, gone: tuple[int, ...]) -> Iterator[tuple[str, str]]:
+    """Labels and cells. `gone` are the cards that the setup takes out of the game."""
     world, names = game.rules.world, Names(game.rules)
     for grid in world.grids:
         if not any(isinstance(read.what, ru.Table) for read in find(grid.size, ex.Read)):

@@ -5,6 +5,7 @@ A sheet comes in several versions, the fullest first, so that paper can take the
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Iterable, Sequence
 
 import attrs
@@ -85,6 +86,7 @@ class _Brief:
         self.order = [named for chapter in self.chapters for named in chapter.items]
         self.routines = [named for named in self.order if isinstance(named, ru.Routine)]
         self._told: dict[Named, list[Block]] = {}
+        self.summary = functools.cache(edition.english.summary)
         self.ending = [n for c in self.chapters if c.role == "end" for n in c.items]
 
     def headed(self, word: str, nodes: Iterable[Node]) -> list[Node]:
@@ -130,8 +132,7 @@ class _Brief:
         if full:
             return self.headed("actions", self.told(found))
         lines = [
-            run_in(self.edition.title(one), [Paragraph((self.edition.english.summary(one),))])[0]
-            for one in found
+            run_in(self.edition.title(one), [Paragraph((self.summary(one),))])[0] for one in found
         ]
         return self.headed("actions", lines)
 

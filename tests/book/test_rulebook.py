@@ -147,8 +147,8 @@ def test_a_failing_example_is_reported_and_left_out(fair):
 
 
 def test_what_was_played_is_kept_until_a_source_changes(fair, monkeypatch):
-    first, plays, play = fair.print().data, [], shown._play
-    monkeypatch.setattr(shown, "_play", lambda edition: plays.append(1) or play(edition))
+    first, plays, play = fair.print().data, [], shown._occasions
+    monkeypatch.setattr(shown, "_occasions", lambda edition: plays.append(1) or play(edition))
     assert fair.print().data == first and not plays
     fair.edit("prizes.csv", "Bear", "Teddy")
     assert "Bear" not in fair.read() and plays
