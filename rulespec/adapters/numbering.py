@@ -18,7 +18,7 @@ import attrs
 from rulespec.engine import Engine
 from rulespec.engine.moves import Form, Move
 from rulespec.engine.provenance import items_of
-from rulespec.english.play import CardAt, Item, Public
+from rulespec.english.facts import CardAt, Item, Public
 from rulespec_compiler.core.expressions import NO_NUMBER
 from rulespec_compiler.core.program import Chance, Decision, Draw
 from rulespec_compiler.model import types

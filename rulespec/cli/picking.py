@@ -14,7 +14,7 @@ import attrs
 from rulespec.engine import IllegalMove, Move, State
 from rulespec.engine.asking import Choice
 from rulespec.english import grammar
-from rulespec.english.play import CardAt, Item
+from rulespec.english.facts import CardAt, Item
 
 MOST_LISTED = 12
 

@@ -15,7 +15,7 @@ from rulespec.engine.interpreter import Evaluator
 from rulespec.engine.moves import Form, Move, point_to, told_apart
 from rulespec.engine.provenance import items_of
 from rulespec.engine.spelling import Spelling, Wanted
-from rulespec.english.play import CardAt, Item
+from rulespec.english.facts import CardAt, Item
 from rulespec_compiler.core.program import Chance, Draw
 from rulespec_compiler.layout import Memory
 from rulespec_compiler.model import types

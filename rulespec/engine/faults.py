@@ -9,7 +9,8 @@ from rulespec.engine.machine import Halt
 from rulespec.engine.provenance import items_of
 from rulespec.engine.spelling import Json
 from rulespec.english import grammar
-from rulespec.english.play import CardAt, Item, PlayWords
+from rulespec.english.facts import CardAt, Item
+from rulespec.english.play import PlayWords
 from rulespec_compiler.diagnostics import Diagnostic, RulesError
 from rulespec_compiler.layout import Memory
 

@@ -16,7 +16,8 @@ from rulespec.engine.dice import Dice
 from rulespec.engine.journal import Entry, Journal
 from rulespec.engine.machine import Halt, Machine
 from rulespec.engine.spelling import Json
-from rulespec.english import play
+from rulespec.english import log
+from rulespec.english.facts import Ended, Fact, Rolled, Together
 from rulespec_compiler.core import program as graph
 from rulespec_compiler.core.expressions import Slot
 from rulespec_compiler.layout import POINT, Memory
@@ -131,7 +132,7 @@ def _replay_one(
     if engine.is_over(memory) and not was_over and step.kind != "place":
         ending = memory[engine.layout.slots[engine.program.ending].start]
         winners = tuple(engine.evaluator.evaluate(memory, engine.program.winners))
-        journal.entries.append(Entry(0, lambda _: play.Ended(ending, winners)))
+        journal.entries.append(Entry(0, lambda _: Ended(ending, winners)))
 
 
 def record_of(engine: Engine, last: Step) -> list[RecordStep] | None:
@@ -153,11 +154,11 @@ class Reader:
 
     def _restart(self) -> None:
         self._last: Step | None = None
-        self._facts: list[play.Fact] = []
-        self._held: list[play.Fact] = []
+        self._facts: list[Fact] = []
+        self._held: list[Fact] = []
         self._lines: list[str] = []
         self._worded = 0
-        self._latest: play.Fact | None = None
+        self._latest: Fact | None = None
         self._codes: list[str] = []
 
     def _catch_up(self, last: Step) -> None:
@@ -181,27 +182,29 @@ class Reader:
             for entry in step.replayed.entries:
                 fact = entry.tell(reader if is_own else everyone)
                 is_secret = entry.actor and not (is_own and entry.actor - 1 == self._seat)
-                if fact == play.Together(opens=False):
+                if fact == Together(opens=False):
                     self._facts += self._held
                     self._held.clear()
                 (self._held if is_secret else self._facts).append(fact)
         self._last = last
 
-    def facts(self, last: Step) -> list[play.Fact]:
+    def facts(self, last: Step) -> list[Fact]:
         self._catch_up(last)
         return self._facts
 
     def lines(self, last: Step) -> list[str]:
         self._catch_up(last)
-        runs: list[play.Fact] = []
+        runs: list[Fact] = []
         for fact in self._facts[self._worded :]:
-            both = self._latest and play.joined(self._latest, fact)
+            both = self._latest and log.joined(self._latest, fact)
             if both:
                 (runs or self._lines).pop()
             self._latest = both or fact
             runs.append(self._latest)
         self._worded = len(self._facts)
-        self._lines += filter(None, (self._engine.words.fact(fact, self._seat) for fact in runs))
+        self._lines += filter(
+            None, (log.line(self._engine.words, fact, self._seat) for fact in runs)
+        )
         return self._lines[:]
 
     def codes(self, last: Step) -> list[str]:
@@ -219,12 +222,12 @@ def _code(value: object) -> str:
             return value.name
         case graph.Tell():
             return f"line {value.line.span.line}"
-        case play.Rolled(name, values):
+        case Rolled(name, values):
             return f"Rolled({name},{_code(tuple(item for item, _ in values))})"
         case tuple():
             return f"({','.join(map(_code, value))})"
         case int():
             return str(int(value))
-        case _ if isinstance(value, play.Fact):
+        case _ if isinstance(value, Fact):
             return type(value).__name__ + _code(attrs.astuple(value, recurse=False))
     return str(value)

@@ -17,8 +17,8 @@ from rulespec.engine.machine import Raw
 from rulespec.engine.moves import Form, Menu, Move
 from rulespec.engine.provenance import items_of
 from rulespec.engine.sight import is_concealed
-from rulespec.english import play
-from rulespec.english.play import CardAt, Fact, Item, Public
+from rulespec.english import facts
+from rulespec.english.facts import CardAt, Fact, Item, Public
 from rulespec_compiler.core.expressions import Expr, Slot, Value
 from rulespec_compiler.core.program import Enter, Tell
 from rulespec_compiler.layout import Memory
@@ -134,7 +134,7 @@ class Journal:
 
         def tell(reader: int) -> Fact:
             values = (secret[at](reader) if at in secret else v for at, v in enumerate(move.key))
-            return play.Decided(player, option, tuple(values), ordinal)
+            return facts.Decided(player, option, tuple(values), ordinal)
 
         self._add(memory, tell)
 
@@ -146,7 +146,7 @@ class Journal:
             if not (items_of(type_) and item in self._table.all_cards)
         )
         if values:
-            self.publish(memory, play.Rolled(form.action, values))
+            self.publish(memory, facts.Rolled(form.action, values))
 
     # ---- Operations
 
@@ -172,7 +172,7 @@ class Journal:
             cards = tuple(glimpse.told(reader) for glimpse in glimpses)
             if not (keeps_order and all(card.face for card in cards)):
                 cards = _in_order(glimpses, reader)
-            return play.CardsMoved(source, place, underneath, cards)
+            return facts.CardsMoved(source, place, underneath, cards)
 
         return tell
 
@@ -181,12 +181,12 @@ class Journal:
         self._table.swap(memory, one, other)
         self._follow(memory, one, first)
         self._follow(memory, other, second)
-        self._add(memory, lambda reader: play.Swapped(first.told(reader), second.told(reader)))
+        self._add(memory, lambda reader: facts.Swapped(first.told(reader), second.told(reader)))
 
     def shuffle(self, memory: Memory, place: int) -> None:
         self._table.shuffle(memory, place)
         self._chosen = [entry for entry in self._chosen if entry[1].place != place]
-        self.publish(memory, play.Shuffled(place))
+        self.publish(memory, facts.Shuffled(place))
 
     def reveal(self, memory: Memory, cards: Sequence[int], audience: Sequence[int]) -> None:
         self._table.reveal(memory, cards, audience)
@@ -202,7 +202,7 @@ class Journal:
         for place, glimpses in sorted(by_place.items()):
 
             def tell(reader: int, place: int = place, shown: list[Glimpse] = glimpses) -> Fact:
-                return play.Revealed(place, players, _in_order(shown, reader))
+                return facts.Revealed(place, players, _in_order(shown, reader))
 
             self._add(memory, tell)
 
@@ -229,23 +229,23 @@ class Journal:
 
         def tell(reader: int) -> Fact:
             answer = value if told & reader == reader else None
-            return play.Told(operation, players, answer, tuple(one(reader) for one in subjects))
+            return facts.Told(operation, players, answer, tuple(one(reader) for one in subjects))
 
         self._add(memory, tell)
 
     def pieces(self, memory: Memory, sort: int, count: int, source: int, place: int) -> None:
         if source != place:
-            self.publish(memory, play.PiecesMoved(source, place, ((sort, count),)))
+            self.publish(memory, facts.PiecesMoved(source, place, ((sort, count),)))
 
     def store(self, memory: Memory, slot: Slot, key: int | None, value: Any) -> None:
         """Is called before the value is stored."""
         new = int(value) if isinstance(value, int) else tuple(value)
         is_told = slot.track and not slot.track.is_counter
         if is_told and new != self._layout.slots[slot].read(memory, key):
-            self.publish(memory, play.Changed(slot, key, new))
+            self.publish(memory, facts.Changed(slot, key, new))
 
     def enter(self, memory: Memory, operation: Enter, value: int | None) -> None:
-        self.publish(memory, play.Entered(operation, value))
+        self.publish(memory, facts.Entered(operation, value))
 
     def conceal(self, memory: Memory, opens: bool) -> None:
-        self.entries.append(Entry(0, lambda _: play.Together(opens)))
+        self.entries.append(Entry(0, lambda _: facts.Together(opens)))

@@ -19,7 +19,7 @@ from rulespec.engine.machine import Raw, options_of
 from rulespec.engine.provenance import Provenance, items_of, may_be_unseen
 from rulespec.engine.spelling import Json, Spelling
 from rulespec.english import grammar
-from rulespec.english.play import CardAt, Item, Public
+from rulespec.english.facts import CardAt, Item, Public
 from rulespec_compiler.core import expressions as core
 from rulespec_compiler.core.program import Decision, Option
 from rulespec_compiler.layout import Memory

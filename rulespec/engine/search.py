@@ -18,7 +18,7 @@ from rulespec.engine.moves import Menu
 from rulespec.engine.provenance import items_of
 from rulespec.engine.spelling import Pattern, Wanted
 from rulespec.engine.stages import temps_in
-from rulespec.english.play import Item
+from rulespec.english.facts import Item
 from rulespec_compiler.core import expressions as core
 from rulespec_compiler.layout import Memory
 from rulespec_compiler.model import types

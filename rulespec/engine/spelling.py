@@ -13,7 +13,8 @@ from typing import Any
 
 import attrs
 
-from rulespec.english.play import CardAt, Item, PlayWords, Public
+from rulespec.english.facts import CardAt, Item, Public
+from rulespec.english.play import PlayWords
 from rulespec_compiler.core.expressions import NO_NUMBER
 from rulespec_compiler.model import types
 

@@ -26,7 +26,8 @@ from rulespec.engine.sampling import Sampler
 from rulespec.engine.sight import Sight
 from rulespec.engine.spelling import Json, Spelling, Wanted, pattern_of
 from rulespec.english import grammar
-from rulespec.english.play import Fact, PlayWords
+from rulespec.english.facts import Fact
+from rulespec.english.play import PlayWords
 from rulespec_compiler.core import expressions as core
 from rulespec_compiler.core.program import Chance, Decision, Draw, Finish, Program
 from rulespec_compiler.diagnostics import UsageError

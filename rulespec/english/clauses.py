@@ -12,7 +12,7 @@ from collections.abc import Sequence
 import attrs
 
 from rulespec.english import calls, comparisons, grammar, groups, lexicon, marks, nouns, places
-from rulespec.english.names import written, written_for
+from rulespec.english.names import fixed_words, written, written_for
 from rulespec.english.parts import (
     THERE,
     THERE_ARE,
@@ -129,6 +129,17 @@ def truth(
     marked = f"{verb} {mark(what, rest)}" if is_helper else mark(what, found.predicate)
     is_adjective = verb == "is" and " " not in rest
     return Simple(found.subject, marked, adjective=mark(what, rest) if is_adjective else None)
+
+
+def phrased(
+    v: Voice, track: ru.Track, given: dict[ex.Variable, Phrase], value: types.Value
+) -> Simple | None:
+    """One value of a track that is not yes or no, if its phrase is a clause about the owner."""
+    own = written_for(track, value)
+    if own is None or fixed_words(own) or isinstance(track.type, types.Truth):
+        return None
+    subject, predicate = _split(v, own, given)
+    return Simple(subject, predicate) if subject and track.subject else None
 
 
 def _split(v: Voice, own: Written, given: dict[ex.Variable, Phrase]) -> tuple[Phrase | None, str]:

@@ -30,6 +30,8 @@ def compare(v: Voice, expr: ex.Compare, holds: bool) -> Clause:
     other = nouns.resolved(v, right)
     if isinstance(other, ex.Constant) and other.value is None:
         return _absent(v, left, how == "same")
+    if how in ("same", "different") and (own := _in_its_own_words(v, left, right, how == "same")):
+        return own
     if isinstance(left.type, types.Number):
         return (
             _counting(v, left, how, right)
@@ -46,6 +48,14 @@ def compare(v: Voice, expr: ex.Compare, holds: bool) -> Clause:
 
 def _is_figure(v: Voice, expr: ex.Expr) -> bool:
     return quantities.fixed(v, expr) is not None
+
+
+def _in_its_own_words(v: Voice, left: ex.Expr, right: ex.Expr, same: bool) -> Clause | None:
+    read, value = nouns.resolved(v, left), quantities.fixed(v, right)
+    if not (isinstance(read, ex.Read) and isinstance(read.what, ru.Track)) or value is None:
+        return None
+    found = clauses.phrased(v, read.what, nouns.given_to(v, read), value)
+    return clauses.simple(v, found.subject, found.predicate, same) if found else None
 
 
 def _absent(v: Voice, expr: ex.Expr, absent: bool) -> Clause:

@@ -15,7 +15,7 @@ from rulespec_compiler.model import expressions as ex
 from rulespec_compiler.model import types
 from rulespec_compiler.model.notes import Written
 from rulespec_compiler.model.rules import Define, Routine, Rules, Setting, Track
-from rulespec_compiler.model.world import Grid, Kind, Named, Thing
+from rulespec_compiler.model.world import Grid, Kind, Named, PlaceFamily, Thing, World
 
 
 def written(named: Named) -> Written | None:
@@ -46,6 +46,18 @@ def fixed_words(phrase: Written | None) -> str | None:
     if phrase is None or not all(isinstance(part, str) for part in phrase.parts):
         return None
     return "".join(map(str, phrase.parts))
+
+
+def currencies(world: World, nodes: Iterable[object]) -> dict[int, str]:
+    """The sorts of piece that these lines count with a kind of number that has a phrase."""
+    found = {}
+    for node in nodes:
+        match node:
+            case ex.Convert(
+                "amount", ex.Node(type=types.Number(kind=str(kind))), type=types.Amount(sorts)
+            ) if len(sorts) == 1 and written(world.kinds[kind]):
+                found[min(sorts)] = kind
+    return found
 
 
 def column_letter(column: int) -> str:
@@ -216,6 +228,17 @@ class Names:
         if any(family is grid.family for grid in self.world.grids):
             return self.thing(owner)
         return self._owned(family, owner, seat)
+
+    def is_purse(self, family: PlaceFamily) -> bool:
+        """Whether each player has such a place, and keeps its pieces in no other."""
+        players = set(self.world.player_ids)
+        theirs = (
+            one
+            for one in self.world.families
+            if one.subject and one.sorts & family.sorts
+            if isinstance(one.subject.type, types.Thing) and one.subject.type.ids <= players
+        )
+        return list(theirs) == [family]
 
     def track(self, track: Track, owner: int = 0, seat: int | None = None) -> str:
         """ "the target", "your wins". `owner` is the id of its subject, if it has one."""

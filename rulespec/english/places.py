@@ -133,14 +133,7 @@ def inside(v: Voice, expr: ex.Expr) -> str:
 def sole_keeper(v: Voice, expr: ex.Expr) -> ex.Expr | None:
     """The player whose place it is, if players keep these pieces nowhere else."""
     found = read_of(v, expr)
-    if not found or not found[1] or not found[0].sorts or not v.is_player(found[1].type):
-        return None
-    rivals = (
-        family
-        for family in v.world.families
-        if family.subject and v.is_player(family.subject.type) and family.sorts & found[0].sorts
-    )
-    return found[1] if list(rivals) == [found[0]] else None
+    return found[1] if found and v.names.is_purse(found[0]) else None
 
 
 def party(v: Voice, expr: ex.Expr) -> Phrase:

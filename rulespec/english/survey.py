@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from types import UnionType
 
 from rulespec.english import lexicon
-from rulespec.english.names import bare, written
+from rulespec.english.names import bare, currencies
 from rulespec_compiler.model import expressions as ex
 from rulespec_compiler.model import rules as ru
 from rulespec_compiler.model import statements as st
@@ -88,7 +88,7 @@ class Survey:
         self.in_play = [node for host in self.played for node in self.nodes[host]]
         self.uses: dict[Named, list[tuple[Named, object]]] = defaultdict(list)
         self.ended: set[str] = set()
-        self.currencies: dict[int, str] = {}
+        self.currencies = currencies(rules.world, self.in_play)
         self.origins: dict[ex.Variable, ex.Expr] = {}
         self.pairs: dict[ex.Variable, str] = {}
         self.ranked: set[Kind] = set()
@@ -123,11 +123,6 @@ class Survey:
             ):
                 ids = value.type.ids if isinstance(value.type, types.Thing) else ()
                 self.ranked.update(self.rules.world.kinds_of(ids))
-            case ex.Convert(
-                "amount", ex.Node(type=types.Number(kind=str(kind))), type=types.Amount(sorts)
-            ):
-                if len(sorts) == 1 and written(self.rules.world.kinds[kind]):
-                    self.currencies[min(sorts)] = kind
 
     def _note_half_of_a_pair(self, variable: ex.Variable, value: ex.Expr) -> None:
         items = bare(value.items) if isinstance(value, ex.EndOf) else None

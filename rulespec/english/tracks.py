@@ -95,26 +95,41 @@ def _set(v: Voice, line: st.Change) -> str:
     return target.does(v.say("track.is_now", value=said))
 
 
+def at_present(v: Voice, found: Clause) -> str | None:
+    """The clause with "now" or "no longer" in it, if there is a place for that."""
+    if not isinstance(found, Simple):
+        return None
+    verb, _, rest = found.predicate.partition(" ")
+    plain = marks.plain(rest)
+    if verb == "is":
+        is_over = plain.startswith("not ")
+        key = "track.is_no_longer" if is_over else "track.is_now"
+        return found.subject.does(v.say(key, value=rest.replace("not ", "", is_over)))
+    if verb != "has" or plain.startswith(("no ", "not ")):
+        return None
+    if _is_perfect(plain):
+        return found.subject.does(v.say("track.has_now", done=rest))
+    subject = found.subject.as_subject or found.subject.text
+    return v.say("track.now", subject=subject, predicate=found.agreed(found.subject.plural))
+
+
+def _is_perfect(after_has: str) -> bool:
+    return grammar.negated(f"has {after_has}") != f"does not have {after_has}"
+
+
 def now(v: Voice, found: Clause) -> str:
+    """That the clause holds from this step on."""
+    if said := at_present(v, found):
+        return said
     if isinstance(found, Simple):
         verb, _, rest = found.predicate.partition(" ")
         if verb == "has" and rest.startswith("no ") and found.subject.text != "there":
             return found.subject.does(v.say("track.is_left_with", value=rest))
-        plain = marks.plain(rest)
-        if verb == "has" and grammar.negated(f"has {plain}") != f"does not have {plain}":
-            key = "track.counts_as_not" if plain.startswith("not ") else "track.counts_as"
-            done = rest.replace("not ", "", 1) if plain.startswith("not ") else rest
-            return v.say("track.from_now_on", clause=found.subject.does(v.say(key, done=done)))
-        if verb == "is":
-            is_over = marks.plain(rest).startswith("not ")
-            key = "track.is_no_longer" if is_over else "track.is_now"
-            rest = rest.replace("not ", "", 1) if is_over else rest
-            return found.subject.does(v.say(key, value=rest))
-    key = (
-        "track.note"
-        if not isinstance(found, Simple) or not found.subject.owning
-        else "track.from_now_on"
-    )
+        if verb == "has" and marks.plain(rest).startswith("not "):
+            undone = v.say("track.counts_as_not", done=rest.replace("not ", "", 1))
+            return v.say("track.from_now_on", clause=found.subject.does(undone))
+    is_owned = isinstance(found, Simple) and found.subject.owning
+    key = "track.from_now_on" if is_owned else "track.note"
     return v.say(key, clause=clauses.stated_as(v, found))
 
 

@@ -33,8 +33,8 @@ from rulespec.english import (
     tracks,
 )
 from rulespec.english.drafts import Draft
-from rulespec.english.names import written
-from rulespec.english.parts import YOU, Simple, short
+from rulespec.english.names import bare, written
+from rulespec.english.parts import YOU, short
 from rulespec.english.phrasebook import Phrasebook
 from rulespec.english.text import Block, Passage, Sentence, Table
 from rulespec.english.voice import Voice
@@ -202,14 +202,21 @@ class English:
                     return self.line(node)
         return None
 
-    def state_of(self, track: ru.Track, owner: str, holds: bool) -> str:
-        """What a yes-or-no track has just become: "Tuna Terrace is now mortgaged."."""
+    def state_of(self, track: ru.Track, owner: str, value: types.Value) -> str:
+        """What a track with a phrase for the value has become: "Tuna Terrace is now mortgaged."."""
         v, who = self._voice, YOU if owner == "you" else short(marks.clean(owner))
-        found = clauses.truth(v, track, {track.subject: who} if track.subject else {}, holds)
-        is_plain = isinstance(found, Simple) and found.predicate.startswith("is ")
-        return str(
-            drafts.sentence(tracks.now(v, found) if is_plain else clauses.stated_as(v, found))
+        given = {track.subject: who} if track.subject else {}
+        found = clauses.phrased(v, track, given, value) or clauses.truth(
+            v, track, given, bool(value)
         )
+        return str(drafts.sentence(tracks.at_present(v, found) or clauses.stated_as(v, found)))
+
+    def goes_without_saying(self, track: ru.Track, value: types.Value) -> bool:
+        """Whether a library's track is only counting for itself, or going back to its start."""
+        if self._survey.is_bookkeeping(track) and isinstance(track.type, types.Number):
+            return True
+        start = track.start and bare(track.start)
+        return isinstance(start, ex.Constant) and not track.subject and (start.value or 0) == value
 
     def declined(self, line: st.Decide) -> str:
         """What passing turns down: "do business"."""

@@ -16,7 +16,7 @@ from rulespec.engine.moves import Form
 from rulespec.engine.provenance import items_of
 from rulespec.engine.spelling import Pattern, Wanted
 from rulespec.english import grammar
-from rulespec.english.play import CardAt, Item
+from rulespec.english.facts import CardAt, Item
 from rulespec_compiler.diagnostics import RulesError
 from rulespec_compiler.model import types
 

@@ -13,7 +13,7 @@ import attrs
 
 from rulespec.engine import IllegalMove, Move, State
 from rulespec.english import grammar
-from rulespec.english.play import Decided
+from rulespec.english.facts import Decided
 from rulespec.workbench import offers
 from rulespec_compiler.core.program import Decision
 from rulespec_compiler.layout import POINT
