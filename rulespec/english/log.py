@@ -42,10 +42,9 @@ def line(words: PlayWords, fact: Fact, seat: int | None) -> str | None:
     names = words.names
     match fact:
         case Decided(player, option) if option.kind == "pass" and option.span in words.optional:
-            who, what = names.player(player, seat), words.optional[option.span]
-            return words.sentence(
-                "declined", who=who, s=_ending(who), what=words.english.declined(what)
-            )
+            who = names.player(player, seat)
+            what = words.english.declined(words.optional[option.span])
+            return words.sentence("declined", who=who, s=_ending(who), what=what)
         case Decided(player, option, values, ordinal):
             move = words.move(option, values, seat, ordinal=ordinal)
             return words.sentence("decided", who=names.player(player, seat), move=move)
