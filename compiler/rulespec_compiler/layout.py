@@ -192,6 +192,6 @@ def lay_out(program: Program) -> Layout:
         message = f"A position of this game takes more than {MOST_WORDS:,} numbers to hold."
         fix = "Give fewer things a place in order, or a list, of their own."
         raise error("too-large", program.rules.span, message, fix)
-    operations = (step for number in program.graph for step in program.block(number).operations)
+    operations = (step for number in program.blocks for step in program.block(number).operations)
     shadow = take(size) if any(isinstance(step, Conceal) for step in operations) else 0
     return Layout(world, size, mask_words, slots, places, where, seen, batch, shadow)

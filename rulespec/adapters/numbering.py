@@ -144,7 +144,7 @@ def of_outcomes(engine: Engine) -> Numbering:
 
 def _points(engine: Engine, exits: tuple[type, ...]) -> list[int]:
     program = engine.program
-    return [point for point in program.graph if isinstance(program.block(point).exit, exits)]
+    return [point for point in program.blocks if isinstance(program.block(point).exit, exits)]
 
 
 def _has_copies(engine: Engine, forms: list[Form]) -> bool:

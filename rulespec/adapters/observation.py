@@ -47,7 +47,7 @@ class Observation:
         self.parts: dict[str, Part] = {}
         self.size = 0
         self._world, self._moves = world, moves
-        exits = (program.block(point).exit for point in program.graph)
+        exits = (program.block(point).exit for point in program.blocks)
         self._decisions = _index({one.name for one in exits if isinstance(one, Decision)})
         self._endings = _index({world.things[id_].name for id_ in world.group("Ending")})
         for name in ("seat", "to_act", "eliminated"):

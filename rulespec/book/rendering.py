@@ -24,8 +24,8 @@ from markupsafe import Markup, escape
 from rulespec.book import columns
 from rulespec.book.theme import BUILT_IN, Theme, line_of
 from rulespec.scene.svg import Picture, ink_on, writable
+from rulespec_compiler.decoding import decode
 from rulespec_compiler.diagnostics import RulesError, Source, error
-from rulespec_compiler.syntax.decoding import decode
 
 _MARKDOWN = re.compile(r"[\\`*_{}\[\]<>|~$&#]|^[-+=]|(?<=^\d)[.)](?= )|(?<=^\d\d)[.)](?= )")
 

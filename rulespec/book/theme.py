@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from rulespec.scene.svg import Style, contrast
+from rulespec_compiler.decoding import decode
 from rulespec_compiler.diagnostics import (
     Diagnostic,
     RulesError,
@@ -24,7 +25,6 @@ from rulespec_compiler.diagnostics import (
     error,
     suggest,
 )
-from rulespec_compiler.syntax.decoding import decode
 
 BUILT_IN = Path(__file__).with_name("templates")
 FILE = "theme.toml"

@@ -64,7 +64,7 @@ def names_of(option: Option) -> set[str]:
 
 def all_options(program: Program) -> list[tuple[int, Option]]:
     """Each option of each decision, with its block. Tables of options go by this order."""
-    exits = ((number, program.block(number).exit) for number in program.graph)
+    exits = ((number, program.block(number).exit) for number in program.blocks)
     return [
         (number, option)
         for number, decision in exits

@@ -131,9 +131,9 @@ def _describe_moves(w: Packer, program: Program, plans: Sequence[Plan]) -> None:
 
     w.words[OPTION_COUNT] = len(options)
     w.words[MOST_MOVES] = min(WIDEST, SPELLING_ROOM // max(map(length, options), default=1))
-    w.table(FIRST_OPTION, (first.get(number, 0) for number in range(max(program.graph) + 1)))
+    w.table(FIRST_OPTION, (first.get(number, 0) for number in range(max(program.blocks) + 1)))
     passing = {number for number, option in listed if option.kind == "pass"}
-    w.table(MAY_PASS, (int(number in passing) for number in range(max(program.graph) + 1)))
+    w.table(MAY_PASS, (int(number in passing) for number in range(max(program.blocks) + 1)))
     w.table(VALUE_COUNTS, (len(option.shown) for option in options))
     w.table(LISTS, (mask(isinstance(x, types.Many) for x in values(one)) for one in options))
     w.table(THINGS, (mask(map(items_of, values(option))) for option in options))
@@ -165,7 +165,7 @@ def _describe_secrets(w: Packer, engine: Engine) -> None:
             number: w.counted([(x.start, x.stop) for x in engine.sampler.own_words[number]])
             for number in sorted(points & _concealed(program))
         }
-        w.table(LIVE_WORDS, (live.get(number, 0) for number in range(max(program.graph) + 1)))
+        w.table(LIVE_WORDS, (live.get(number, 0) for number in range(max(program.blocks) + 1)))
 
 
 def _concealed(program: Program) -> set[int]:
@@ -175,10 +175,10 @@ def _concealed(program: Program) -> set[int]:
         steps = program.block(number).operations
         return any(isinstance(step, Conceal) and step.opens == opens for step in steps)
 
-    waiting = [number for number in program.graph if conceals(number, True)]
+    waiting = [number for number in program.blocks if conceals(number, True)]
     found = set(waiting)
     for number in waiting:
-        for following in set(program.graph.succ[number]) - found:
+        for following in set(program.successors[number]) - found:
             found.add(following)
             waiting += [] if conceals(following, False) else [following]
     return found

@@ -98,9 +98,9 @@ def _files(given: str) -> list[Path]:
 
 def _formatted(data: bytes, name: str) -> bytes:
     """The same bytes if the text is tidy, whatever their encoding, and otherwise UTF-8."""
+    from rulespec_compiler.decoding import decode
     from rulespec_compiler.diagnostics import Source, Span, error
     from rulespec_compiler.formatting import format_text
-    from rulespec_compiler.syntax.decoding import decode
 
     text = decode(data)
     tidy = format_text(text, name)

@@ -28,7 +28,7 @@ MOST_BLOCKS = 24
 def entrances(program: graph.Program) -> collections.Counter[int]:
     """In how many ways each block is entered from within the function of another."""
     counts: collections.Counter[int] = collections.Counter()
-    for number in program.graph:
+    for number in program.blocks:
         match program.block(number).exit:
             case graph.Jump(to) | graph.Call(entry=to) | graph.Decision(nothing=to):
                 counts[to] += 1

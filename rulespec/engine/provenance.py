@@ -12,9 +12,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from rulespec.engine.machine import options_of
 from rulespec_compiler.core import expressions as core
+from rulespec_compiler.core.exits import exit_parts
 from rulespec_compiler.core.program import Chance, Decision, Option, Program, Store
 from rulespec_compiler.core.walk import children, walk
-from rulespec_compiler.graph.tidy import exit_parts
 from rulespec_compiler.model import types
 
 Temps = Mapping[core.Temp, bool]
@@ -36,7 +36,7 @@ class Provenance:
         """Each slot with what is stored in it, and the head if a player chooses that."""
 
         def find() -> Iterator[tuple[core.Slot, core.Expr, Sequence[core.Clause] | None]]:
-            for block in map(self._program.block, self._program.graph):
+            for block in map(self._program.block, self._program.blocks):
                 for operation in block.operations:
                     if isinstance(operation, Store):
                         yield operation.slot, operation.value, None
@@ -189,7 +189,7 @@ def live_locals(program: Program, point: int) -> set[core.Slot]:
             case Chance(picks=picks, then=then):
                 ways = [(then, [slot for slot, _ in picks])]
             case _:
-                ways = [(following, ()) for following in program.graph.succ[number]]
+                ways = [(following, ()) for following in program.successors[number]]
         for following, written in ways:
             if new := unwritten.difference(written, live, met.setdefault(following, set())):
                 met[following] |= new

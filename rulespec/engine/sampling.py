@@ -75,7 +75,7 @@ class Sampler:
     @functools.cached_property
     def _decisions(self) -> frozenset[int]:
         program = self.evaluator.program
-        return frozenset(n for n in program.graph if isinstance(program.block(n).exit, Decision))
+        return frozenset(n for n in program.blocks if isinstance(program.block(n).exit, Decision))
 
     def _unseen(self, start: Memory, now: Memory, seat: int) -> list[list[int]]:
         """For each batch, the unseen cards, in an order that rests on where they lie alone."""

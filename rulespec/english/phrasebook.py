@@ -13,8 +13,8 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from rulespec.english import grammar, marks
+from rulespec_compiler.decoding import decode
 from rulespec_compiler.diagnostics import RulesError, Source, Span, error, suggest
-from rulespec_compiler.syntax.decoding import decode
 
 FILE = "phrases.toml"
 _BUILT_IN = (FILE, "play.toml")

@@ -17,9 +17,9 @@ from rulespec.lsp.roles import Sort
 from rulespec.lsp.scopes import Suggestion
 from rulespec.lsp.spots import Ruler, Spot, real
 from rulespec_compiler import tables
+from rulespec_compiler.decoding import decode
 from rulespec_compiler.diagnostics import Diagnostic, Severity, Span
 from rulespec_compiler.syntax import nodes as n
-from rulespec_compiler.syntax.decoding import decode
 from rulespec_compiler.syntax.walk import walk
 
 _SEVERITIES = {

@@ -49,7 +49,7 @@ def successors(exit_: graph.Exit) -> Iterator[tuple[int, bool]]:
 
 def regions_of(program: graph.Program, facts: Facts) -> list[list[int]]:
     by_rule: dict[object, list[int]] = collections.defaultdict(list)
-    for number in program.graph:
+    for number in program.blocks:
         by_rule[program.block(number).routine].append(number)
     regions: list[list[int]] = []
     room = 0
@@ -70,7 +70,7 @@ def entries_of(program: graph.Program, regions: list[list[int]]) -> set[int]:
     """The blocks at which a region's function can begin."""
     region_of = {number: at for at, region in enumerate(regions) for number in region}
     entries = {program.entry}
-    for number in program.graph:
+    for number in program.blocks:
         block = program.block(number)
         conceals = any(isinstance(step, graph.Conceal) for step in block.operations)
         for to, is_resumed in successors(block.exit):

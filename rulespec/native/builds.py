@@ -50,7 +50,7 @@ class Tallies:
 
 
 def tallies_of(program: Program) -> Tallies:
-    blocks = {number: program.block(number) for number in program.graph}
+    blocks = {number: program.block(number) for number in program.blocks}
     steps = [*program.claims, *(step for block in blocks.values() for step in block.operations)]
     claims = dict.fromkeys(step.claim for step in steps if isinstance(step, Verify))
     options = [

@@ -8,14 +8,14 @@ from __future__ import annotations
 
 import collections
 import functools
-import hashlib
 import subprocess
 import sys
 
 from rulespec.engine import Engine
-from rulespec.native import assembler, cache, context, fingerprint
+from rulespec.native import assembler, context, fingerprint
 from rulespec.native.builds import Build, tallies_of
 from rulespec.native.code import Buffer, Code, buffer
+from rulespec_compiler import cache
 from rulespec_compiler.core.expressions import Fault
 from rulespec_compiler.layout import Memory
 from rulespec_compiler.model.rules import Claim
@@ -24,6 +24,8 @@ SECONDS_TO_OPTIMISE = 0.25
 SECONDS_PER_BYTE = 1.2e-5
 """What optimising takes, roughly: so long, and so much more for each byte of the quick code."""
 SHARE_SAVED = 0.7
+
+_OBJECT_FILES = cache.Shelf("native", 200_000_000)
 
 
 class Native:
@@ -87,9 +89,7 @@ class Native:
         digests = self._fingerprint.digest(), self._extras(build).digest()
         sources = fingerprint.of_compiler(), fingerprint.of_kernels(build.kernels)
         flags = build.checking, build.counting, build.stepwise, optimised
-        return hashlib.sha256(
-            repr((digests, sources, flags, assembler.host())).encode()
-        ).hexdigest()
+        return cache.key_of(digests, sources, flags, assembler.host())
 
     def _load(self, build: Build, optimised: bool, object_file: bytes) -> Code:
         code = Code(build, object_file, optimised, self.tallies.size)
@@ -97,13 +97,13 @@ class Native:
         return code
 
     def _cached(self, build: Build, optimised: bool) -> Code | None:
-        kept = cache.read(self._key(build, optimised))
+        kept = _OBJECT_FILES.read(self._key(build, optimised))
         return self._load(build, optimised, kept) if kept else None
 
     def _compiled(self, build: Build, optimised: bool) -> Code:
         text = self.assembly(build)
         object_file = (optimised and _optimise_apart(text)) or assembler.assemble(text, optimised)
-        cache.write(self._key(build, optimised), object_file)
+        _OBJECT_FILES.write(self._key(build, optimised), object_file)
         return self._load(build, optimised, object_file)
 
     # ---- Positions

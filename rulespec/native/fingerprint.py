@@ -17,6 +17,7 @@ import attrs
 import rulespec.engine
 import rulespec_compiler
 from rulespec.native import words
+from rulespec_compiler import cache
 from rulespec_compiler.core import expressions as core
 from rulespec_compiler.core import program as graph
 from rulespec_compiler.layout import Layout
@@ -55,7 +56,7 @@ class Fingerprint:
 
     def add_program(self, program: graph.Program, layout: Layout) -> None:
         self.add(program.slots)
-        for number in program.graph:
+        for number in program.blocks:
             self.add((number, program.block(number)))
         self.add((program.entry, program.ending, program.winners, program.score, program.claims))
         self.add(program.yardsticks.playing)
@@ -108,28 +109,17 @@ class Fingerprint:
                 self.add(getattr(value, name))
 
 
-@functools.cache
-def _of_file(path: Path) -> bytes:
-    return hashlib.sha256(path.read_bytes()).digest()
-
-
-@functools.cache
 def of_compiler() -> bytes:
     compiler = Path(rulespec_compiler.__file__).parent
-    folders = (Path(__file__).parent, Path(rulespec.engine.__file__).parent)
-    folders += (compiler / "optimise", compiler / "core")  # type: ignore[assignment]
-    paths = [
-        compiler / "layout.py",
-        *(path for one in folders for path in sorted(one.glob("*.py"))),
-    ]
-    return hashlib.sha256(b"".join(map(_of_file, paths))).digest()
+    engines = Path(__file__).parent, Path(rulespec.engine.__file__).parent
+    return cache.stamp(*engines, *(compiler / name for name in ("optimise", "core", "layout.py")))
 
 
 def of_kernels(kernels: Iterable[Callable[..., Any]]) -> bytes:
     """Their files and the numbers that they use, with those of the kernels that they call."""
     waiting, parts = list(kernels), list[object]()
     for function in waiting:
-        parts += [function.__qualname__, _of_file(Path(inspect.getfile(function)))]
+        parts += [function.__qualname__, cache.stamp(Path(inspect.getfile(function)))]
         for name in function.__code__.co_names:
             value = function.__globals__.get(name)
             if isinstance(value, int | float):

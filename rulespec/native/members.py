@@ -50,7 +50,7 @@ def _constant(unit: Unit, name: str) -> int | list[int]:
         return next((one for one in table.copies.get(card, ()) if one > card), 0)
 
     def waits_at(number: int) -> int:
-        return _WAITS.get(type(program.block(number).exit), 0) if number in program.graph else 0
+        return _WAITS.get(type(program.block(number).exit), 0) if number in program.blocks else 0
 
     constants: dict[str, Callable[[], int | list[int]]] = {
         "size": lambda: unit.size,
@@ -63,7 +63,7 @@ def _constant(unit: Unit, name: str) -> int | list[int]:
         "shadow": lambda: layout.shadow,
         "tally_count": lambda: unit.tallies.size,
         "initial": lambda: layout.initial() + [0] * (unit.size - layout.size),
-        "waits_at": lambda: [waits_at(number) for number in range(max(program.graph) + 1)],
+        "waits_at": lambda: [waits_at(number) for number in range(max(program.blocks) + 1)],
         "first_card": lambda: table.all_cards.start,
         "end_card": lambda: table.all_cards.stop,
         "mask_words": lambda: layout.mask_words,
@@ -90,7 +90,7 @@ def _constant(unit: Unit, name: str) -> int | list[int]:
 def _waiting(w: Writer, *kinds: type) -> Iterator[int]:
     """Gives each block with such an exit, inside the code for it. At any other, the result is 0."""
     b, program = w.b, w.unit.program
-    numbers = [number for number in program.graph if isinstance(program.block(number).exit, kinds)]
+    numbers = [number for number in program.blocks if isinstance(program.block(number).exit, kinds)]
     for number in b.cases(b.load(w.m, POINT), [*numbers, 0]):
         if number:
             yield number

@@ -55,7 +55,7 @@ class Unit:
         )
         self.listings: Lazy[int, Listing] = Lazy(lambda number: Listing(self, number))
         self.returns: dict[core.Slot, set[int]] = collections.defaultdict(set)
-        for number in self.program.graph:
+        for number in self.program.blocks:
             if isinstance(call := self.program.block(number).exit, Call):
                 self.returns[call.link].add(call.then)
         self._statuses = {identity(one): at for at, one in enumerate(faults, context.FIRST_FAULT)}

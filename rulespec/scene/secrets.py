@@ -10,7 +10,7 @@ def has_secrets(state: State, seat: int) -> bool:
     """Whether what the seat is shown could hold something that the others must not see."""
     program, sight = state.engine.program, state.sight(seat)
     world, public = program.rules.world, state.sight(None)
-    operations = (one for block in program.graph for one in program.block(block).operations)
+    operations = (one for block in program.blocks for one in program.block(block).operations)
     return (
         sight.together
         or any(family.visibility in ("owner", "others") for family in world.families)

@@ -14,8 +14,8 @@ import attrs
 
 import rulespec_compiler
 from rulespec import catalog, files
+from rulespec_compiler.decoding import decode
 from rulespec_compiler.diagnostics import UsageError
-from rulespec_compiler.syntax.decoding import decode
 
 SHIPPED = (catalog.FOLDER, Path(rulespec_compiler.__file__).resolve().parent / "library")
 MISSING = ""

@@ -9,7 +9,8 @@ import pytest
 import rulespec
 from native.lockstep import compare_playouts, from_text
 from rulespec import native
-from rulespec.native import assembler, cache, compiled, fingerprint, playouts
+from rulespec.native import assembler, compiled, fingerprint, playouts
+from rulespec_compiler import cache
 
 GAME = """\
 game "Cached":
@@ -27,7 +28,8 @@ winner:
 
 @pytest.fixture
 def folder(tmp_path, monkeypatch):
-    monkeypatch.setattr(cache, "folder", lambda: tmp_path / "native")
+    from_text(GAME)  # The parser comes from the usual cache.
+    monkeypatch.setattr(cache, "home", lambda: tmp_path)
     return tmp_path / "native"
 
 
@@ -65,9 +67,10 @@ def test_a_torn_file_is_made_again(tear, folder, compilations):
 
 
 def test_a_file_under_another_key_is_not_used(folder):
-    cache.write("one", b"code")
-    (folder / "one.code").rename(folder / "other.code")
-    assert cache.read("other") is None
+    shelf = cache.Shelf("native", 2500)
+    shelf.write("one", b"code")
+    (folder / "one").rename(folder / "other")
+    assert shelf.read("other") is None
 
 
 def test_an_upgrade_or_another_processor_compiles_again(compilations, monkeypatch):
@@ -89,10 +92,9 @@ def test_a_cache_that_cannot_be_written_is_done_without(folder):
     assert lengths() == lengths()
 
 
-def test_the_least_used_files_make_room(folder, monkeypatch):
-    monkeypatch.setattr(cache, "MOST_BYTES", 2500)
+def test_the_least_used_files_make_room(folder):
     for key in "abcd":
-        cache.write(key, bytes(1000))
+        cache.Shelf("native", 2500).write(key, bytes(1000))
     assert len(list(folder.iterdir())) == 2
 
 
@@ -117,13 +119,13 @@ def count_apart(prelude):
 
 def test_two_processes_fill_one_cache_at_once(tmp_path):
     prelude = (
-        "import pathlib; from rulespec.native import cache; "
-        f"cache.folder = lambda: pathlib.Path({str(tmp_path)!r})"
+        "import pathlib; from rulespec_compiler import cache; "
+        f"cache.home = lambda: pathlib.Path({str(tmp_path)!r})"
     )
     for process in [count_apart(prelude), count_apart(prelude)]:
         counted = json.loads(process.communicate()[0])
         assert counted["sequences"] == [9, 72, 504] and counted["engine"] == "native"
-    assert [path.suffix for path in tmp_path.iterdir()] == [".code"]
+    assert [path.suffix for path in (tmp_path / "native").iterdir()] == [""]
 
 
 def test_without_llvmlite_the_interpreter_runs_and_says_so_once():

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from rulespec_compiler import cache
 from rulespec_compiler.syntax import grammar, parse_file, parse_text
 
 SAMPLE = Path(__file__).with_name("every_construct.rules").read_text(encoding="utf-8")
@@ -78,17 +79,19 @@ def test_tabs_and_spaces_may_mix_where_the_nesting_is_clear():
     assert (mixed.problems, mixed) == ((), plain)
 
 
-def test_torn_tables_are_built_again(tmp_path):
-    terminals = len(grammar.load(tmp_path).terminals)
-    (kept,) = tmp_path.iterdir()
+def test_torn_tables_are_built_again(tmp_path, monkeypatch):
+    monkeypatch.setattr(cache, "home", lambda: tmp_path)
+    terminals = len(grammar.load().terminals)
+    (kept,) = (tmp_path / "parser").iterdir()
     kept.write_bytes(kept.read_bytes()[:500])
-    assert len(grammar.load(tmp_path).terminals) == terminals
+    assert len(grammar.load().terminals) == terminals
     assert kept.stat().st_size > 500
     written = kept.stat().st_ino
-    assert len(grammar.load(tmp_path).terminals) == terminals
-    assert [path.stat().st_ino for path in tmp_path.iterdir()] == [written]
+    assert len(grammar.load().terminals) == terminals
+    assert [path.stat().st_ino for path in kept.parent.iterdir()] == [written]
 
 
-def test_the_parser_loads_where_nothing_can_be_kept(tmp_path):
+def test_the_parser_loads_where_nothing_can_be_kept(tmp_path, monkeypatch):
     (tmp_path / "home").write_text("a file, so no folder can be made in it")
-    assert grammar.load(tmp_path / "home" / "cache").terminals
+    monkeypatch.setattr(cache, "home", lambda: tmp_path / "home" / "cache")
+    assert grammar.load().terminals

@@ -6,6 +6,7 @@ no place is none, has too little, or is given too much or the wrong things.
 
 from __future__ import annotations
 
+import functools
 from typing import TYPE_CHECKING, Literal
 
 import attrs
@@ -366,7 +367,7 @@ class Yardsticks:
 
 @attrs.frozen(eq=False)
 class Program:
-    """Each node of `graph` has its `Block` as the attribute "block".
+    """`blocks` are by number, and `graph` joins those that can follow one another.
 
     - `twins` gives, for each id, the first card that is the same in play: a copy, unless the
       kind has tracks or places of its own.
@@ -379,7 +380,7 @@ class Program:
     """
 
     rules: rules.Rules
-    graph: nx.DiGraph[int]
+    blocks: dict[int, Block]
     entry: int
     slots: tuple[Slot, ...]
     twins: tuple[int, ...]
@@ -396,5 +397,17 @@ class Program:
     yardsticks: Yardsticks = Yardsticks()
 
     def block(self, number: int) -> Block:
-        block: Block = self.graph.nodes[number]["block"]
-        return block
+        return self.blocks[number]
+
+    @functools.cached_property
+    def successors(self) -> dict[int, list[int]]:
+        from rulespec_compiler.core.exits import successors
+
+        return successors({number: block.exit for number, block in self.blocks.items()})
+
+    @functools.cached_property
+    def graph(self) -> nx.DiGraph[int]:
+        """Playing does without it, since networkx takes longer to import than a game to start."""
+        import networkx as nx
+
+        return nx.DiGraph(self.successors)

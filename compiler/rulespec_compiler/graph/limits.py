@@ -109,7 +109,7 @@ def refuse_slow(program: p.Program) -> None:
         for x in (program.winners, program.score and program.score.body)
         if x
     ]
-    for number in program.graph:
+    for number in program.blocks:
         block = program.block(number)
         span = (block.routine or program.rules).span
         found += [(costs.of(step), span) for step in (*block.operations, block.exit)]

@@ -49,11 +49,11 @@ def lower(game: rules.Rules, examples: bool = False) -> p.Program:
         "values": tuple(_values(env)),
         "readouts": tuple(readouts(env)),
     }
-    graph = tidy.graph(f.drafts, roots, frozenset() if examples else context.survey.hideable)
+    blocks = tidy.blocks(f.drafts, roots, frozenset() if examples else context.survey.hideable)
     program = p.Program(
         rules=game,
-        graph=graph,
-        yardsticks=yardsticks(context, graph, entry),
+        blocks=blocks,
+        yardsticks=yardsticks(context, blocks, entry),
         entry=entry,
         slots=tuple(context.slots),
         twins=_twins(game),

@@ -11,8 +11,8 @@ import networkx as nx
 from rulespec_compiler.core import expressions as c
 from rulespec_compiler.core import make
 from rulespec_compiler.core import program as p
+from rulespec_compiler.core.exits import targets
 from rulespec_compiler.diagnostics import Span
-from rulespec_compiler.graph import tidy
 
 _ENTRY = ""
 """Stands for whatever came before the procedure that is running."""
@@ -117,5 +117,5 @@ class _Outline:
             case p.Return():
                 self.final.setdefault(exit_.link, set()).update(last)
             case _:
-                for following in tidy.targets(exit_):
+                for following in targets(exit_):
                     self._reach(following, last, owner)

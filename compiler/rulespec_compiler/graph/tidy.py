@@ -5,44 +5,15 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 
-import attrs
 import networkx as nx
 
 from rulespec_compiler.core import expressions as c
 from rulespec_compiler.core import make, walk
 from rulespec_compiler.core import program as p
+from rulespec_compiler.core.exits import exit_parts, redirect, successors, targets
 from rulespec_compiler.graph.builder import Draft
 
 Drafts = dict[int, Draft]
-
-
-def targets(exit_: p.Exit) -> list[int]:
-    """The blocks that an exit names. A call names both the callee and what follows it."""
-    found: list[int] = []
-
-    def note(block: int) -> int:
-        found.append(block)
-        return block
-
-    _redirect(exit_, note)
-    return found
-
-
-def _redirect(exit_: p.Exit, to: Callable[[int], int]) -> p.Exit:
-    match exit_:
-        case p.Jump():
-            return p.Jump(to(exit_.to))
-        case p.Branch():
-            return p.Branch(exit_.condition, to(exit_.then), to(exit_.otherwise))
-        case p.Call():
-            return p.Call(to(exit_.entry), exit_.link, to(exit_.then))
-        case p.Chance() | p.Draw():
-            return attrs.evolve(exit_, then=to(exit_.then))
-        case p.Decision():
-            options = tuple(attrs.evolve(option, then=to(option.then)) for option in exit_.options)
-            decline = exit_.decline and attrs.evolve(exit_.decline, then=to(exit_.decline.then))
-            return attrs.evolve(exit_, options=options, decline=decline, nothing=to(exit_.nothing))
-    return exit_
 
 
 def _reachable(drafts: Drafts, roots: Iterable[int]) -> Drafts:
@@ -67,7 +38,7 @@ def _straighten(drafts: Drafts, roots: list[int]) -> Drafts:
         return number
 
     for draft in _reachable(drafts, roots).values():
-        draft.exit = _redirect(draft.exit, skip)
+        draft.exit = redirect(draft.exit, skip)
     drafts = _reachable(drafts, roots)
     ways_in = Counter([*roots, *(to for draft in drafts.values() for to in targets(draft.exit))])
     for number, draft in drafts.items():
@@ -80,33 +51,16 @@ def _straighten(drafts: Drafts, roots: list[int]) -> Drafts:
     return _reachable(drafts, roots)
 
 
-def graph(drafts: Drafts, roots: list[int], secrets: frozenset[int]) -> nx.DiGraph[int]:
+def blocks(drafts: Drafts, roots: list[int], secrets: frozenset[int]) -> dict[int, p.Block]:
     """`secrets` are the cards that a local must not go on naming once nothing will read it."""
     drafts = _straighten(drafts, roots)
-    made: nx.DiGraph[int] = nx.DiGraph()
-    made.add_nodes_from(drafts)
-    ways_back: dict[c.Slot, list[int]] = {}
-    for draft in drafts.values():
-        if isinstance(draft.exit, p.Call):
-            ways_back.setdefault(draft.exit.link, []).append(draft.exit.then)
-    for number, draft in drafts.items():
-        following = targets(draft.exit)[: 1 if isinstance(draft.exit, p.Call) else None]
-        if isinstance(draft.exit, p.Return):
-            following = ways_back[draft.exit.link]
-        made.add_edges_from((number, to) for to in following)
     if secrets:
-        _forget_dead_cards(drafts, made, secrets)
-    for number, draft in drafts.items():
-        made.nodes[number]["block"] = p.Block(tuple(draft.operations), draft.exit, draft.routine)
-    return made
-
-
-def exit_parts(exit_: p.Exit) -> tuple[object, ...]:
-    """The expressions and clauses that an exit evaluates."""
-    if isinstance(exit_, p.Decision):
-        heads = tuple((x.clauses, tuple(shown.value for shown in x.shown)) for x in exit_.options)
-        return exit_.player, exit_.ask_anyway, heads
-    return tuple(walk.children(exit_))
+        exits = {number: draft.exit for number, draft in drafts.items()}
+        _forget_dead_cards(drafts, nx.DiGraph(successors(exits)), secrets)
+    return {
+        number: p.Block(tuple(draft.operations), draft.exit, draft.routine)
+        for number, draft in drafts.items()
+    }
 
 
 def _written_by(exit_: p.Exit) -> list[c.Slot]:

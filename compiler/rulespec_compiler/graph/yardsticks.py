@@ -9,6 +9,7 @@ import networkx as nx
 from rulespec_compiler.core import expressions as c
 from rulespec_compiler.core import make
 from rulespec_compiler.core import program as p
+from rulespec_compiler.core.exits import successors
 from rulespec_compiler.diagnostics import error
 from rulespec_compiler.graph import definitions, values
 from rulespec_compiler.graph.context import Context, Env
@@ -16,7 +17,7 @@ from rulespec_compiler.model import expressions as e
 from rulespec_compiler.model import rules, types, walk
 
 
-def yardsticks(context: Context, graph: nx.DiGraph[int], entry: int) -> p.Yardsticks:
+def yardsticks(context: Context, blocks: dict[int, p.Block], entry: int) -> p.Yardsticks:
     game, env = context.rules, Env(context, peeks=True)
     winner = game.winner
     assert winner
@@ -40,7 +41,7 @@ def yardsticks(context: Context, graph: nx.DiGraph[int], entry: int) -> p.Yardst
         ),
         lowest_wins=any(x.how == "lowest" and x.value is winner.score for x in winner.criteria),
         playing=context.shared("playing", types.TRUTH),
-        turn=_turn(context, graph, entry),
+        turn=_turn(context, blocks, entry),
     )
 
 
@@ -68,9 +69,9 @@ def _averaged(total: e.Total, env: Env) -> c.Function:
     return definitions.function("mean", (), functools.partial(values.lower, total.items), env)
 
 
-def _turn(context: Context, graph: nx.DiGraph[int], entry: int) -> c.Slot | None:
-    for number in nx.bfs_tree(graph, entry):
-        block: p.Block = graph.nodes[number]["block"]
+def _turn(context: Context, blocks: dict[int, p.Block], entry: int) -> c.Slot | None:
+    flow = nx.DiGraph(successors({number: block.exit for number, block in blocks.items()}))
+    for block in map(blocks.__getitem__, nx.bfs_tree(flow, entry)):
         if block.routine not in context.survey.in_setup:
             for step in block.operations:
                 is_turn = isinstance(step, p.Enter) and step.what == "turn"

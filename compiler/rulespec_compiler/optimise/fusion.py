@@ -28,16 +28,15 @@ class Fuser:
         self._done: dict[object, Any] = {}
 
     def program(self, program: graph.Program) -> graph.Program:
-        blocks = program.graph.copy()
-        for number in blocks:
-            block = program.block(number)
-            operations = tuple(map(self._step, block.operations))
-            blocks.nodes[number]["block"] = graph.Block(
-                operations, self._step(block.exit), block.routine
+        blocks = {
+            number: graph.Block(
+                tuple(map(self._step, block.operations)), self._step(block.exit), block.routine
             )
+            for number, block in program.blocks.items()
+        }
         return attrs.evolve(
             program,
-            graph=blocks,
+            blocks=blocks,
             winners=self.expr(program.winners),
             score=program.score and self.function(program.score),
             claims=tuple(map(self._step, program.claims)),

@@ -7,11 +7,8 @@ so a new keyword never takes a name away from an old file.
 
 from __future__ import annotations
 
-import contextlib
 import functools
-import hashlib
 import io
-import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -19,8 +16,8 @@ from typing import Any
 
 import attrs
 import lark
-import platformdirs
 
+from rulespec_compiler import cache
 from rulespec_compiler.syntax.words import RESERVED, Word
 
 STARTS = (
@@ -28,6 +25,8 @@ STARTS = (
     *("criterion", "ability", "change", "cell"),
 )
 END = "$END"
+
+_TABLES = cache.Shelf("parser", 10_000_000)
 
 # The longest run of keywords that could turn out to start with a name is `far as possible`.
 _SECOND_THOUGHTS = 3
@@ -125,19 +124,16 @@ def _terminals() -> dict[str, str]:
 
 @functools.cache
 def _lark() -> lark.Lark:
-    return load(platformdirs.user_cache_path("rulespec", appauthor=False))
+    return load()
 
 
-def load(folder: Path) -> lark.Lark:
-    """The parser, from tables kept in `folder` if they are whole. Building them is slow."""
+def load() -> lark.Lark:
+    """The parser, from the cache if its tables are there. Building them is slow."""
     grammar = Path(__file__).with_name("grammar.lark").read_text(encoding="utf-8")
-    recipe = repr((grammar, STARTS, lark.__version__, sys.version_info[:2])).encode()
-    path = folder / f"parser-{hashlib.sha256(recipe).hexdigest()[:16]}.tables"
-    with contextlib.suppress(OSError):
-        kept = path.read_bytes()
-        if hashlib.sha256(kept[32:]).digest() == kept[:32]:
-            loaded: lark.Lark = lark.Lark.load(io.BytesIO(kept[32:]))
-            return loaded
+    key = cache.key_of(grammar, STARTS, lark.__version__, sys.version_info[:2])
+    if kept := _TABLES.read(key):
+        loaded: lark.Lark = lark.Lark.load(io.BytesIO(kept))
+        return loaded
     parser = lark.Lark(
         grammar,
         parser="lalr",
@@ -148,17 +144,5 @@ def load(folder: Path) -> lark.Lark:
     )
     tables = io.BytesIO()
     parser.save(tables)
-    _keep(path, hashlib.sha256(tables.getvalue()).digest() + tables.getvalue())
+    _TABLES.write(key, tables.getvalue())
     return parser
-
-
-def _keep(path: Path, data: bytes) -> None:
-    partial = path.with_suffix(f".{os.getpid()}.partial")
-    try:
-        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        partial.write_bytes(data)
-        partial.replace(path)
-    except OSError:
-        # A home that cannot be written to only makes the next start slower.
-        with contextlib.suppress(OSError):
-            partial.unlink()

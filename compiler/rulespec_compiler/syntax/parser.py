@@ -6,9 +6,9 @@ from pathlib import Path
 
 import attrs
 
+from rulespec_compiler.decoding import decode
 from rulespec_compiler.diagnostics import Diagnostic, RulesError, Source, Span, error
 from rulespec_compiler.syntax.blocks import MAX_PROBLEMS, TOP, Reader, read_line
-from rulespec_compiler.syntax.decoding import decode
 from rulespec_compiler.syntax.nodes import Expr, File, Line, Node
 from rulespec_compiler.syntax.outline import outline
 from rulespec_compiler.syntax.walk import rewrite

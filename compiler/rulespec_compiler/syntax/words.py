@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import regex
 
+from rulespec_compiler.decoding import plain_lines
 from rulespec_compiler.diagnostics import Source, Span
-from rulespec_compiler.syntax.decoding import plain_lines
 
 RESERVED = frozenset(
     {

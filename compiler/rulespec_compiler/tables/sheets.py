@@ -13,8 +13,8 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from rulespec_compiler.decoding import decode
 from rulespec_compiler.diagnostics import RulesError, Source, Span, error, suggest
-from rulespec_compiler.syntax.decoding import decode
 from rulespec_compiler.tables.cells import name_of
 from rulespec_compiler.tables.columns import Reader, Sheet, tidy
 from rulespec_compiler.tables.records import split_records

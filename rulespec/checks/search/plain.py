@@ -50,7 +50,7 @@ def _play(searched: Searched, luck: random.Random, witnessed: set[Claim]) -> Non
             ending = memory[engine.layout.slots[engine.program.ending].start]
             searched.end(ending, len(result(searched, memory)), trail())
         elif not searched.endless:
-            blocks = map(engine.program.block, engine.program.graph)
+            blocks = map(engine.program.block, engine.program.blocks)
             ticks = (
                 step for block in blocks for step in block.operations if isinstance(step, Tick)
             )

@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Literal
 
 import attrs
+import networkx as nx
 
 from rulespec.checks.reasoning.study import CHANCE, Study, contents_of, is_own
 from rulespec.checks.static.false_claim import decided
@@ -80,7 +81,8 @@ def _probe(study: Study, gauges: list[e.Expr], goals: int) -> Probed:
     program = attrs.evolve(program, rules=game, claims=claims)
     _mark_cases(program, marks)
     _mark_limits(program, study, marks)
-    return Probed(program, marks, functions, goals)
+    # A new program, since the old one remembers the graph from before the marks.
+    return Probed(attrs.evolve(program), marks, functions, goals)
 
 
 # ---- Marks
@@ -105,10 +107,10 @@ def _new_mark(mark: Mark, marks: dict[Claim, list[Mark]]) -> Claim:
 
 
 def _add_after(program: p.Program, more: Callable[[p.Block, p.Operation], p.Verify | None]) -> None:
-    for number in program.graph:
+    for number in program.blocks:
         block = program.block(number)
         steps = (step for one in block.operations for step in (one, more(block, one)) if step)
-        program.graph.nodes[number]["block"] = attrs.evolve(block, operations=tuple(steps))
+        program.blocks[number] = attrs.evolve(block, operations=tuple(steps))
 
 
 def _mark_cases(program: p.Program, marks: dict[Claim, list[Mark]]) -> None:
@@ -131,11 +133,12 @@ def _mark_limits(program: p.Program, study: Study, marks: dict[Claim, list[Mark]
     loops = {x.span: _limit_in(x.repetition.at_most) for x in study.lines(s.Line) if x.repetition}
     offers = {x.call.span: _limit_in(x.at_most) for x in study.lines(s.Offer)}
     used_up: dict[core.Slot, p.Verify] = {}
-    for number in list(program.graph):
+    graph = program.graph.copy()
+    for number in list(program.blocks):
         block = program.block(number)
         for step in block.operations:
             if isinstance(step, p.Tick) and (mark := loops.get(step.fault.span)):
-                _mark_way_out(program, number, _new_mark(mark, marks))
+                _mark_way_out(program, graph, number, _new_mark(mark, marks))
         options = block.exit.options if isinstance(block.exit, p.Decision) else ()
         for test in (x for option in options for x in option.clauses if isinstance(x, core.Test)):
             if test.reason.line is None and (mark := offers.get(test.reason.span)):
@@ -152,17 +155,17 @@ def _mark_limits(program: p.Program, study: Study, marks: dict[Claim, list[Mark]
     _add_after(program, more)
 
 
-def _mark_way_out(program: p.Program, body: int, claim: Claim) -> None:
+def _mark_way_out(program: p.Program, graph: nx.DiGraph[int], body: int, claim: Claim) -> None:
     """The test of a loop's limit is the last branch before its body with several ways in."""
-    graph, at = program.graph, body
+    at = body
     while graph.in_degree(at) == 1:
         (at,) = graph.predecessors(at)
         test = program.block(at)
         if isinstance(branch := test.exit, p.Branch) and _counts_passes(branch.condition):
             new = max(graph) + 1
             marked = p.Block((p.Verify(claim, make.YES),), p.Jump(branch.then), test.routine)
-            graph.add_node(new, block=marked)
-            graph.nodes[at]["block"] = attrs.evolve(test, exit=attrs.evolve(branch, then=new))
+            program.blocks[new] = marked
+            program.blocks[at] = attrs.evolve(test, exit=attrs.evolve(branch, then=new))
             graph.remove_edge(at, branch.then)
             graph.add_edges_from([(at, new), (new, branch.then)])
             return

@@ -54,7 +54,7 @@ class Walker:
         self.keep: Callable[[Start, Buffer], None] | None = None
         self.stride = 8
         self.totals = [0] * native.tallies.size
-        self.move_work = 1 + len(native.program.graph) / 200 + self.code.size / 600
+        self.move_work = 1 + len(native.program.blocks) / 200 + self.code.size / 600
         self.ending_at = native.layout.slots[native.program.ending].start
         blocks = [
             (at, native.program.block(number)) for number, at in native.tallies.blocks.items()
