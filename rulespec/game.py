@@ -9,21 +9,22 @@ from __future__ import annotations
 import contextlib
 import functools
 import os
-from collections.abc import Iterable, Iterator, Mapping
+import threading
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-from rulespec import catalog
-from rulespec_compiler import report, semantics
+from rulespec import catalog, compiled
+from rulespec_compiler import disk
 from rulespec_compiler.diagnostics import RulesError, Source, UsageError
-from rulespec_compiler.model.rules import Rules
-from rulespec_compiler.variants import Assembled, assemble
 
 if TYPE_CHECKING:
     import networkx as nx
 
     from rulespec.engine import Engine, State
     from rulespec_compiler.core.program import Program
+    from rulespec_compiler.model.rules import Rules
+    from rulespec_compiler.variants import Assembled
 
 ENGINES = ("interpreter", "native")
 
@@ -34,6 +35,8 @@ class FaultyRules(RulesError):
     """Reads as it does in the terminal, with each line and its fix."""
 
     def __str__(self) -> str:
+        from rulespec_compiler import report
+
         return "\n\n".join(map(report.render, self.diagnostics))
 
 
@@ -48,26 +51,54 @@ def load(
 
     Raises `RulesError` for mistakes in the rules, and `UsageError` for one in the call.
     """
-    return Rulebase(game, variants).game(players, settings, engine)
+    files, settings = _find(game, variants), dict(settings or {})
+    key = compiled.key_of(files, players, settings)
+    if kept := compiled.recall(key):
+        loaded = Game(_Recalled(files, kept), kept.program.rules, settings, engine)
+        loaded.program = kept.program
+        return loaded
+    with disk.watching() as looks:
+        loaded = Rulebase(files[0], files[1:]).game(players, settings, engine)
+    loaded.on_lowering = functools.partial(compiled.keep, key, looks)
+    return loaded
+
+
+def _find(game: Name, variants: Iterable[Name]) -> tuple[Path, ...]:
+    """The game's file, and then that of each variant."""
+    path = catalog.find_game(game)
+
+    def folders() -> Iterator[Path]:
+        yield path.parent
+        for source in _assemble(path, ()).sources:
+            if Path(source.path).name == catalog.MAIN:
+                yield Path(source.path).parent
+
+    names = [variants] if isinstance(variants, str | os.PathLike) else variants
+    return path, *(catalog.find_variant(name, folders()) for name in names)
+
+
+def _assemble(path: Path, variants: Sequence[Path]) -> Assembled:
+    from rulespec_compiler.variants import assemble
+
+    try:
+        return assemble(path, variants, catalog.bundled)
+    except RulesError as problem:
+        raise FaultyRules(*problem.diagnostics) from None
 
 
 class Rulebase:
     """A game and its variants, read once, and not yet checked for any number of players."""
 
     def __init__(self, game: Name, variants: Iterable[Name] = ()) -> None:
-        self.path = catalog.find_game(game)
-        names = [variants] if isinstance(variants, str | os.PathLike) else variants
-        try:
-            self.variants = tuple(catalog.find_variant(name, self._folders()) for name in names)
-            self.assembled = assemble(self.path, self.variants, catalog.bundled)
-        except RulesError as problem:
-            raise FaultyRules(*problem.diagnostics) from None
+        files = _find(game, variants)
+        self.path, self.variants = files[0], files[1:]
+        self.assembled = _assemble(self.path, self.variants)
 
-    def _folders(self) -> Iterator[Path]:
-        yield self.path.parent
-        for source in assemble(self.path, (), catalog.bundled).sources:
-            if Path(source.path).name == catalog.MAIN:
-                yield Path(source.path).parent
+    @functools.cached_property
+    def origin(self) -> compiled.Origin:
+        folder = Path(self.assembled.file.source.path).parent
+        titles = tuple(variant.title for variant in self.assembled.variants)
+        return compiled.Origin(folder, titles, self.assembled.sources)
 
     @contextlib.contextmanager
     def blaming(self) -> Iterator[None]:
@@ -81,6 +112,8 @@ class Rulebase:
 
     @property
     def player_counts(self) -> range:
+        from rulespec_compiler import semantics
+
         with self.blaming():
             return semantics.player_counts(self.assembled.file)
 
@@ -90,25 +123,42 @@ class Rulebase:
         settings: Mapping[str, object] | None = None,
         engine: str | None = None,
     ) -> Game:
-        if engine not in (None, *ENGINES):
-            raise UsageError(f"The engine is `interpreter` or `native`, not `{engine}`.")
+        from rulespec_compiler import semantics
+
         if players is not None and type(players) is not int:
             raise UsageError(f"The number of players is a whole number, not {players!r}.")
         with self.blaming():
             rules = semantics.check(self.assembled.file, players, settings or {})
-        return Game(self, rules, dict(settings or {}), engine or ENGINES[0])
+        return Game(self, rules, dict(settings or {}), engine)
+
+
+class _Recalled(Rulebase):
+    """From the cache. The syntax tree is read when it is first needed."""
+
+    def __init__(self, files: tuple[Path, ...], kept: compiled.Compiled) -> None:
+        self.path, self.variants = files[0], files[1:]
+        self.origin = kept.origin
+        self._read_tree, self._reading = functools.cache(kept.assembled), threading.Lock()
+
+    @functools.cached_property
+    def assembled(self) -> Assembled:  # type: ignore[override]
+        with self._reading:
+            return self._read_tree()
 
 
 class Game:
     """A game for one number of players and one choice of settings."""
 
     def __init__(
-        self, base: Rulebase, rules: Rules, settings: Mapping[str, object], engine_name: str
+        self, base: Rulebase, rules: Rules, settings: Mapping[str, object], engine: str | None
     ) -> None:
+        if engine not in (None, *ENGINES):
+            raise UsageError(f"The engine is `interpreter` or `native`, not `{engine}`.")
         self.base = base
         self.rules = rules
         self.settings = settings
-        self.engine_name = engine_name
+        self.engine_name = engine or ENGINES[0]
+        self.on_lowering: Callable[[compiled.Compiled], None] | None = None
 
     def __repr__(self) -> str:
         return f"<Game {self.title!r} for {self.players}>"
@@ -116,7 +166,7 @@ class Game:
     @property
     def title(self) -> str:
         """With the titles of its variants."""
-        variants = ", ".join(variant.title for variant in self.assembled.variants)
+        variants = ", ".join(self.base.origin.variant_titles)
         return f"{self.rules.title} ({variants})" if variants else self.rules.title
 
     @property
@@ -134,12 +184,12 @@ class Game:
     @property
     def folder(self) -> Path:
         """Where the base game's file lies."""
-        return Path(self.assembled.file.source.path).parent
+        return self.base.origin.folder
 
     @property
     def sources(self) -> tuple[Source, ...]:
         """Every rules file and spreadsheet that was read."""
-        return (*self.assembled.sources, *self.rules.sheets)
+        return (*self.base.origin.sources, *self.rules.sheets)
 
     def replace(
         self,
@@ -162,7 +212,10 @@ class Game:
 
     @functools.cached_property
     def program(self) -> Program:
-        return self.lower()
+        program = self.lower()
+        if self.on_lowering:
+            self.on_lowering(compiled.Compiled(program, self.base.origin, lambda: self.assembled))
+        return program
 
     @functools.cached_property
     def graph(self) -> nx.DiGraph[Any]:

@@ -34,7 +34,8 @@ class Look(NamedTuple):
 
 @contextlib.contextmanager
 def watching() -> Iterator[list[Look]]:
-    token = _looks.set(looks := [])
+    looks: list[Look] = []
+    token = _looks.set(looks)
     try:
         yield looks
     finally:

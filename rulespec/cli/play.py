@@ -81,7 +81,6 @@ def play(
 
 def _sit(game: Game, state: State, names: list[str], file: Path | None, as_json: bool) -> None:
     from rulespec import bots, saves
-    from rulespec.checks.played.endless_game import cut_off
     from rulespec.cli import output
     from rulespec.cli.faults import save_somewhere
     from rulespec.cli.screen import Screen, result_data
@@ -120,6 +119,8 @@ def _sit(game: Game, state: State, names: list[str], file: Path | None, as_json:
         if file:
             saves.save(game, state.seed, sitting.state.steps(), file)
         if not sitting.state.is_over:
+            from rulespec.checks.played.endless_game import cut_off
+
             output.show_findings([cut_off(game.rules, bots.MOST_DECISIONS)], sys.stderr)
         elif sitting.people or not as_json:
             sitting.finish()

@@ -58,7 +58,7 @@ class Request:
 
 
 def setup_of(game: Game, plans: Sequence[Plan], lane: int = 0) -> Setup:
-    facts = [variant.title for variant in game.assembled.variants], game.players, game.settings
+    facts = list(game.base.origin.variant_titles), game.players, game.settings
     origin = records.hash_sources([*(source.text for source in game.sources), repr(facts)])
     is_native = game.engine_name == "native" and native.is_available()
     return Setup(game.program, origin, seated(plans, game.players), is_native, lane)

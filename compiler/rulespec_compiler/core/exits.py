@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 import attrs
 
@@ -48,7 +48,7 @@ def redirect(exit_: p.Exit, to: Callable[[int], int]) -> p.Exit:
     return exit_
 
 
-def successors(exits: Mapping[int, p.Exit]) -> dict[int, list[int]]:
+def successors(exits: Mapping[int, p.Exit]) -> dict[int, Iterable[int]]:
     """The blocks that can run right after each. A return can go back to any of its callers."""
     ways_back: dict[c.Slot, list[int]] = {}
     for exit_ in exits.values():

@@ -7,6 +7,7 @@ no place is none, has too little, or is given too much or the wrong things.
 from __future__ import annotations
 
 import functools
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Literal
 
 import attrs
@@ -400,7 +401,7 @@ class Program:
         return self.blocks[number]
 
     @functools.cached_property
-    def successors(self) -> dict[int, list[int]]:
+    def successors(self) -> dict[int, Iterable[int]]:
         from rulespec_compiler.core.exits import successors
 
         return successors({number: block.exit for number, block in self.blocks.items()})

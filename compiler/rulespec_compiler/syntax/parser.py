@@ -6,6 +6,7 @@ from pathlib import Path
 
 import attrs
 
+from rulespec_compiler import disk
 from rulespec_compiler.decoding import decode
 from rulespec_compiler.diagnostics import Diagnostic, RulesError, Source, Span, error
 from rulespec_compiler.syntax.blocks import MAX_PROBLEMS, TOP, Reader, read_line
@@ -21,9 +22,8 @@ def parse_file(path: Path, shown_as: str | None = None) -> File:
     """Raises RulesError only if the file cannot be read. Messages call it `shown_as`."""
     name = str(path) if shown_as is None else shown_as
     try:
-        with path.open("rb") as file:
-            # No encoding takes more than four bytes for a character.
-            data = file.read(4 * MAX_CHARACTERS + 8)
+        # No encoding takes more than four bytes for a character.
+        data = disk.read(path, 4 * MAX_CHARACTERS + 8)
     except (OSError, ValueError) as cause:
         reason = getattr(cause, "strerror", None) or "its name is not valid"
         raise error(

@@ -13,6 +13,7 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from rulespec_compiler import disk
 from rulespec_compiler.decoding import decode
 from rulespec_compiler.diagnostics import RulesError, Source, Span, error, suggest
 from rulespec_compiler.tables.cells import name_of
@@ -40,12 +41,13 @@ def read_sheet(path: Path, wanted: Collection[str], at: Span) -> Sheet:
     file, names = file_of(path), frozenset(map(name_of, wanted))
     is_workbook = bool(_WORKBOOK.fullmatch(file.name))
     try:
-        if is_workbook and file.stat().st_size > MOST_WORKBOOK_BYTES:
-            message = f"`{file.name}` is larger than {MOST_WORKBOOK_BYTES // 10**6} MB."
-            raise error("sheet-too-large", at, message, "Save a copy without its pictures.")
-        data = file.read_bytes()
+        data = disk.read(file, MOST_WORKBOOK_BYTES + 1)
     except (OSError, ValueError) as trouble:
         raise _unreadable(file, at, trouble) from None
+    if len(data) > MOST_WORKBOOK_BYTES:
+        message = f"`{file.name}` is larger than {MOST_WORKBOOK_BYTES // 10**6} MB."
+        fix = "Save a copy without its pictures." if is_workbook else "Is it the right file?"
+        raise error("sheet-too-large", at, message, fix)
     if data.startswith(_WORKBOOK_SIGNATURES) and not is_workbook:
         message = f"`{path.name}` is a workbook, and the rules read only .xlsx and CSV files."
         raise error("unreadable-sheet", at, message, "Save it as one of those, and name that file.")

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import attrs
 
+from rulespec_compiler import disk
 from rulespec_compiler.diagnostics import (
     Diagnostic,
     Related,
@@ -102,7 +103,7 @@ class _Assembly:
         written = own.parent / base.value.replace("\\", "/")
         for path in (written, written / "game.rules", Path(f"{written}.rules")):
             # `variant "X" of "cathood"` in cathood.rules can only mean the bundled game.
-            if os.path.isfile(path) and (path == written or path.resolve() != own.resolve()):
+            if disk.is_file(path) and (path == written or path.resolve() != own.resolve()):
                 short = Path(os.path.normpath(path))
                 return short if short.resolve() == path.resolve() else path
         if self.find_game and (bundled := self.find_game(base.value)):
