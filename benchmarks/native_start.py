@@ -2,81 +2,84 @@
 
     python benchmarks/native_start.py
 
-Each start is a new process with a cache folder of its own, timed in CPU seconds up to the end of
-its first game. It needs a Unix system.
+Each start is a new process, timed by the clock until it has played its first game and ended, and is
+the median of five. "Edited" has nothing of the game in the cache. It needs Linux.
 """
 
 import os
-import resource
+import shutil
 import signal
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from pathlib import Path
 
 from rulespec import catalog
 
 PLAY = """
-import pathlib, resource, sys, time
+import resource, sys, time
 import rulespec
-from rulespec.native import cache, native_of, playouts
+from rulespec.native import native_of, playouts
 
-name, games, folder, optimised = sys.argv[1:]
-cache.folder = lambda: pathlib.Path(folder)
-game = rulespec.load(name, engine="native")
-game.program
-lowered = time.process_time()
-native = native_of(game.engine)
+name, games, optimised = sys.argv[1:]
+native = native_of(rulespec.load(name, engine="native").engine)
 native.code(playouts.build_for(), optimised == "yes")
 print("ready", flush=True)
 started = time.perf_counter()
 for batch in playouts.batches(native, range(int(games)), optimised=optimised == "yes"):
     pass
-peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-print(lowered, time.process_time(), time.perf_counter() - started, peak)
+print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
 """
+PIPES = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
 
 
-def start(name, games, folder, optimised=False):
-    command = [sys.executable, "-c", PLAY, name, str(games), folder, "yes" if optimised else "no"]
-    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+def playing(name, games, optimised=False):
+    return [sys.executable, "-c", PLAY, name, str(games), "yes" if optimised else "no"]
 
 
 def finish(process):
-    """CPU time when lowered and at the end, the games' time on the clock, and peak memory."""
+    """The games' time on the clock, and peak memory."""
     out, problems = process.communicate()
     assert process.returncode == 0, problems
-    return [float(word) for word in out.split()[-4:]]
+    return [float(word) for word in out.split()[-2:]]
 
 
-def children_time():
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
+def seconds(command, forget=None, runs=5):
+    times = []
+    for _ in range(runs):
+        for shelf in ("games", "native", "digests") if forget else ():
+            shutil.rmtree(forget / shelf, ignore_errors=True)
+        started = time.perf_counter()
+        subprocess.run(command, check=True, **PIPES)
+        times.append(time.perf_counter() - started)
+    return statistics.median(times)
 
 
-def main(folder):
-    print(f"{'Game':<16}{'Lowered':>9}{'Edited':>9}{'Unchanged':>11}{'Optimised':>11}")
+def starts(cache):
+    print(f"{'':<16}{'From Python':>22}{'rulespec count':>22}{'Edited and':>12}")
+    print(f"{'Game':<16}" + f"{'Edited':>11}{'Unchanged':>11}" * 2 + f"{'optimised':>12}")
     for name in catalog.games():
-        _, cold, _, _ = finish(start(name, 1, folder))
-        runs = [finish(start(name, 1, folder)) for _ in range(3)]
-        lowered, warm = (statistics.median(run[at] for run in runs) for at in (0, 1))
-        before = children_time()
-        finish(start(name, 1, folder, optimised=True))
-        optimised = children_time() - before
-        print(f"{name:<16}{lowered:>9.2f}{cold:>9.2f}{warm:>11.2f}{optimised:>11.2f}", flush=True)
+        counting = [sys.executable, "-m", "rulespec", "count", name, "--depth", "1"]
+        commands = playing(name, 1), counting
+        row = [seconds(command, forget) for command in commands for forget in (cache, None)]
+        optimised = seconds(playing(name, 1, optimised=True), cache, runs=1)
+        print(f"{name:<16}{''.join(f'{one:>11.2f}' for one in row)}{optimised:>12.2f}", flush=True)
+
+
+def long_runs():
+    def start(name, games):
+        return subprocess.Popen(playing(name, games, optimised=True), **PIPES)
 
     name, games = "cat-between-us", 500_000
-    began, ended, alone, peak = finish(start(name, games, folder, optimised=True))
-    pair = [start(name, games, folder, optimised=True) for _ in range(2)]
-    together = [finish(process) for process in pair]
-    by_clock = 2 * alone / max(run[2] for run in together)
-    by_work = 2 * (ended - began) / max(run[1] - run[0] for run in together)
-    print(f"\nTwo processes play {by_clock:.2f}x the games of one ({by_work:.2f}x by CPU time).")
-    fewer = finish(start(name, games // 10, folder, optimised=True))[3]
+    alone, peak = finish(start(name, games))
+    together = max(finish(one)[0] for one in [start(name, games), start(name, games)])
+    print(f"\nTwo processes play {2 * alone / together:.2f}x the games of one.")
+    fewer = finish(start(name, games // 10))[1]
     print(f"Ten times the games take {peak / fewer:.2f}x the memory.")
 
-    process = start("cat-opoly", 10**9, folder, optimised=True)
+    process = start("cat-opoly", 10**9)
     process.stdout.readline()
     time.sleep(0.5)
     sent = time.perf_counter()
@@ -90,5 +93,7 @@ if __name__ == "__main__":
         # As in an installed package, Python's own bytecode is there already.
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
         os.environ["PYTHONPYCACHEPREFIX"] = f"{temporary}/bytecode"
-        finish(start("cat-opoly", 1, f"{temporary}/warm-up"))
-        main(f"{temporary}/native")
+        os.environ["XDG_CACHE_HOME"] = temporary
+        seconds(playing("cat-opoly", 1), runs=1)
+        starts(Path(temporary, "rulespec"))
+        long_runs()

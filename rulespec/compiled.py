@@ -7,6 +7,7 @@ game, and its syntax tree. Playing needs no tree, so that part is read only when
 from __future__ import annotations
 
 import contextlib
+import hashlib
 import io
 import os
 import pickle
@@ -39,9 +40,12 @@ class Origin(NamedTuple):
 
 
 class Compiled(NamedTuple):
+    """One that was recalled has a `digest`, which no other program shares."""
+
     program: Program
     origin: Origin
     assembled: Callable[[], Assembled]
+    digest: bytes | None = None
 
 
 def key_of(*request: object) -> str:
@@ -67,7 +71,7 @@ def recall(key: str) -> Compiled | None:
     if not all(look.is_unchanged() for look in next_part()):
         return None
     program, origin = next_part()
-    return Compiled(program, origin, next_part)
+    return Compiled(program, origin, next_part, hashlib.sha256(data).digest())
 
 
 def _working_folder() -> str | None:

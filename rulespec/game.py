@@ -55,7 +55,7 @@ def load(
     key = compiled.key_of(files, players, settings)
     if kept := compiled.recall(key):
         loaded = Game(_Recalled(files, kept), kept.program.rules, settings, engine)
-        loaded.program = kept.program
+        loaded.program, loaded.digest = kept.program, kept.digest
         return loaded
     with disk.watching() as looks:
         loaded = Rulebase(files[0], files[1:]).game(players, settings, engine)
@@ -158,6 +158,7 @@ class Game:
         self.rules = rules
         self.settings = settings
         self.engine_name = engine or ENGINES[0]
+        self.digest: bytes | None = None
         self.on_lowering: Callable[[compiled.Compiled], None] | None = None
 
     def __repr__(self) -> str:
@@ -232,7 +233,7 @@ class Game:
             if self.engine_name == "native":
                 from rulespec.native import engine_for
 
-                return engine_for(self.program, self.folder)
+                return engine_for(self.program, self.folder, self.digest)
             return Engine(self.program, folder=self.folder)
 
     def start(

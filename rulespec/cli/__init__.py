@@ -111,6 +111,7 @@ def main() -> None:
         status = CLOSED_PIPE
     except KeyboardInterrupt:
         status = INTERRUPTED
+    gc.freeze()  # The process ends sooner without a last search for garbage.
     sys.exit(status)
 
 

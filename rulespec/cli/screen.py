@@ -6,18 +6,20 @@ import contextlib
 import functools
 import sys
 from collections.abc import Iterable, Sequence
-from typing import TextIO
+from typing import TYPE_CHECKING, TextIO
 
 from rich.cells import cell_len
 from rich.console import Console
 
-from rulespec.checks.scoring import Scoring
 from rulespec.cli import output
 from rulespec.engine import PlayFault, State
 from rulespec.english import grammar
 from rulespec.game import Game
 from rulespec.scene import Scene, Stage, boards, terminal
 from rulespec_compiler.report import harmless
+
+if TYPE_CHECKING:
+    from rulespec.checks.scoring import Scoring
 
 
 class Screen:
@@ -102,6 +104,8 @@ class Screen:
 
     @functools.cached_property
     def _scoring(self) -> Scoring:
+        from rulespec.checks.scoring import Scoring
+
         return Scoring(self.game.rules)
 
 

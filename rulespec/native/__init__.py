@@ -33,12 +33,12 @@ def is_available() -> bool:
     return True
 
 
-def engine_for(program: Program, folder: Path | None = None) -> Engine:
+def engine_for(program: Program, folder: Path | None = None, digest: bytes | None = None) -> Engine:
     """An engine on the native machine if there can be one. Nothing is compiled until it is used."""
     reference = Engine(program, folder=folder)
     if not is_available():
         return reference
-    return Engine(program, NativeMachine(Native(reference)), folder)
+    return Engine(program, NativeMachine(Native(reference, digest)), folder)
 
 
 def native_of(engine: Engine) -> Native | None:

@@ -26,12 +26,17 @@ SECONDS_PER_BYTE = 1.2e-5
 SHARE_SAVED = 0.7
 
 _OBJECT_FILES = cache.Shelf("native", 200_000_000)
+_DIGESTS = cache.Shelf("digests", 20_000)
 
 
 class Native:
-    """`reference` is an engine on the interpreter, which words the faults of native code."""
+    """`reference` is an engine on the interpreter, which words the faults of native code.
 
-    def __init__(self, reference: Engine) -> None:
+    With a `digest` that only this program has, its code is found without reading the program.
+    """
+
+    def __init__(self, reference: Engine, digest: bytes | None = None) -> None:
+        self._known_as = digest
         self.reference = reference
         self.program = reference.program
         self.layout = reference.layout
@@ -46,6 +51,15 @@ class Native:
         read = fingerprint.Fingerprint()
         read.add_program(self.program, self.layout)
         return read
+
+    @functools.cached_property
+    def _digest(self) -> bytes:
+        if self._known_as is None:
+            return self._fingerprint.digest()
+        key = cache.key_of(self._known_as, fingerprint.of_compiler())
+        if not (digest := _DIGESTS.read(key)):
+            _DIGESTS.write(key, digest := self._fingerprint.digest())
+        return digest
 
     def _extras(self, build: Build) -> fingerprint.Fingerprint:
         if build not in self._functions:
@@ -86,7 +100,7 @@ class Native:
         return Unit(*parts, assembler.has_deposit()).text()
 
     def _key(self, build: Build, optimised: bool) -> str:
-        digests = self._fingerprint.digest(), self._extras(build).digest()
+        digests = self._digest, self._extras(build).digest()
         sources = fingerprint.of_compiler(), fingerprint.of_kernels(build.kernels)
         flags = build.checking, build.counting, build.stepwise, optimised
         return cache.key_of(digests, sources, flags, assembler.host())
