@@ -1,6 +1,6 @@
 # Each target sets up .venv by itself. To choose the interpreter: make test PYTHON=/path/to/python
 
-CANDIDATES := python3 python3.11 python3.12 python3.13 python3.14 python
+CANDIDATES := python3 python3.11 python3.12 python3.13 python3.14 python3.15 python
 NEW_ENOUGH := import sys; sys.exit(sys.version_info < (3, 11))
 PYTHON ?= $(shell for name in $(CANDIDATES); do \
 	$$name -c '$(NEW_ENOUGH)' 2>/dev/null && echo $$name && break; done)
@@ -10,7 +10,7 @@ READY := .venv/.ready
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 DEMO := games/cat-between-us
 
-.PHONY: faults bench demo test test-slow lint install
+.PHONY: demo test test-slow bench faults fuzz lint install
 
 demo: $(READY)
 	mkdir -p build
@@ -30,6 +30,10 @@ bench: $(READY)
 
 faults: $(READY)
 	$(BIN)/python benchmarks/faults/run.py
+
+fuzz: $(READY)
+	$(PIP) --upgrade --target build/atheris atheris
+	PYTHONPATH=build/atheris $(BIN)/python tests/fuzz/run.py
 
 lint: $(READY)
 	$(BIN)/ruff check

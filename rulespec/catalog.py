@@ -21,7 +21,7 @@ FOLDER = _PACKAGE / "games" if (_PACKAGE / "games").is_dir() else _PACKAGE.paren
 def games() -> dict[str, list[str]]:
     """The name of each bundled game, with the names of its variants."""
     folders = sorted(main.parent for main in FOLDER.glob(f"*/{MAIN}"))
-    return {folder.name: _names_in(folder) for folder in folders}
+    return {folder.name: rules_in(folder) for folder in folders}
 
 
 def names() -> list[str]:
@@ -54,7 +54,7 @@ def find_game(game: str | os.PathLike[str]) -> Path:
     if os.path.isdir(given):
         raise UsageError(f"The folder `{given}` has no {MAIN}. Name the game's file instead.")
     folder = os.path.dirname(given)
-    beside = [os.path.join(folder, f"{name}.rules") for name in _names_in(Path(folder))]
+    beside = [os.path.join(folder, f"{name}.rules") for name in rules_in(Path(folder))]
     otherwise = "Give a .rules file, its folder, or a name from `rulespec list`."
     fix = suggest(given, [*names(), *beside], otherwise)
     raise UsageError(f"There is no game `{given}`. {fix}")
@@ -69,7 +69,7 @@ def find_variant(variant: str | os.PathLike[str], folders: Iterable[Path]) -> Pa
     for folder in folders:
         if given and (found := _file(os.path.join(folder, given))):
             return found
-        known += _names_in(folder)
+        known += rules_in(folder)
     if found := _file(given) or bundled(given):
         return found
     listed = ", ".join(dict.fromkeys(known))
@@ -82,6 +82,7 @@ def _file(given: str) -> Path | None:
     return next((Path(path) for path in tries if os.path.isfile(path)), None)
 
 
-def _names_in(folder: Path) -> list[str]:
+def rules_in(folder: Path) -> list[str]:
+    """The names of the rules files other than the main one."""
     files = folder.glob("*.rules") if os.path.isdir(folder) else ()
     return sorted(file.stem for file in files if file.name != MAIN)

@@ -7,10 +7,9 @@ A command's file imports what is heavy inside its function, so that `--help` is 
 from __future__ import annotations
 
 import gc
-import io
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Annotated
 
 import typer
@@ -19,6 +18,7 @@ from rulespec.cli import (
     book,
     check,
     compare,
+    console,
     count,
     explain,
     export,
@@ -41,23 +41,28 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-app.command("list")(listing.list_games)
-app.command()(new.new)
-app.command()(check.check)
-app.command()(explain.explain)
-app.command()(book.book)
-app.command()(export.export)
-app.command()(graph.graph)
-app.command()(play.play)
-app.command()(replay.replay)
-app.command()(playtest.playtest)
-app.command()(compare.compare)
-app.command()(sweep.sweep)
-app.command()(count.count)
-app.command()(targets.targets)
-app.command()(serve.serve)
-app.command()(fmt.fmt)
-app.command()(lsp.lsp)
+COMMANDS: dict[str, Callable[..., None]] = {
+    "list": listing.list_games,
+    "new": new.new,
+    "check": check.check,
+    "explain": explain.explain,
+    "book": book.book,
+    "export": export.export,
+    "graph": graph.graph,
+    "play": play.play,
+    "replay": replay.replay,
+    "playtest": playtest.playtest,
+    "compare": compare.compare,
+    "sweep": sweep.sweep,
+    "count": count.count,
+    "targets": targets.targets,
+    "serve": serve.serve,
+    "fmt": fmt.fmt,
+    "lsp": lsp.lsp,
+}
+for _name, _function in COMMANDS.items():
+    # Left to itself, Typer cuts the summary short to fit one line.
+    app.command(_name, short_help=(_function.__doc__ or "").partition("\n")[0])(_function)
 
 FAULTY_RULES, WRONG_CALL, BUG, INTERRUPTED, CLOSED_PIPE = 1, 2, 3, 130, 141
 
@@ -80,14 +85,15 @@ def rulespec(
         bool, typer.Option("--version", callback=_version, is_eager=True, help="Show the version.")
     ] = False,
 ) -> None:
-    """Write a tabletop game's rules once, then check, play and print them.
+    """Write a tabletop game's rules once, then check, play, playtest and print them.
 
     \b
     Examples:
       rulespec play cat-between-us --players 3
       rulespec new my-game
       rulespec check my-game
-      rulespec book my-game -o rules.html
+      rulespec playtest my-game -o report.html
+      rulespec book my-game -o rules.pdf
     """
     if context.invoked_subcommand is None:
         print(context.get_help())
@@ -96,22 +102,17 @@ def rulespec(
 def main() -> None:
     # Compiling makes many objects and frees few, so looking for garbage often only costs time.
     gc.set_threshold(50_000)
-    for name, mode in [("stdin", "r"), ("stdout", "w"), ("stderr", "w")]:
-        # A stream that was closed before the start is None.
-        stream = getattr(sys, name) or open(os.devnull, mode)  # noqa: SIM115
-        setattr(sys, name, stream)
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
+    console.prepare()
     try:
         status = run(sys.argv[1:])
         sys.stdout.flush()
     except BrokenPipeError:
-        # Python flushes once more on its way out, and would complain.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         status = CLOSED_PIPE
     except KeyboardInterrupt:
         status = INTERRUPTED
     gc.freeze()  # The process ends sooner without a last search for garbage.
+    if status == CLOSED_PIPE:
+        console.abandon()
     sys.exit(status)
 
 

@@ -4,17 +4,15 @@ from __future__ import annotations
 
 from typing import Annotated
 
-import typer
-
 from rulespec.cli import options, trials
 from rulespec.cli.options import AsJson, EngineName, Players, Settings, Variants
 
 
 def compare(
-    before: Annotated[str, typer.Argument(metavar="GAME", help=options.GAME_HELP)],
+    before: options.GameName,
     after: Annotated[
         str | None,
-        typer.Argument(metavar="[GAME]", help="The other version. Default: the same, changed."),
+        options.game_argument("[GAME]", "The other version. Default: the same, changed."),
     ] = None,
     games: trials.Games = 1000,
     bots: trials.Bots = "random",

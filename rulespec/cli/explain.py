@@ -6,13 +6,16 @@ from typing import Annotated
 
 import typer
 
+from rulespec.cli import completing
 from rulespec.cli.options import AsJson
 
 
 def explain(
     code: Annotated[
         str | None,
-        typer.Argument(metavar="[CODE]", help="As in `error[CODE]`.", show_default=False),
+        typer.Argument(
+            metavar="[CODE]", help="As in `error[CODE]`.", autocompletion=completing.codes
+        ),
     ] = None,
     markdown: Annotated[bool, typer.Option("--markdown", help="Print every page.")] = False,
     as_json: AsJson = False,

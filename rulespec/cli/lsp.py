@@ -12,7 +12,7 @@ def lsp(
         bool, typer.Option("--stdio", help="Changes nothing. Some editors always pass it.")
     ] = True,
 ) -> None:
-    """Run the language server. An editor starts this; see docs/editors.md.
+    """Run the language server. An editor starts it.
 
     \b
     Examples:

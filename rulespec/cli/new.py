@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from rulespec.cli import completing
 from rulespec.cli.options import AsJson
 
 if TYPE_CHECKING:
@@ -18,7 +19,13 @@ if TYPE_CHECKING:
 def new(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to put game.rules.")],
     base: Annotated[
-        str | None, typer.Option("--from", metavar="GAME", help="Start a variant of this game.")
+        str | None,
+        typer.Option(
+            "--from",
+            metavar="GAME",
+            help="Start a variant of this game.",
+            autocompletion=completing.games,
+        ),
     ] = None,
     as_json: AsJson = False,
 ) -> None:
@@ -63,21 +70,22 @@ def _variant(game: Game, folder: Path) -> Iterator[str]:
 
     from rulespec import catalog
     from rulespec_compiler.diagnostics import UsageError
-    from rulespec_compiler.syntax import nodes
+    from rulespec_compiler.syntax import nodes, version
     from rulespec_compiler.variants import targets
 
     main = game.base.path.resolve()
     base = catalog.name_of(main)
     if base is None or os.path.lexists(folder / base.partition("/")[0]):
         base = Path(os.path.relpath(main, folder)).as_posix()
-    if re.search('["“”\n]', base):
-        raise UsageError(f"A rules file cannot name `{base}`. Rename it without quotation marks.")
+    if re.search('["“”\n\ud800-\udfff]', base):
+        raise UsageError(f"A rules file cannot name `{base}`. Rename it with plain letters.")
     title = " ".join(re.findall(r"[^\W_]+", folder.name)) or "House rules"
     found = [one for one in targets(game.assembled) if one.named]
     settings = [one for one in found if isinstance(one.line, nodes.Setting) and not one.depth]
     actions = [one.path for one in found if one.sort == "action"]
     yield "# To see every name that can be changed, with its rule in English:  rulespec targets ."
     yield ""
+    yield from (version.LINE, "")
     yield f'variant "{title[0].upper()}{title[1:]}" of "{base}":'
     yield "  > Say here how this differs from the usual game."
     if settings:

@@ -2,23 +2,33 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
+
+from rulespec.cli import completing
 
 if TYPE_CHECKING:
     from rulespec.game import Game
 
 GAME_HELP = "A .rules file, a folder with a game.rules, or a name from `rulespec list`."
 
-GameName = Annotated[str, typer.Argument(metavar="GAME", help=GAME_HELP)]
+
+def game_argument(metavar: str = "GAME", text: str = GAME_HELP) -> Any:
+    return typer.Argument(metavar=metavar, help=text, autocompletion=completing.games)
+
+
+GameName = Annotated[str, game_argument()]
 Players = Annotated[
     int | None, typer.Option("--players", metavar="N", help="The number of players.")
 ]
 Variants = Annotated[
     list[str] | None,
     typer.Option(
-        "--with", metavar="VARIANT", help="Add a variant: a file, or the name of one beside GAME."
+        "--with",
+        metavar="VARIANT",
+        help="Add a variant: a file, or the name of one beside GAME.",
+        autocompletion=completing.variants,
     ),
 ]
 Settings = Annotated[

@@ -21,7 +21,7 @@ HUMAN = "human"
 
 
 def play(
-    game: Annotated[str | None, typer.Argument(metavar="GAME", help=options.GAME_HELP)] = None,
+    game: Annotated[str | None, options.game_argument()] = None,
     bots: Annotated[
         str | None,
         typer.Option(metavar="B,B..", help="human or a bot for each seat, or one name for all."),

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from rulespec.cli import options
 from rulespec.cli.options import AsJson, EngineName
 
 if TYPE_CHECKING:
@@ -19,8 +20,7 @@ if TYPE_CHECKING:
 def replay(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A record from play or check.")],
     game: Annotated[
-        str | None,
-        typer.Argument(metavar="[GAME]", help="The game, if it is not where the record says."),
+        str | None, options.game_argument("[GAME]", "The game, if it is not where the record says.")
     ] = None,
     seat: Annotated[
         int | None, typer.Option(metavar="N", min=1, help="Show what player N saw, from 1.")

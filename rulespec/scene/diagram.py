@@ -11,6 +11,7 @@ import textwrap
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
+from rulespec_compiler.diagnostics import UsageError
 from rulespec_compiler.report import harmless
 
 if TYPE_CHECKING:
@@ -45,8 +46,13 @@ def dot(graph: nx.DiGraph[Any], title: str) -> str:
 
 def svg(graph: nx.DiGraph[Any], title: str) -> str:
     with _quiet_libraries():
-        import pygraphviz  # type: ignore[import-untyped]
-
+        try:
+            import pygraphviz  # type: ignore[import-untyped]
+        except ImportError:
+            raise UsageError(
+                "Drawing the flow needs the pygraphviz package, which is missing here. "
+                "`rulespec graph GAME -o flow.dot` writes it for Graphviz to draw."
+            ) from None
         drawn: bytes = pygraphviz.AGraph(string=dot(graph, title)).draw(format="svg", prog="dot")
     return drawn.decode()
 
