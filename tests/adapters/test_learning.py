@@ -9,8 +9,12 @@ import sys
 import textwrap
 
 import numpy as np
-import pyspiel
 import pytest
+
+pytest.importorskip("pyspiel")
+pytest.importorskip("pettingzoo")
+
+import pyspiel
 from open_spiel.python.algorithms import cfr, expected_game_score, exploitability, get_all_states
 from open_spiel.python.observation import make_observation
 from pettingzoo.test import api_test, seed_test

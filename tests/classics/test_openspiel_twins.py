@@ -6,10 +6,11 @@ moves, on all chance outcomes with their odds, and on the scores.
 
 import random
 
-import pyspiel
 import pytest
 
 import rulespec
+
+pyspiel = pytest.importorskip("pyspiel")
 
 RANKS = "23456789TJQKA"
 

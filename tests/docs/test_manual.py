@@ -1,56 +1,104 @@
-"""The tutorials are followed step by step, and the manual's links lead somewhere.
+"""The manual is true: its rules are sound, its commands and programs run, and its links lead on.
 
-A fenced block with a `title` is a file: written, `continued`, or edited if it is a `diff`. Each
-line of an `sh` block is run, and must succeed unless the block says that it `fails`.
+Every page under docs/ is covered by being there. `pages.py` says how a block is read.
 """
 
+import importlib.util
+import inspect
 import re
 import shlex
-from pathlib import Path
 
 import pytest
 
+from docs import pages
+from docs.pages import PAGES, ROOT
 from rulespec import cli
-from support import mistakes
 
-ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-FENCE = re.compile(r'^```(\w+)(?: title="(.+?)")?(?: (\w+))?\n(.*?)^```', re.M | re.S)
+BLOCKS = [block for page in PAGES for block in pages.blocks(page)]
+TUTORIALS = ("first-game.md", "first-variant.md")
+EXTRAS = ("open_spiel", "pettingzoo")
 
-
-def blocks(page):
-    return FENCE.findall((ROOT / "docs" / page).read_text(encoding="utf-8"))
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
-def edited(text, diff):
-    for old, new in re.findall(r"^-(.*\n)((?:\+.*\n)+)", diff, re.M):
-        assert text.count(old) == 1
-        text = text.replace(old, re.sub(r"(?m)^\+", "", new))
-    return text
-
-
-@pytest.mark.parametrize("page", ["first-game.md", "first-variant.md"])
-def test_tutorial(page, tmp_path, monkeypatch, capsys):
+@pytest.fixture(autouse=True)
+def _empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for language, title, how, text in blocks(page):
-        if language == "sh":
-            for line in text.splitlines():
-                status = cli.run(shlex.split(line)[1:])
-                assert status == (1 if how == "fails" else 0), capsys.readouterr()
-            continue
-        path = Path(title)
-        path.parent.mkdir(exist_ok=True)
-        before = path.read_text() if how or language == "diff" else ""
-        path.write_text(edited(before, text) if language == "diff" else before + text)
-    assert list(tmp_path.glob("*.pdf"))
 
 
-def test_the_game_in_the_language_reference(tmp_path):
-    (text,) = (text for language, _, _, text in blocks("language.md") if language == "rules")
-    assert mistakes(text, tmp_path / "game.rules") == []
+def to_follow(page):
+    """A page that calls rulespec may play thousands of games, so it waits for the slow suite."""
+    is_costly = page.name not in TUTORIALS and any(any(b.calls()) for b in pages.blocks(page))
+    code = "".join(block.text for block in pages.blocks(page) if block.language == "python")
+    lacking = [name for name in EXTRAS if name in code and not importlib.util.find_spec(name)]
+    marks = [pytest.mark.skipif(bool(lacking), reason=f"needs {lacking}")]
+    return pytest.param(page, id=page.name, marks=marks + [pytest.mark.slow] * is_costly)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", list(map(to_follow, PAGES)))
+def test_following_the_page(page):
+    pages.follow(page)
+
+
+@pytest.mark.parametrize("block", BLOCKS, ids=lambda block: block.where)
+def test_block(block):
+    assert block.language in (*pages.PLAIN, *pages.PARSERS), "Name its language, or write `text`."
+    assert set(block.marks) <= {"title", "continued", "of", "from", "fails"}
+    if block.language in pages.PARSERS:
+        pages.PARSERS[block.language](block.text)
+    elif block.language == "python":
+        compile(block.text, block.where, "exec")
+    elif block.language == "rules" and "title" not in block.marks:
+        pages.check_rules(block)
+
+
+@each_page
+def test_commands_flags_and_make_targets_exist(page):
+    calls = [words for block in pages.blocks(page) for words, _ in block.calls()]
+    assert [x for words in calls + pages.mentions(page) for x in pages.unknown_words(words)] == []
+    targets = re.findall(r"(?m)^([\w-]+):", (ROOT / "Makefile").read_text("utf-8"))
+    named = re.findall(r"(?m)(?:`|^)make ([\w-]+)(?:`|$| +#)", page.read_text("utf-8"))
+    assert set(named) <= set(targets)
+
+
+@each_page
 def test_links(page):
-    links = re.findall(r"\]\(([^)#:\s]+)[^):]*\)", page.read_text(encoding="utf-8"))
-    assert [link for link in links if not (page.parent / link).exists()] == []
+    for file, heading in re.findall(r"\]\(([^)#:\s]*)(?:#([^)]+))?\)", page.read_text("utf-8")):
+        target = page.parent / file if file else page
+        assert target.exists()
+        if heading:
+            titles = re.findall(r"(?m)^#+ (.*)", target.read_text("utf-8").lower())
+            assert heading in [re.sub(r"[^\w -]", "", one).replace(" ", "-") for one in titles]
+
+
+def test_the_readme_leads_to_every_page():
+    readme = PAGES[0].read_text("utf-8")
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name}" not in readme] == []
+
+
+def examples(name):
+    lines = re.findall(r"(?m)^  rulespec (.*)", inspect.getdoc(cli.COMMANDS[name]))
+    return list(map(shlex.split, lines))
+
+
+@pytest.mark.parametrize("name", cli.COMMANDS)
+def test_help_has_examples(name):
+    assert examples(name)
+    for words in examples(name):
+        assert (words[0], pages.unknown_words(words)) == (name, [])
+    assert f"\n    rulespec {name}" in pages.run([name, "--help"])[1]
+    assert f"| `{name}" in (ROOT / "docs" / "commands.md").read_text("utf-8")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", [name for name in cli.COMMANDS if name != "lsp"])
+def test_the_examples_in_help_run(name):
+    """With few games, which is too few to settle an aim."""
+    few = {"--games": "8", "--extra-games": "2", "--effort": "0"}
+    fewer = [x for pair in few.items() if not pages.unknown_words([name, *pair]) for x in pair]
+    for words in examples(name):
+        for record in (word for word in words if word.endswith(".json") and "-o" not in words):
+            game = re.sub(r"(-saved)?\.json", "", record)
+            pages.run(["play", game, "--record", record])
+        status, said = pages.run(words + fewer)
+        assert status == 0 or (status == 1 and "--fail-on" in words), said
