@@ -8,18 +8,21 @@ from __future__ import annotations
 
 import base64
 import hashlib
+import os
 from pathlib import Path
 
 import attrs
 
 from rulespec.book.edition import Edition
-from rulespec.book.rendering import inside
+from rulespec.own_files import is_inside
+from rulespec_compiler import disk
 from rulespec_compiler.diagnostics import Diagnostic, RulesError, Span, suggest
 from rulespec_compiler.model.world import Kind
 from rulespec_compiler.tables import Cell, read_sheet
 
 COLUMNS = ("picture", "image")
 
+_MOST_BYTES = 32 << 20
 _SIGNATURES = {b"\x89PNG": "png", b"\xff\xd8\xff": "jpeg", b"GIF8": "gif", b"RIFF": "webp"}
 
 
@@ -38,6 +41,11 @@ class Artwork:
         """The picture itself, for a page that must stand alone."""
         media = "svg+xml" if self.format == "svg" else self.format
         return f"data:image/{media};base64,{base64.b64encode(self.data).decode()}"
+
+    @property
+    def as_svg(self) -> str:
+        """As text, for a Typst that may open no file."""
+        return f'<svg xmlns="http://www.w3.org/2000/svg"><image href="{self.address}"/></svg>'
 
 
 def pictures(edition: Edition, kind: Kind) -> dict[int, Artwork]:
@@ -69,22 +77,29 @@ def _home(edition: Edition, sheet: Path) -> Path:
     return next((f for f in folders if sheet.resolve().is_relative_to(f)), edition.game.folder)
 
 
+def _beside(path: Path, home: Path) -> list[Path]:
+    is_folder = os.path.isdir(path.parent) and is_inside(path.parent, home)
+    return list(path.parent.glob("*.*")) if is_folder else []
+
+
 def _read(cell: Cell, beside: Path, home: Path) -> Artwork | Diagnostic:
     def mistake(message: str, fix: str) -> Diagnostic:
         return Diagnostic("bad-picture", cell.span, message, fix)
 
-    path = inside(home, str(beside.resolve() / cell.text.replace("\\", "/")))
-    if path is None:
+    path = beside / cell.text.replace("\\", "/")
+    if not is_inside(path, home):
         fix = "Copy it into that folder, and give its name from there."
         return mistake(f"The picture `{cell.text}` lies outside the game's folder.", fix)
     try:
-        data = path.read_bytes() if path.is_file() else None
+        data = disk.read(path, _MOST_BYTES + 1) if path.is_file() else None
     except OSError:
         data = None
     if data is None:
-        near = [str(Path(cell.text).with_name(f.name)) for f in path.parent.glob("*.*")]
+        near = [str(Path(cell.text).parent / f.name) for f in _beside(path, home)]
         fix = suggest(cell.text, near, "Give the name of a file beside the spreadsheet.")
         return mistake(f"There is no picture called `{cell.text}`.", fix)
+    if len(data) > _MOST_BYTES:
+        return mistake(f"`{cell.text}` is over {_MOST_BYTES >> 20} MB.", "Save it smaller.")
     formats = (name for start, name in _SIGNATURES.items() if data.startswith(start))
     format_ = next(formats, "svg" if b"<svg" in data[:2000] else None)
     if format_ is None:

@@ -63,7 +63,7 @@ class Edition:
         self.say = theme.say
         self.width = width
         self.warnings: list[Diagnostic] = []
-        has_phrases = theme.folder and (theme.folder / phrasebook.FILE).is_file()
+        has_phrases = phrasebook.FILE in theme.sources
         self.phrases = theme.folder if theme.folder and has_phrases else game.folder
         self._games = {Occasion(game.players): game}
         self.rules = self.game_for(Occasion(game.player_counts[-1])).rules

@@ -1,29 +1,31 @@
-"""Typesets a PDF: Typst source and its pictures in, the file's bytes out.
+"""Makes a PDF: an edition and its Typst source in, the file's bytes out.
 
-Only the fonts inside Typst and those of the theme are used, and no date is written, so every
-machine gives the same bytes. Typst can read nothing but the files that it is handed.
+What Typst finds wrong is traced to the line of the game or the theme that caused it.
 """
 
 from __future__ import annotations
 
-import json
+import functools
 import re
 import tempfile
 import textwrap
 import unicodedata
-from collections.abc import Iterator, Mapping
-from pathlib import Path
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
-import typst
-
-from rulespec.book.artwork import Artwork
+from rulespec.book import confinement, typesetting
 from rulespec.book.edition import Edition
-from rulespec.book.theme import FILE, line_of
+from rulespec.book.theme import FILE
+from rulespec.book.typesetting import Failure, Job, Made
+from rulespec.own_files import line_of
 from rulespec_compiler.diagnostics import Source, Span, error
 
-_PACKAGE = re.compile(r'\b(?:import|include)\s+"@')
-_LAST_LATIN_LETTER = "\u017f"
-_ALWAYS_THERE = "–—’‘“”…−"
+if TYPE_CHECKING:
+    from rulespec.book.artwork import Artwork
+
+_SECONDS = 5
+_THINGS_A_SECOND = 200
+_SEALED = re.compile("Too many open files|file not found|package")
 
 
 def typeset(edition: Edition, source: str, files: Mapping[str, Artwork]) -> bytes:
@@ -41,88 +43,66 @@ def _compile(
     edition: Edition, source: str, files: Mapping[str, Artwork], ppi: int | None
 ) -> list[bytes]:
     """Adds to the edition's warnings the letters that no font has, and the text that overflows."""
-    folder = edition.theme.folder
-    _refuse_packages(folder)
-    own_fonts = [str(folder / "fonts")] if folder and (folder / "fonts").is_dir() else []
-    fonts = typst.Fonts(include_system_fonts=False, font_paths=own_fonts)
-    wanted, families = edition.theme.type["font"], sorted(fonts.families())
+    theme = edition.theme
+    job, templates = Job(source, theme.font_folders, ppi), theme.templates("typ")
+    wanted, families = theme.type["font"], sorted(typesetting.fonts_of(job.fonts).families())
     if wanted.casefold() not in map(str.casefold, families):
         fix = f"Put its files in the theme's `fonts` folder, or use one of: {', '.join(families)}."
-        raise edition.theme.mistake("font", f"There is no font called `{wanted}`.", fix)
+        raise theme.mistake("font", f"There is no font called `{wanted}`.", fix)
+    if templates:
+        # Inside an SVG, a picture that cannot be read would only be left out.
+        _refuse_pictures(files)
+        made = _confined(edition, job, files)
+    else:
+        made = typesetting.typeset(job, {name: picture.data for name, picture in files.items()})
+    if isinstance(made, Failure):
+        _refuse_pictures(files)
+        raise _mistake(templates, made) if templates else RuntimeError(made.diagnostic)
+    _report_letters(edition, made.missing)
+    known = range(len(edition.rules.world.things))
+    _report_overflows(edition, [id_ for id_ in dict.fromkeys(made.overflows) if id_ in known])
+    return made.files
+
+
+def _confined(edition: Edition, job: Job, files: Mapping[str, Artwork]) -> Made | Failure:
+    theme = edition.theme
+    if not confinement.HAS_LIMITS and not theme.is_chosen:
+        message = "On this system, nothing stops a Typst template from fetching a package."
+        fix = f"If you trust it, name it yourself: --theme {theme.folder}"
+        raise error("bad-template", line_of(theme.templates("typ")[0], 1), message, fix)
+    pictures = {name: picture.as_svg for name, picture in files.items()}
+    seconds = _SECONDS + len(edition.rules.world.things) // _THINGS_A_SECOND
+    seconds += sum(map(len, pictures.values())) >> 20
     with tempfile.TemporaryDirectory(prefix="rulespec-") as root:
-        Path(root, "main.typ").write_bytes(source.encode())
-        for name, picture in files.items():
-            Path(root, name).write_bytes(picture.data)
-        prober = typst.Compiler(root=root, font_paths=fonts)
-        compiler = typst.Compiler(str(Path(root, "main.typ")), root=root, font_paths=fonts)
+        work = functools.partial(typesetting.typeset_sealed, job, root, pictures)
         try:
-            made = compiler.compile(format="png" if ppi else "pdf", ppi=ppi)
-            asks = "<overflow>" in source
-            overflows = json.loads(compiler.query("<overflow>", field="value")) if asks else []
-        except typst.TypstError as trouble:
-            _refuse_pictures(prober, files)
-            raise _mistake(edition, trouble) from trouble
-        letters = sorted({c for c in source if c > _LAST_LATIN_LETTER} - set(_ALWAYS_THERE))
-        _report_letters(edition, list(_missing(prober, letters)))
-    _report_overflows(edition, list(dict.fromkeys(overflows)))
-    assert made is not None
-    return [made] if isinstance(made, bytes) else made
+            return confinement.run(work, seconds * (4 if job.ppi else 1))
+        except confinement.Excess as excess:
+            raise theme.excessive("typ", excess) from None
 
 
-def _own_templates(folder: Path | None) -> list[Source]:
-    paths = sorted(folder.glob("*.typ.j2")) if folder else []
-    return [Source(str(path), path.read_text("utf-8", errors="replace")) for path in paths]
-
-
-def _refuse_packages(folder: Path | None) -> None:
-    for source in _own_templates(folder):
-        if found := _PACKAGE.search(source.text):
-            at = line_of(source, source.text.count("\n", 0, found.start()) + 1)
-            message = "A template cannot use a Typst package, which would have to be downloaded."
-            raise error("bad-template", at, message, "Copy what you need into the template.")
-
-
-def _refuse_pictures(compiler: typst.Compiler, files: Mapping[str, Artwork]) -> None:
+def _refuse_pictures(files: Mapping[str, Artwork]) -> None:
     for name, picture in files.items():
-        try:
-            compiler.compile(f'#image("/{name}")'.encode(), format="pdf")
-        except typst.TypstError:
+        job = Job(f'#image("/{name}")', [], None)
+        if isinstance(typesetting.typeset(job, {name: picture.data}), Failure):
             message = f"The picture `{picture.cell.text}` cannot be read."
             fix = "Open it in a viewer, and save it again as PNG or JPEG."
-            raise error("bad-picture", picture.cell, message, fix) from None
+            raise error("bad-picture", picture.cell, message, fix)
 
 
-def _mistake(edition: Edition, trouble: typst.TypstError) -> Exception:
-    own = _own_templates(edition.theme.folder)
-    if not own:
-        return trouble
-    quoted = [line.strip() for line in re.findall(r"^ *\d+ │(.*)$", trouble.diagnostic, re.M)]
-    lines = [line_of(s, n) for s in own for n in range(1, s.text.count("\n") + 2)]
-    at = next((line for line in lines if line.text and line.text in quoted), lines[0])
-    fix = " ".join(trouble.hints) or "Mend the Typst that the template writes."
-    return error("bad-template", at, f"Typst says: {trouble.message}.", fix)
-
-
-def _missing(compiler: typst.Compiler, letters: list[str]) -> Iterator[str]:
-    """An archival PDF may not hold a missing glyph, so Typst refuses to make one that would."""
-    if not letters:
-        return
-    probe = '#"' + " ".join(letters) + '"'
-    try:
-        compiler.compile(probe.encode(), format="pdf", pdf_standards="a-2b", timestamp=0)
-    except typst.TypstError:
-        if len(letters) == 1:
-            yield letters[0]
-        else:
-            yield from _missing(compiler, letters[: len(letters) // 2])
-            yield from _missing(compiler, letters[len(letters) // 2 :])
+def _mistake(templates: list[Source], failure: Failure) -> Exception:
+    quoted = {line.strip() for line in re.findall(r"^ *\d+ │(.*)$", failure.diagnostic, re.M)}
+    lines = [line_of(s, n) for s in templates for n in range(1, s.text.count("\n") + 2)]
+    at = next((line for line in lines if line.text and line.text.strip() in quoted), lines[0])
+    if _SEALED.search(failure.message):
+        message = "A template cannot read a file or use a Typst package."
+        return error("bad-template", at, message, "Copy what you need into the template.")
+    fix = " ".join(failure.hints) or "Mend the Typst that the template writes."
+    return error("bad-template", at, f"Typst says: {failure.message[:300]}.", fix)
 
 
 def _where(edition: Edition, letter: str) -> Span:
-    folder = edition.theme.folder
-    paths = sorted(folder.glob("*.toml")) if folder else []
-    own = [Source(str(path), path.read_text("utf-8", errors="replace")) for path in paths]
-    for source in (*edition.game.sources, *own, *_own_templates(folder)):
+    for source in (*edition.game.sources, *edition.theme.sources.values()):
         if (at := source.text.find(letter)) >= 0:
             line, column = source.text.count("\n", 0, at) + 1, at - source.text.rfind("\n", 0, at)
             return Span(source, line, column, line, column + 1)

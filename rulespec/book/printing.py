@@ -61,7 +61,9 @@ def open_theme(game: Game, folder: Path | None) -> Theme:
 
     if folder and not folder.is_dir():
         raise UsageError(f"There is no theme folder `{folder}`.")
-    return Theme(folder or theme_folder(game))
+    if folder:
+        return Theme(folder.resolve() if folder.is_symlink() else folder, is_chosen=True)
+    return Theme(theme_folder(game))
 
 
 def print_game(

@@ -9,8 +9,6 @@ from __future__ import annotations
 
 import contextlib
 import functools
-import hashlib
-import os
 import pickle
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -18,20 +16,21 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import attrs
-import platformdirs
 
 import rulespec
 import rulespec_compiler
-from rulespec import files
+from rulespec import own_files
 from rulespec.book import setup, sharing
 from rulespec.book.document import Figure, Node
 from rulespec.book.edition import Edition, Occasion
-from rulespec_compiler.diagnostics import Diagnostic, UsageError
+from rulespec.english import phrasebook
+from rulespec_compiler import cache
+from rulespec_compiler.diagnostics import Diagnostic
 
 if TYPE_CHECKING:
     from rulespec.book.positions import Played
 
-_MOST_KEPT = 64
+_SHELF = cache.Shelf("books", 32 << 20)
 _WORK_OF_A_SAMPLE = 5
 """In examples."""
 
@@ -47,15 +46,14 @@ class Shown:
 @contextlib.contextmanager
 def shown(edition: Edition) -> Iterator[Callable[[], Shown]]:
     """Play begins at once if a second core is free. Calling what is yielded waits for it."""
-    folder = platformdirs.user_cache_path("rulespec", appauthor=False) / "books"
-    path = folder / f"{_fingerprint(edition)}.shown"
-    if kept := _kept(path):
-        yield lambda: kept
+    key = _key(edition)
+    if kept := _SHELF.read(key):
+        yield lambda: pickle.loads(kept)
         return
     from rulespec.book import positions
 
     with sharing.shared(functools.partial(positions.play, edition), _occasions(edition)) as played:
-        yield lambda: _gathered(edition, played(), path)
+        yield lambda: _gathered(edition, played(), key)
 
 
 def _occasions(edition: Edition) -> list[Occasion]:
@@ -67,7 +65,7 @@ def _occasions(edition: Edition) -> list[Occasion]:
     return [occasion for occasion, _ in work.most_common()]
 
 
-def _gathered(edition: Edition, played: list[Played], path: Path) -> Shown:
+def _gathered(edition: Edition, played: list[Played], key: str) -> Shown:
     examples = [one for _, one in sorted(pair for each in played for pair in each.examples.items())]
     failures = [one for one in examples if isinstance(one, Diagnostic)]
     found = Shown(
@@ -78,42 +76,16 @@ def _gathered(edition: Edition, played: list[Played], path: Path) -> Shown:
     )
     edition.warnings += failures
     if not failures:
-        _keep(path, found)
+        _SHELF.write(key, pickle.dumps(found))
     return found
 
 
-def _kept(path: Path) -> Shown | None:
-    with contextlib.suppress(OSError):
-        kept = path.read_bytes()
-        if hashlib.sha256(kept[32:]).digest() == kept[:32]:
-            found: Shown = pickle.loads(kept[32:])
-            return found
-    return None
-
-
-def _keep(path: Path, found: Shown) -> None:
-    data = pickle.dumps(found)
-    with contextlib.suppress(OSError, UsageError):
-        path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-        files.write(path, hashlib.sha256(data).digest() + data)
-        for old in sorted(path.parent.glob("*.shown"), key=os.path.getmtime)[:-_MOST_KEPT]:
-            old.unlink()
-
-
-def _fingerprint(edition: Edition) -> str:
-    game, folders = edition.game, filter(None, [edition.theme.folder, edition.phrases])
-    parts = [
-        [(source.path, source.text) for source in game.sources],
+def _key(edition: Edition) -> str:
+    game = edition.game
+    sources = [*game.sources, *edition.theme.sources.values()]
+    sources += filter(None, [own_files.read(edition.phrases, phrasebook.FILE, "bad-phrase")])
+    return cache.key_of(
+        [(source.path, source.text) for source in sources],
         [game.players, sorted(map(repr, game.settings.items())), edition.width],
-        [path.read_bytes() for folder in folders for path in sorted(folder.glob("*.toml"))],
-        [_stamps(Path(package.__path__[0])) for package in (rulespec, rulespec_compiler)],
-    ]
-    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:32]
-
-
-def _stamps(folder: Path) -> list[object]:
-    return [
-        _stamps(Path(entry)) if entry.is_dir() else (entry.name, entry.stat().st_mtime_ns)
-        for entry in sorted(os.scandir(folder), key=lambda entry: entry.name)
-        if entry.name != "__pycache__"
-    ]
+        cache.stamp(*(Path(package.__path__[0]) for package in (rulespec, rulespec_compiler))),
+    )

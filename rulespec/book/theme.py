@@ -1,21 +1,24 @@
 """Colours, type, the book's own words and its templates: built in, or from a user's folder.
 
 A file in the user's folder replaces the built-in one of its name; `theme.toml` only overrides the
-values that it gives.
+values that it gives. A theme may come from a stranger, so none of its files may lead out of it.
 """
 
 from __future__ import annotations
 
 import functools
+import itertools
 import re
 import string
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sized
 from pathlib import Path
 from typing import Any
 
+from rulespec import own_files
+from rulespec.english import phrasebook
+from rulespec.own_files import line_of
 from rulespec.scene.svg import Style, contrast
-from rulespec_compiler.decoding import decode
 from rulespec_compiler.diagnostics import (
     Diagnostic,
     RulesError,
@@ -32,6 +35,8 @@ SMALLEST_TYPE = 11
 LEAST_CONTRAST = 4.5
 
 _LARGEST_TYPE = 24
+_MOST_LETTERS = 1000
+_MOST_FILES = 200
 _INK_ON = [(ink, on) for ink in ("ink", "accent", "muted") for on in ("paper", "tint", "example")]
 
 
@@ -45,12 +50,27 @@ def _holes(text: str) -> set[str]:
 
 
 class Theme:
-    def __init__(self, folder: Path | None = None) -> None:
-        self.folder = folder
+    """It `is_chosen` if the user named it, rather than it lying beside a game.
+
+    `sources` are its text files, by name.
+    """
+
+    def __init__(self, folder: Path | None = None, is_chosen: bool = False) -> None:
+        self.folder, self.is_chosen = folder, is_chosen
         self._groups = {name: dict(group) for name, group in _defaults().items()}
-        self._source = Source("", "")
-        if folder and (folder / FILE).is_file():
-            self._read(folder / FILE)
+        self.sources = _sources(folder) if folder else {}
+        self.font_folders = _font_folders(folder) if folder else []
+        self._source = self.sources.get(FILE, Source("", ""))
+        self._read()
+
+    def templates(self, format_: str) -> list[Source]:
+        """The user's own. `format_` is a template's ending, and `html` includes the style sheet."""
+        endings = (f".{format_}.j2", ".css.j2") if format_ == "html" else f".{format_}.j2"
+        return [source for name, source in self.sources.items() if name.endswith(endings)]
+
+    def excessive(self, format_: str, excess: Exception) -> RulesError:
+        at, fix = line_of(self.templates(format_)[0], 1), "Look for a loop that does not end."
+        return error("bad-template", at, f"This template is stopped: it {excess}.", fix)
 
     @property
     def colours(self) -> Mapping[str, str]:
@@ -87,11 +107,10 @@ class Theme:
             at = self._find("size")
             yield Diagnostic("small-type", at, message, fix, severity=Severity.WARNING)
 
-    def _read(self, path: Path) -> None:
-        self._source = Source(str(path), decode(path.read_bytes()))
+    def _read(self) -> None:
         try:
             groups = tomllib.loads(self._source.text)
-        except tomllib.TOMLDecodeError as trouble:
+        except (ValueError, RecursionError) as trouble:
             found = re.search(r"line (\d+)", str(trouble))
             at = line_of(
                 self._source, int(found[1]) if found else self._source.text.count("\n") + 1
@@ -117,6 +136,8 @@ class Theme:
                 raise self.mistake(key, message, "Write `size = 12`.")
         elif not isinstance(value, str):
             raise self.mistake(key, f"`{key}` is not text.", "Put it in quotes.")
+        elif len(value) > _MOST_LETTERS:
+            raise self.mistake(key, f"`{key}` has over {_MOST_LETTERS:,} letters.", "Shorten it.")
         elif group == "colours" and not re.fullmatch("#[0-9a-fA-F]{6}", value):
             fix = f'Write it as six digits, like "{known[key]}".'
             raise self.mistake(key, f"`{value}` is not a colour.", fix)
@@ -136,5 +157,25 @@ class Theme:
         return line_of(self._source, text.count("\n", 0, found.start() if found else 0) + 1)
 
 
-def line_of(source: Source, number: int) -> Span:
-    return Span(source, number, 1, number, len(source.line(number)) + 1)
+def _sources(folder: Path) -> dict[str, Source]:
+    own_files.refuse_escape(folder, folder.parent, "bad-theme")
+    names = [FILE, phrasebook.FILE, *sorted(path.name for path in folder.glob("*.j2"))]
+    _refuse_many(folder, names)
+    found = {name: own_files.read(folder, name, "bad-theme") for name in names}
+    return {name: source for name, source in found.items() if source}
+
+
+def _font_folders(folder: Path) -> list[str]:
+    fonts = folder / "fonts"
+    own_files.refuse_escape(fonts, folder, "bad-theme")
+    paths = list(itertools.islice(fonts.rglob("*"), _MOST_FILES + 1))
+    _refuse_many(fonts, paths)
+    for path in paths:
+        own_files.refuse_escape(path, fonts, "bad-theme")
+    return [str(fonts)] if paths else []
+
+
+def _refuse_many(folder: Path, files: Sized) -> None:
+    if len(files) > _MOST_FILES:
+        at, fix = line_of(Source(str(folder), ""), 1), "Remove those that are not used."
+        raise error("bad-theme", at, f"This folder has over {_MOST_FILES} files.", fix)

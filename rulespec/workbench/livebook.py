@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 from rulespec.book import rendering
 from rulespec.book.document import Heading, Note
@@ -18,32 +19,37 @@ from rulespec.book.theme import Theme
 from rulespec.english.text import Block, Listing, Ruling
 from rulespec.game import Game
 from rulespec.workbench.folder import real
-from rulespec_compiler.diagnostics import NOWHERE
+from rulespec_compiler.diagnostics import NOWHERE, Span
 
 _WIDTH = 480
 
 
 def render(game: Game, played: bool) -> str:
-    theme, path_of = Theme(theme_folder(game)), functools.cache(real)
+    theme = Theme(theme_folder(game))
     with game.base.blaming():
         edition = Edition(game, theme, _WIDTH)
         book = rulebook(edition, played)
     passages = edition.passages.values()
     headed = {passage.key: passage.span for passage in passages}
     rulings = {one.text: one.span for passage in passages for one in _rulings(passage.blocks)}
-
-    def locate(part: object) -> str:
-        match part:
-            case Heading(key=str(key)):
-                span = headed.get(key.removeprefix("chapter--"), NOWHERE)
-            case Note(text=text):
-                span = rulings.get(text, NOWHERE)
-            case _:
-                span = getattr(part, "span", NOWHERE)
-        return f"{span.line}:{path_of(span.source.path)}" if span.line else ""
-
+    locate = functools.partial(_locate, headed, rulings, {})
     values = {"paper": PAPERS["A4"], "width": _WIDTH, "book": book, "locate": locate}
     return rendering.render("book", "html", theme, values)
+
+
+def _locate(
+    headed: dict[str, Span], rulings: dict[str, Span], paths: dict[str, Path], part: object
+) -> str:
+    match part:
+        case Heading(key=str(key)):
+            span = headed.get(key.removeprefix("chapter--"), NOWHERE)
+        case Note(text=text):
+            span = rulings.get(text, NOWHERE)
+        case _:
+            span = getattr(part, "span", NOWHERE)
+    if span.source.path not in paths:
+        paths[span.source.path] = real(span.source.path)
+    return f"{span.line}:{paths[span.source.path]}" if span.line else ""
 
 
 def _rulings(blocks: Iterable[Block]) -> Iterator[Ruling]:

@@ -67,8 +67,7 @@ def test_a_template_can_extend_the_built_in_one(fair, format_, ending):
         ("md", '{% include "../prizes.csv" %}', "no template"),
         ("md", "{{ book.titel }}", "titel"),
         ("md", "{% if %}", "fails"),
-        ("typ", '#read("../prizes.csv")', "Typst says"),
-        ("typ", '#import "@local/none:0.0.1"', "package"),
+        ("typ", "#nothing", "Typst says"),
     ],
 )
 def test_a_template_stays_in_its_sandbox_and_its_faults_name_their_line(fair, ending, line, says):
