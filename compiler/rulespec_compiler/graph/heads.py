@@ -8,7 +8,16 @@ import attrs
 
 from rulespec_compiler.core import expressions as c
 from rulespec_compiler.core import make, walk
-from rulespec_compiler.graph import amounts, contents, definitions, limits, lookups, survey, values
+from rulespec_compiler.graph import (
+    amounts,
+    contents,
+    copies,
+    definitions,
+    limits,
+    lookups,
+    survey,
+    values,
+)
 from rulespec_compiler.graph.context import Counts, Env, Lowered, each_part, fault
 from rulespec_compiler.model import expressions as e
 from rulespec_compiler.model import heads, rules, types
@@ -129,13 +138,30 @@ class Head:
             has = contents.pieces(source, make.thing(sort), world)
             tests.append(make.compare(">=", has, make.total(owed)))
         if cards := paid_cards(line, env):
-            there = make.each(
-                cards, lambda card: make.compare("==", contents.location(card, world), source)
-            )
-            tests.append(make.fold("all", there))
+            tests.append(self._has_cards(line, cards, source, env))
         excused = make.not_(definitions.applies(line, env))
         self.test(make.any_of([excused, make.all_of(tests)]), line.name or "pay", line)
         self.pays.append((line, env))
+
+    def _has_cards(self, line: s.Move, cards: c.Expr, source: c.Expr, env: Env) -> c.Expr:
+        """Whether the source has these cards, besides those that earlier costs take from it."""
+        owed = cards
+        for earlier, then in self.pays:
+            other = earlier.source and values.needed(earlier.source, then)
+            if other and make.ids(other) & make.ids(source) and (more := paid_cards(earlier, then)):
+                is_due = [definitions.applies(earlier, then), make.compare("==", other, source)]
+                owed = make.concatenate(owed, make.if_(make.all_of(is_due), more, make.things(())))
+        if owed is cards and not copies.may_differ(line, cards, env.world):
+            there = make.each(
+                cards, lambda card: make.compare("==", contents.location(card, env.world), source)
+            )
+            return make.fold("all", there)
+
+        def has(wanted: c.Expr) -> c.Expr:
+            found = copies.found_in(source, wanted, env.context)
+            return make.compare("==", make.count(found), make.count(wanted))
+
+        return make.let(owed, has)
 
     def _choose(self, line: s.Choose, env: Env) -> Env:
         reason = c.Reason(line.name or line.variable.name, line.span, line)

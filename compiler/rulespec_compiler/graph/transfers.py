@@ -11,7 +11,16 @@ from rulespec_compiler.core import expressions as c
 from rulespec_compiler.core import make
 from rulespec_compiler.core import program as p
 from rulespec_compiler.diagnostics import Span
-from rulespec_compiler.graph import amounts, chance, contents, definitions, flow, lookups, values
+from rulespec_compiler.graph import (
+    amounts,
+    chance,
+    contents,
+    copies,
+    definitions,
+    flow,
+    lookups,
+    values,
+)
 from rulespec_compiler.graph.context import Env, fault
 from rulespec_compiler.graph.frames import Frames
 from rulespec_compiler.model import expressions as e
@@ -123,16 +132,31 @@ def _prepare(f: Frames, line: s.Move, env: Env) -> Shipment:
         )
     else:
         cards = make.list_of([f.keep("card", value, line.span)])
-    is_open = (isinstance(what, e.Local) and what.variable in env.shown) or _is_named(what)
+    is_open = (isinstance(what, e.Local) and what.variable in env.shown) or _is_plain_to_see(what)
     secretly = not is_open and contents.is_hidden(destination, world)
     return Shipment(line, destination, source, _ordered(line, cards, env), (), secretly)
 
 
-def _is_named(what: e.Expr) -> bool:
+def _copies(f: Frames, line: s.Move, wanted: c.Expr, source: c.Expr | None) -> c.Expr:
+    """The wanted cards or copies of them, from the source or else from the box."""
+    place, name = source or _fixed_place(f.context.world.box), line.what.span.text
+    found = f.keep("cards", copies.found_in(place, wanted, f.context, not source), line.span)
+    if not line.as_far_as_possible:
+        fix = _PARTLY if source else "Say where it comes from, with `from`."
+        missing = fault("not-there", line.span, _not_there(name), fix, place)
+        f.require(make.compare("==", make.count(found), make.count(wanted)), missing)
+    return found
+
+
+def _not_there(name: str) -> str:
+    return f"`{name}` is not in {{0}} to be taken from there."
+
+
+def _is_plain_to_see(what: e.Expr) -> bool:
     """Whether onlookers can tell which cards are meant without seeing any."""
     if isinstance(what, e.Each):
         return isinstance(what.binding.source, e.Members) or (
-            what.binding.where is None and _is_named(what.binding.source)
+            what.binding.where is None and _is_plain_to_see(what.binding.source)
         )
     return isinstance(what, e.Constant | e.Members) or (
         isinstance(what, e.Convert) and what.how in ("contents", "only")
@@ -229,7 +253,9 @@ def _each_of(cards: c.Expr, test: Callable[[c.Expr], c.Expr]) -> c.Expr:
 def _available(f: Frames, shipment: Shipment, cards: c.Expr) -> c.Expr:
     """The cards that can go. Unless the line allows fewer, one that cannot is a fault."""
     line, source, world = shipment.line, shipment.source, f.context.world
-    if source:
+    if copies.may_differ(line, cards, world):
+        cards = _copies(f, line, f.keep("wanted", cards, line.span), source)
+    elif source:
 
         def is_there(card: c.Expr) -> c.Expr:
             return make.compare("==", contents.location(card, world), source)
@@ -237,7 +263,7 @@ def _available(f: Frames, shipment: Shipment, cards: c.Expr) -> c.Expr:
         if line.as_far_as_possible:
             cards = make.only(cards, is_there)
         else:
-            message = f"`{line.what.span.text}` is not in {{0}} to be taken from there."
+            message = _not_there(line.what.span.text)
             f.require(
                 _each_of(cards, is_there), fault("not-there", line.span, message, _PARTLY, source)
             )

@@ -10,7 +10,16 @@ import attrs
 from rulespec_compiler.core import expressions as c
 from rulespec_compiler.core import make
 from rulespec_compiler.diagnostics import Span, error
-from rulespec_compiler.graph import amounts, contents, definitions, heads, implied, limits, lookups
+from rulespec_compiler.graph import (
+    amounts,
+    contents,
+    copies,
+    definitions,
+    heads,
+    implied,
+    limits,
+    lookups,
+)
 from rulespec_compiler.graph.context import Env, Lowered, core_type, core_value, fault, overflow
 from rulespec_compiler.model import constants, types
 from rulespec_compiler.model import expressions as e
@@ -255,11 +264,7 @@ def combine(operator: str, left: c.Expr, right: c.Expr, env: Env) -> c.Expr:
     """`+` or `-` of two lists."""
     if operator == "+":
         return make.concatenate(left, right)
-    if not make.many(right).most:
-        return left
-    return make.let(
-        right, lambda gone: make.only(left, lambda x: make.not_(make.contains(gone, x)))
-    )
+    return copies.without(left, right, env.context)
 
 
 def _arithmetic(node: e.Arithmetic, env: Env) -> c.Expr:

@@ -109,12 +109,13 @@ class Evaluator:
             case e.Negative():
                 return -self._some(node.operand, known)
             case e.Compare(operator="is"):
-                left, right = self.value(node.left, known), self.value(node.right, known)
+                left, right = self._face(node.left, known), self._face(node.right, known)
                 if compares_as_sets(node):
                     return sorted(left) == sorted(right)
                 return left == right
             case e.Compare():
-                left, right = self._some(node.left, known), self._some(node.right, known)
+                sides = node.left, node.right
+                left, right = (self._faces(self._some(x, known), x.type) for x in sides)
                 return _ORDERINGS[node.operator](left, right)
             case e.Logic():
                 operands = (self.value(operand, known) for operand in node.operands)
@@ -122,7 +123,7 @@ class Evaluator:
             case e.Not():
                 return not self.value(node.operand, known)
             case e.IsIn() if not isinstance(node.collection.type, types.Place):
-                return self.value(node.item, known) in self.value(node.collection, known)
+                return self._face(node.item, known) in self._face(node.collection, known)
             case e.IsA():
                 return self.value(node.subject, known) in node.kind.ids
             case e.Fullness(state="empty") if not holds_places(node.subject.type):
@@ -174,6 +175,25 @@ class Evaluator:
         if found is None:
             raise NotConstant(node.span, "it is none")
         return found
+
+    def _face(self, node: e.Expr, known: Known) -> Any:
+        return self._faces(self.value(node, known), node.type)
+
+    def _faces(self, value: Any, type_: types.Type) -> Any:
+        """The value with each card as its first copy, since copies are equal."""
+        if isinstance(type_, types.Many):
+            return tuple(self._faces(item, type_.item) for item in value)
+        return value and self.world.things[value].face if isinstance(type_, types.Thing) else value
+
+    def _without(self, items: Any, gone: Any, type_: types.Scalar) -> tuple[Any, ...]:
+        """Each that is gone takes away one: itself if it is there, or else a copy."""
+        for key in (lambda item: item, lambda item: self._faces(item, type_)):
+            unmet, kept = Counter(map(key, gone)), []
+            for item in items:
+                kept += [item] * (unmet[key(item)] < 1)
+                unmet[key(item)] -= 1
+            items, gone = kept, list(unmet.elements())
+        return tuple(items)
 
     def _present(self, ids: tuple[int, ...], node: e.Expr) -> tuple[int, ...]:
         if self.leavers and not self.leavers.isdisjoint(ids):
@@ -249,7 +269,7 @@ class Evaluator:
         if isinstance(node.type, types.Many):
             if node.operator == "+":
                 return left + right
-            return tuple(item for item in left if item not in right)
+            return self._without(left, right, node.type.item)
         if isinstance(node.type, types.Amount):
             if node.operator == "*":
                 if left < 0:

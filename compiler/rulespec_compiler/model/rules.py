@@ -8,7 +8,7 @@ from typing import Literal
 import attrs
 
 from rulespec_compiler.diagnostics import Source, Span
-from rulespec_compiler.model.expressions import Expr, Variable
+from rulespec_compiler.model.expressions import Constant, Convert, Expr, ListOf, Read, Variable
 from rulespec_compiler.model.notes import Note
 from rulespec_compiler.model.statements import Block, Call, DoEffect, ExampleLine, Line
 from rulespec_compiler.model.types import Thing, Type, Value
@@ -93,6 +93,18 @@ Readable = Setting | Table | Track | Define | PlaceFamily
 def inputs(what: Table | Define) -> tuple[Variable, ...]:
     """The subject, if there is one, and then the parameters."""
     return (what.subject, *what.parameters) if what.subject else what.parameters
+
+
+def is_named(node: Expr) -> bool:
+    """Whether the value is written out in the rules or their data, and so says no place."""
+    match node:
+        case ListOf():
+            return all(map(is_named, node.items))
+        case Convert(how="fit" | "list"):
+            return is_named(node.operand)
+    return isinstance(node, Constant) or (
+        isinstance(node, Read) and isinstance(node.what, Setting | Table)
+    )
 
 
 @attrs.frozen(eq=False)

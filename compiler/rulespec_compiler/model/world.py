@@ -195,6 +195,12 @@ class World:
     def has_copies(self, ids: Iterable[int]) -> bool:
         return any(self.things[id_].face != id_ for id_ in ids)
 
+    def is_copied(self, id_: int) -> bool:
+        """Whether the thing is one of several copies of a card. They have neighbouring ids."""
+        return any(
+            other.face == self.things[id_].face != other.id for other in self.things[id_ : id_ + 2]
+        )
+
     def grid_of(self, space: int) -> Grid:
         """The grid of a cell, row, column or edge."""
         kind = self.things[space].kind

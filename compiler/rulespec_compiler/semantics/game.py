@@ -14,6 +14,7 @@ from rulespec_compiler.model import rules, types
 from rulespec_compiler.model.world import Kind
 from rulespec_compiler.semantics import conversions as to
 from rulespec_compiler.semantics import (
+    copies,
     data,
     examples,
     flow,
@@ -214,6 +215,7 @@ def _check_the_rest(
     made.settings = dict(sorted(made.settings.items(), key=lambda pair: order[pair[1]]))
     labels = (modifiers.label(line) for line in every_line)
     flow.check(context, {*filter(None, labels), *context.unspeakable})
+    copies.check(context)
 
 
 def _check_declaration(line: n.Line, game: n.Game, scope: Scope) -> None:

@@ -161,14 +161,14 @@ def _unknown(node: n.Name, scope: Scope, wanted: frozenset[int]) -> NoReturn:
     context.unknown(node, f"There is nothing called `{name}` here.", fix)
 
 
-def _singulars(name: str) -> list[str]:
+def singulars(name: str) -> list[str]:
     endings = (("s", ""), ("es", ""), ("ies", "y"))
     return [name.removesuffix(old) + new for old, new in endings if name.endswith(old)]
 
 
 def kind_for(name: str, scope: Scope, plural: bool = False) -> Kind | None:
     """The kind that a variable is named for."""
-    spellings = [name, *_singulars(name)] if plural else [name]
+    spellings = [name, *singulars(name)] if plural else [name]
     kinds = scope.context.variables
     return next((kinds[spelling] for spelling in spellings if spelling in kinds), None)
 
@@ -195,7 +195,7 @@ def resolve_sort(node: n.Name, scope: Scope, want: types.Type | None) -> e.Expr:
     sorts = frozenset(scope.world.sorts)
     name = node.text
     if not is_declared(name, scope) or name in scope.context.values:
-        known = [one for one in (name, *_singulars(name)) if one in scope.context.things]
+        known = [one for one in (name, *singulars(name)) if one in scope.context.things]
         name = known[0] if known else name
     hint = types.Thing(to.ids_of(want) & sorts or sorts)
     return resolve(n.Name(name, span=node.span), scope, hint)

@@ -8,7 +8,14 @@ from rulespec_compiler.model import expressions as e
 from rulespec_compiler.model import statements as s
 from rulespec_compiler.model import types
 from rulespec_compiler.semantics import conversions as to
-from rulespec_compiler.semantics import expressions, modifiers, operators, signatures, statements
+from rulespec_compiler.semantics import (
+    expressions,
+    modifiers,
+    names,
+    operators,
+    signatures,
+    statements,
+)
 from rulespec_compiler.semantics.context import Scope
 from rulespec_compiler.syntax import nodes as n
 
@@ -69,9 +76,9 @@ def _refuse_strangers(what: e.Expr, place: e.Expr, scope: Scope) -> None:
     ids = held(what, scope) if isinstance(what.type, types.Place) else to.ids_of(what.type)
     allowed = held(place, scope)
     if ids and allowed and ids.isdisjoint(allowed):
-        names = to.kind_names(ids, scope.world), to.kind_names(allowed, scope.world)
-        message = f"`{place.span.text}` holds {names[1]}, so no {names[0]} can lie there."
-        fix = f"Name another place, or add `or {names[0]}` where this one is declared."
+        stranger, own = to.kind_names(ids, scope.world), to.kind_names(allowed, scope.world)
+        message = f"`{place.span.text}` holds {own}, so no {stranger} can lie there."
+        fix = f"Name another place, or add `or {stranger}` where this one is declared."
         scope.context.fail("wrong-type", place.span, message, fix)
 
 
@@ -166,11 +173,24 @@ def _deal(line: n.Transfer, scope: Scope) -> s.Deal:
     _refuse_strangers(source, destination, scope)
     written = line.what
     if isinstance(written, n.Amount):
+        _refuse_picking(written.sort, source, scope)
         written = n.Number(written.count, span=written.span)
     count = expressions.fitted(written, types.number(0, types.LARGEST), scope)
     partly = line.verb == "deal up to" or line.modifier("as_far_as_possible") is not None
     shared = statements.effect(line, scope, "as_far_as_possible")
     return s.Deal(count, source, destination, partly, underneath, **shared)
+
+
+def _refuse_picking(word: n.Name, source: e.Expr, scope: Scope) -> None:
+    """In `deal 2 cards` the word is only a courtesy, so it must fit whatever is on top."""
+    kind = names.kind_for(word.text, scope, plural=True)
+    spellings = (word.text, *names.singulars(word.text))
+    named = kind.ids if kind else [i for x in spellings for i in scope.context.things.get(x, ())]
+    things = scope.world.things
+    if named and not {things[id_].face for id_ in held(source, scope)} <= set(named):
+        message = f"`deal` takes whatever is on top, and cannot pick out `{word.text}`."
+        fix = f"Leave that word out, or write `move ... from {source.span.text} to ...`."
+        scope.context.fail("wrong-type", word.span, message, fix)
 
 
 def _swap(line: n.Swap, scope: Scope) -> s.Swap:
