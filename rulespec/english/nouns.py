@@ -380,6 +380,11 @@ def builtin_parts(v: Voice, expr: ex.Builtin) -> dict[str, object]:
     parts |= {"noun": noun, "nouns": v.names.plural(noun), "row": grid_word(v, "row")}
     if expr.name in ("toward", "toward_each", "ray", "path"):
         parts["heading"] = _heading(v, expr.arguments[1])
+    if expr.name == "number":
+        parts["kind"] = v.noun_for(expr.arguments[0].type)
+    if expr.name in ("ahead", "behind"):
+        parts["steps"] = quantities.counted(v, expr.arguments[1], v.say("noun.step"))
+        parts["ends"] = not v.world.kinds_of(groups.ids(expr.type))[0].in_a_loop
     if expr.name == "path":
         length = resolved(v, expr.arguments[2])
         is_distance = isinstance(length, ex.Local) and length.variable.name == "distance"

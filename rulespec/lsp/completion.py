@@ -30,7 +30,7 @@ from rulespec_compiler.variants.mechanics import LIBRARY
 
 _NONSENSE = Word("SIGN", "?", 0, 0, 0)
 _LONGEST_PHRASE = 4
-_TYPES = ("number", "yes or no", "none", "place", "rule", "power")
+_TYPES = ("number", "yes or no", "none", "place", "rule", "power", "text")
 _ROLES = {
     "do": ("rule", "phase"),
     **dict.fromkeys(("must", "may", "offer", "can", "cannot", "play"), ("action", "menu")),

@@ -18,6 +18,7 @@ from rulespec_compiler.model.rules import Example
 
 UNTIDY = re.compile(r"_|[{}\[\]<>=*]|\b(\w+) \1\b| [,.:]|\b(a|an|the) (a|an|the|that|your)\b")
 NOT_GEOMETRY = {"holder", "owner", "occupant", "next", "previous", "distance", "longest_line"}
+NOT_GEOMETRY |= {"number", "ahead", "behind"}
 
 
 @pytest.fixture(scope="module")

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+
 from rulespec_compiler.core import expressions as c
 from rulespec_compiler.core import make
 from rulespec_compiler.graph import amounts, contents, lookups, values
@@ -27,6 +29,10 @@ def builtin(node: e.Builtin, env: Env) -> c.Expr:
             return contents.holder(subject, context)
         case "holder" | "owner":
             return lookups.owner(subject, context)
+        case "number":
+            return _number(subject, env)
+        case "ahead" | "behind":
+            return make.unless_none(subject, lambda sure: _along(node, sure, env))
         case "occupant":
             return lookups.owner(contents.only(_place_of(subject, env), world), context)
         case "longest_line":
@@ -46,6 +52,25 @@ def builtin(node: e.Builtin, env: Env) -> c.Expr:
 
         return make.let(subject, neighbour)
     return lookups.successor(subject, 1 if forwards else -1, context)
+
+
+def _number(thing: c.Expr, env: Env) -> c.Expr:
+    find = functools.partial(constants.number_of, env.world)
+    return lookups.tabulate("number", [thing], find, types.Number(), env.context)
+
+
+def _along(node: e.Builtin, start: c.Expr, env: Env) -> c.Expr:
+    assert isinstance(node.type, types.Thing)
+    (kind,), steps = env.world.kinds_of(node.type.ids), values.needed(node.arguments[1], env)
+    sign, size = "+" if node.name == "ahead" else "-", len(kind.ids)
+    index = make.arithmetic("-", _number(start, env), make.number(1))
+    index = make.arithmetic(sign, index, steps, overflow(node.span))
+    if kind.in_a_loop:
+        index = make.arithmetic("mod", index, make.number(size))
+    else:
+        index = make.arithmetic("max", index, make.number(0))
+        index = make.arithmetic("min", index, make.number(size - 1))
+    return lookups.tabulate((kind, "at"), [index], kind.ids.__getitem__, types.NONE, env.context)
 
 
 def convert(node: e.Convert, env: Env) -> c.Expr:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 import operator
 from collections import Counter
@@ -187,7 +188,8 @@ class Evaluator:
 
     def _without(self, items: Any, gone: Any, type_: types.Scalar) -> tuple[Any, ...]:
         """Each that is gone takes away one: itself if it is there, or else a copy."""
-        for key in (lambda item: item, lambda item: self._faces(item, type_)):
+        for read_as in (types.TRUTH, type_):  # First as they are, and then by their faces.
+            key = functools.partial(self._faces, type_=read_as)
             unmet, kept = Counter(map(key, gone)), []
             for item in items:
                 kept += [item] * (unmet[key(item)] < 1)
@@ -293,6 +295,12 @@ class Evaluator:
             if subject in self.world.player_ids:
                 self._present((subject,), node)
             return successor(self.world, subject, 1 if node.name == "next" else -1)
+        if node.name in ("number", "ahead", "behind"):
+            subject = self.value(node.arguments[0], known)
+            if subject is None or node.name == "number":
+                return number_of(self.world, subject)
+            steps = self._some(node.arguments[1], known)
+            return along(self.world, subject, steps if node.name == "ahead" else -steps)
         if node.name not in geometry.FUNCTIONS:
             raise NotConstant(node.span)
         arguments = [self.value(argument, known) for argument in node.arguments]
@@ -357,6 +365,20 @@ def compares_as_sets(node: e.Compare) -> bool:
 
 def place_of(world: World, cell: int) -> int:
     return world.grid_of(cell).family.places[cell]
+
+
+def number_of(world: World, thing: int | None) -> int | None:
+    """Where a thing comes in its kind, from 1."""
+    kind = world.things[thing].kind if thing else None
+    return kind.ids.index(thing) + 1 if kind else None
+
+
+def along(world: World, thing: int, steps: int) -> int:
+    """So many further on in its kind: round a loop, or else no further than an end."""
+    kind = world.things[thing].kind
+    assert kind
+    index, size = kind.ids.index(thing) + steps, len(kind.ids)
+    return kind.ids[index % size if kind.in_a_loop else max(0, min(index, size - 1))]
 
 
 def successor(world: World, thing: int | None, step: int) -> int | None:

@@ -283,7 +283,8 @@ class Builtin(Node):
     """A built-in function or member. A member's subject is the first argument.
 
     Apart from geometry: `holder`, `owner`, `occupant` (written `owner`, of a cell), `next`,
-    `previous`, `distance`, `longest_line`. The rest are in `model.geometry.FUNCTIONS`.
+    `previous`, `number`, `ahead`, `behind`, `distance`, `longest_line`. The rest are in
+    `model.geometry.FUNCTIONS`.
     """
 
     name: str

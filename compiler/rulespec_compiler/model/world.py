@@ -49,6 +49,7 @@ class Kind(Named):
     Built in: Player, Direction, Side, Way, Crossing (wrapping, bouncing), Ending, Effect (the
     calls in spreadsheet cells), and a grid's Cell, Row, Column and edges.
     `count` is the number as written for pieces, which is for each member of `per` if that is set.
+    `texts` are the fields of type `text`, each with the words of the things that have any.
     """
 
     family: Literal["kind", "card", "piece"]
@@ -60,6 +61,7 @@ class Kind(Named):
     count: Expr | None = None
     per: Kind | None = None
     sheets: tuple[str, ...] = ()
+    texts: dict[str, dict[int, str]] = attrs.Factory(dict)
 
     @property
     def variable(self) -> str:

@@ -7,8 +7,10 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import NoReturn
 
+import attrs
+
 from rulespec_compiler import syntax, tables
-from rulespec_compiler.diagnostics import suggest
+from rulespec_compiler.diagnostics import Diagnostic, suggest
 from rulespec_compiler.model import constants, types
 from rulespec_compiler.model import expressions as e
 from rulespec_compiler.model import statements as s
@@ -19,6 +21,20 @@ from rulespec_compiler.syntax import nodes as n
 from rulespec_compiler.tables import Cell
 
 _COUNTED = re.compile(r"(\d{1,15})\s*[x×]?\s+(.+)")
+_FILL_IN = (
+    "Fill it in, or say after the field's type what an empty cell means: `or none`, or a "
+    "default such as `= 0`."
+)
+
+
+def gathered(problems: list[Diagnostic]) -> list[Diagnostic]:
+    """The problems of one column, with all its empty cells as one."""
+    empty = [one for one in problems if one.fix == _FILL_IN]
+    if len(empty) < 2:
+        return problems
+    first, also = empty[0], f" The same goes for {len(empty) - 1} more in this column."
+    others = (one for one in problems if one.fix != _FILL_IN)
+    return [attrs.evolve(first, message=first.message + also), *others]
 
 
 def _bad(cell: Cell, trouble: str, fix: str, scope: Scope) -> NoReturn:
@@ -46,7 +62,7 @@ def value(cells: Mapping[str, Cell], type_: types.Type, row: Cell, scope: Scope)
         return _single(cell.text, cell, type_, scope)
     if not types.is_optional(type_) and not isinstance(type_, types.Truth):
         trouble = "the cell is empty" if cells else "this sheet lacks a column that is needed"
-        _bad(cell, trouble, "Fill it in, or add `or none` to the field's type.", scope)
+        _bad(cell, trouble, _FILL_IN, scope)
     return constants.nothing(type_)
 
 

@@ -116,9 +116,13 @@ def try_place(node: e.Expr, world: World) -> e.Expr | None:
 
 def as_place(node: e.Expr, scope: Scope) -> e.Expr:
     fix = "Name a `place` or a cell here."
+    if found := try_place(node, scope.world):
+        return found
     if is_of(node.type, frozenset(scope.world.player_ids)):
         fix = "Name one of that player's places, as in `your.hand`."
-    return try_place(node, scope.world) or mismatch(node, "a place", scope, fix)
+    elif own := [x for x in scope.world.families if is_of(node.type, frozenset(x.places))]:
+        fix = f"Name one of its places, as in `{node.span.text}.{own[0].name}`."
+    mismatch(node, "a place", scope, fix)
 
 
 def try_places(node: e.Expr, world: World) -> e.Expr | None:

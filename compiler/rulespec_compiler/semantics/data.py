@@ -45,11 +45,47 @@ def declare_fields(plan: Plan, scope: Scope) -> list[Entry]:
     for index, field in enumerate(fields):
         modifiers.allow(field, context, *(["columns"] if plan.line.sheets else []))
         has_columns = not plan.line.sheets or id(field) in context.declared
-        if has_columns and not signatures.is_word(field.type, "power"):
+        if field.default and not (plan.line.sheets and _holds_values(field, scope)):
+            message = "Only a value from a spreadsheet can have a default."
+            context.report("misplaced", field.default.span, message, "Remove it, and the `=`.")
+        if has_columns and _is_text(field, scope):
+            _texts(plan, field, scope)
+        elif has_columns and not signatures.is_word(field.type, "power"):
             with context.apart():
                 make = functools.partial(_field, plan, field, index, scope)
                 entries.append(context.declare(Entry(field.name.text, field.name.span, make, kind)))
     return entries
+
+
+def _is_text(field: n.Field, scope: Scope) -> bool:
+    return signatures.is_word(field.type, "text") and "text" not in scope.world.kinds
+
+
+def _holds_values(field: n.Field, scope: Scope) -> bool:
+    is_rule = any(signatures.is_word(field.type, word) for word in ("power", "rule"))
+    return not (is_rule or _is_text(field, scope))
+
+
+def _texts(plan: Plan, field: n.Field, scope: Scope) -> None:
+    """Words that are only printed. A variant can change them as it does any cell."""
+    assert plan.line
+    columns, texts = sheets.columns(field, field.name.text), dict[int, str]()
+    changed, known = dict[str, str](), {member.name for member in plan.members}
+    for change in plan.line.body:
+        if isinstance(change, n.CellChange) and change.field.text == field.name.text:
+            found = scope.context.rows_found
+            found[change.row.span] = found.get(change.row.span) or change.row.text in known
+            if isinstance(change.value, n.Text):
+                changed[change.row.text] = change.value.value
+            else:
+                message = f"`{field.name.text}` is text."
+                scope.context.report("wrong-type", change.value.span, message, "Put it in quotes.")
+    for member in plan.members:
+        row = member.row.cells if member.row else {}
+        words = " ".join(row[one].text for one in columns if one in row and row[one].text)
+        if words := changed.get(member.name, words):
+            texts.update(dict.fromkeys(member.ids, words))
+    plan.kind.texts[field.name.text] = texts
 
 
 def _colours(kind: Kind, line: n.Kind) -> rules.Table:
@@ -71,9 +107,15 @@ def _field(plan: Plan, field: n.Field, index: int, scope: Scope) -> rules.Table:
     columns = sheets.columns(field, field.name.text)
     groups = _across(keys[0], columns, field, scope) if keys else [((), columns)]
     known = len(context.problems)
+    written = None if is_effect else field.default
+    default = expressions.fixed(written, type_, scope) if written else None
     for member, (key, group) in itertools.product(plan.members, groups):
         with context.apart():
-            value, span = _field_value(member, index, group, None if is_effect else type_, scope)
+            if written and _is_blank(member, group):
+                value, span = default, written.span
+            else:
+                wanted = None if is_effect else type_
+                value, span = _field_value(member, index, group, wanted, scope)
             for id_ in member.ids:
                 _put(table, (id_, *key), value, span)
     assert plan.line
@@ -82,6 +124,7 @@ def _field(plan: Plan, field: n.Field, index: int, scope: Scope) -> rules.Table:
             with context.apart():
                 _change_cell(table, change, plan, is_effect, scope)
     if len(context.problems) > known:
+        context.problems[known:] = cells.gathered(context.problems[known:])
         raise Abandoned
     if is_effect:
         effects = [row.value for row in table.rows.values()]
@@ -96,6 +139,11 @@ def _field(plan: Plan, field: n.Field, index: int, scope: Scope) -> rules.Table:
 
 def _fields(plan: Plan) -> list[n.Field]:
     return [field for field in plan.line.body if isinstance(field, n.Field)] if plan.line else []
+
+
+def _is_blank(member: Member, columns: list[str]) -> bool:
+    row = member.row.cells if member.row else {}
+    return not member.parts and not any(row[one].text for one in columns if one in row)
 
 
 def _field_value(

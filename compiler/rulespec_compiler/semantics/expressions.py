@@ -121,9 +121,15 @@ def item_hint(want: types.Type | None) -> types.Type | None:
     return want.item if isinstance(want, types.Many) else want
 
 
-def _item(node: n.Expr, scope: Scope, want: types.Type | None) -> e.Expr:
-    """One item of a list. A place of cards that holds several stays a place."""
+def _items(node: n.Expr, scope: Scope, want: types.Type | None) -> tuple[e.Expr, ...]:
+    """What one item of a list stands for: in `[2 guard, spy]`, the first is two cards."""
     item = check(node, scope, item_hint(want))
+    is_copies = isinstance(item, e.ListOf) and not isinstance(node, n.ListOf)
+    return item.items if is_copies and isinstance(item, e.ListOf) else (_item(item, scope),)
+
+
+def _item(item: e.Expr, scope: Scope) -> e.Expr:
+    """A place of cards that holds several stays a place."""
     if isinstance(item.type, types.Place) and scope.world.cards_in(item.type.ids):
         return to.try_only(item, scope.world) or item
     item = to.plain(item, scope)
@@ -139,7 +145,8 @@ def _list(node: n.ListOf, scope: Scope, want: types.Type | None) -> e.Expr:
     if len(node.items) == 1 and isinstance(node.items[0], n.Range | n.Each):
         return check(node.items[0], scope, want)
     want = want or names.shared_kind(node.items, scope)
-    items, type_ = to.unify([_item(item, scope, want) for item in node.items], scope)
+    written = [one for item in node.items for one in _items(item, scope, want)]
+    items, type_ = to.unify(written, scope)
     if isinstance(type_, types.Scalar):
         type_ = types.Many(type_, len(items), least=len(items))
     return e.ListOf(tuple(items), type=type_, span=node.span)
@@ -152,7 +159,7 @@ def _collect(node: n.Comprehension, scope: Scope, want: types.Type | None) -> e.
         bindings.append(bound)
         source = bound.source.type
         most = min(most * (source.most if isinstance(source, types.Many) else 2**32), types.LARGEST)
-    value = _item(node.value, scope, want)
+    value = _item(check(node.value, scope, item_hint(want)), scope)
     type_ = types.Many(value.type, most) if isinstance(value.type, types.Scalar) else value.type
     return e.Collect(value, tuple(bindings), type=type_, span=node.span)
 

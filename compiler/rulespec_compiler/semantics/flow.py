@@ -8,7 +8,8 @@ from rulespec_compiler.diagnostics import Related, Span, suggest
 from rulespec_compiler.model import expressions as e
 from rulespec_compiler.model import heads, rules, walk
 from rulespec_compiler.model import statements as s
-from rulespec_compiler.semantics.context import Context
+from rulespec_compiler.semantics import names
+from rulespec_compiler.semantics.context import Context, Scope
 from rulespec_compiler.syntax import nodes as n
 
 _DEEPEST = 40
@@ -24,16 +25,16 @@ def check(context: Context, doubtful: set[str]) -> None:
     for routine in routines:
         if not context.faults_in.get(routine) and _is_whole(context.bodies[routine]):
             _check_heads(routine, context)
-    names = {routine.name for routine in routines} | (set() if is_sound else {*doubtful, "turn"})
+    blocks = {routine.name for routine in routines} | (set() if is_sound else {*doubtful, "turn"})
     for line in walk.find(tuple(routine.body for routine in routines), s.Line):
-        names.update(heads.block_names(line))
+        blocks.update(heads.block_names(line))
     for routine in routines:
         for end in walk.find(routine.body, s.End):
-            _require_block(end.block, end.span, names, context)
+            _require_block(end.block, end.span, blocks, context)
     for timed in [*context.rules.endings, *context.rules.claims]:
         assert isinstance(timed, rules.Ending | rules.Claim)
         if timed.moment:
-            _require_block(timed.moment.block, timed.span, names, context)
+            _require_block(timed.moment.block, timed.span, blocks, context)
     _Turns(context).check()
 
 
@@ -176,7 +177,14 @@ class _Turns:
             for span, word in self._uses(root):
                 message = f"{word} is about whoever is acting, and it is nobody's turn here."
                 fix = "Put it under `take turns`, name a player, or use `ask PLAYER to ...`."
+                if (kind := self._coloured(span.text)) is not None:
+                    fix = f"Say whose colour is meant, as in `2 of player.{kind}`."
                 self.context.report("nobodys-turn", span, message, fix)
+
+    def _coloured(self, word: str) -> str | None:
+        """The name of the players' own pieces, if the word is that."""
+        kind = names.kind_for(word, Scope(self.context), plural=True)
+        return kind.variable if kind and kind.per else None
 
     def _uses(self, node: object) -> Iterator[tuple[Span, str]]:
         inside = list(walk.children(node))

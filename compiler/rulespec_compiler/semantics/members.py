@@ -7,7 +7,7 @@ from typing import NoReturn
 from rulespec_compiler.diagnostics import Span, suggest
 from rulespec_compiler.model import expressions as e
 from rulespec_compiler.model import geometry, rules, types
-from rulespec_compiler.model.world import Grid
+from rulespec_compiler.model.world import Grid, Kind
 from rulespec_compiler.semantics import calls, expressions, functions, names, powers
 from rulespec_compiler.semantics import conversions as to
 from rulespec_compiler.semantics.context import Entry, Scope
@@ -15,7 +15,8 @@ from rulespec_compiler.syntax import nodes as n
 
 Arguments = tuple[n.Expr, ...]
 
-_RELATIONS = ("holder", "owner", "next", "previous")
+_RELATIONS = ("holder", "owner", "next", "previous", "number")
+_STEPS = ("ahead", "behind")
 _GRID_PARTS = ("rows", "columns", "cells", "edges")
 
 
@@ -149,9 +150,18 @@ def _built_in(
     if isinstance(subject, e.Cells) and name.text in _GRID_PARTS:
         kind = getattr(subject.grid, name.text)
         return names.members(kind, span) if kind else None
+    if name.text in _STEPS and (kind := row_of(subject, scope)):
+        calls.count_arguments(name.text, ["steps"], arguments, span, scope)
+        steps = expressions.fitted(arguments[0], types.Number(), scope)
+        type_ = types.optional(kind.type, types.is_optional(subject.type))
+        return e.Builtin(name.text, (subject, steps), type=type_, span=span)
     found = _relation(subject, name.text, scope)
     if found is None:
         return None
+    if arguments and name.text in ("next", "previous") and row_of(subject, scope):
+        word = "ahead" if name.text == "next" else "behind"
+        fix = f"Write `{subject.span.text}.{word}({arguments[0].span.text})`."
+        scope.context.fail("wrong-arguments", span, f"`{name.text}` is always one step.", fix)
     calls.arguments(name.text, (), arguments, span, scope)
     return e.Builtin(found[0], (subject,), type=found[1], span=span)
 
@@ -181,7 +191,19 @@ def _relation(subject: e.Expr, name: str, scope: Scope) -> tuple[str, types.Type
         kinds = world.kinds_of(type_.ids)
         ids = frozenset(id_ for kind in kinds for id_ in kind.ids)
         return name, types.Thing(ids, type_.optional or not all(kind.in_a_loop for kind in kinds))
+    if name == "number" and (kind := row_of(subject, scope)):
+        return name, types.Number(1, len(kind.ids), type_.optional)
     return None
+
+
+def row_of(subject: e.Expr, scope: Scope) -> Kind | None:
+    """The kind along which the subject can be counted, if it has just one."""
+    world = scope.world
+    kinds = world.kinds_of(subject.type.ids) if isinstance(subject.type, types.Thing) else []
+    if len(kinds) != 1 or kinds[0].family != "kind":
+        return None
+    others = (world.group(name) for name in ("Player", "Cell", "Edge", "Effect", "Ending"))
+    return None if any(kinds[0].ids[0] in group for group in others) else kinds[0]
 
 
 def _owners(ids: frozenset[int], scope: Scope) -> types.Thing:
@@ -203,6 +225,7 @@ def built_in_for(subject: e.Expr, scope: Scope) -> list[str]:
             if function.is_member:
                 owners = functions.group(function.parameters[0], scope.world)
                 found += [name] * to.is_of(reading.type, owners)
+        found += _STEPS if row_of(reading, scope) else ()
         for name in (*_RELATIONS, *_GRID_PARTS):
             with scope.context.apart():
                 if _built_in(reading, n.Name(name, span=subject.span), (), subject.span, scope):
@@ -214,13 +237,16 @@ def _no_member(subject: e.Expr, name: n.Name, scope: Scope) -> NoReturn:
     context, text = scope.context, subject.span.text
     known = list(dict.fromkeys(entry.name for entry in declared_for(subject, scope)))
     fix = f"It has: {', '.join(sorted(known))}." if known else "Declare it, or check the spelling."
+    if any(name.text in kind.texts for kind in scope.world.kinds.values()):
+        message = f"`{name.text}` is text, which is only printed."
+        context.fail("wrong-type", name.span, message, "For rules to read it, make it a kind.")
     if isinstance(subject.type, types.Many | types.Place) and name.text in context.members:
         fix = f"Read it from one at a time, as in `sum(x.{name.text} for each x in {text})`."
     elif name.text in context.values:
         fix = f"`{name.text}` belongs to nobody. Write it without `{text}.` in front."
     else:
         built_in = [key for key, function in geometry.FUNCTIONS.items() if function.is_member]
-        near = [*_RELATIONS, *(built_in if scope.world.grids else ())]
+        near = [*_RELATIONS, *_STEPS, *(built_in if scope.world.grids else ())]
         fix = suggest(name.text, known, suggest(name.text, near, fix))
     what = to.describe(subject.type, scope.world)
     text = "you" if text == "your" else text

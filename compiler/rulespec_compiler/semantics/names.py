@@ -21,6 +21,7 @@ from rulespec_compiler.semantics.context import Abandoned, Scope
 from rulespec_compiler.syntax import nodes as n
 
 WORDS = ("you", "everyone", "others", "players", "yes", "no", "none", "box", "diagonals", "sides")
+_SHARES = {"half": 2, "third": 3, "quarter": 4}
 
 
 def thing(id_: int, span: Span) -> e.Expr:
@@ -151,6 +152,9 @@ def _unknown(node: n.Name, scope: Scope, wanted: frozenset[int]) -> NoReturn:
     if name in context.variables:
         fix = f"Put `choose {name}` or `for each {name}:` above, or write `each {name}` for all."
         context.unknown(node, f"Nothing here says which {name} is meant.", fix)
+    if name in _SHARES:
+        fix = f"Divide instead, as in `price / {_SHARES[name]}, rounded down`."
+        context.unknown(node, f"There is nothing called `{name}` here.", fix)
     if name in context.rules.routines:
         message = f"`{name}` is something that is done, and has no value."
         context.unknown(node, message, f"To do it, write `do {name}` on a line of its own.")
@@ -173,11 +177,11 @@ def kind_for(name: str, scope: Scope, plural: bool = False) -> Kind | None:
     return next((kinds[spelling] for spelling in spellings if spelling in kinds), None)
 
 
-def no_such_kind(node: n.Name, scope: Scope, fix: str) -> NoReturn:
+def no_such_kind(node: n.Name, scope: Scope, fix: str, message: str = "") -> NoReturn:
     context = scope.context
     if any(node.text.replace("_", "") == name.lower() for name in context.unspeakable):
         raise Abandoned
-    message = f"There is no kind of thing called `{node.text}`."
+    message = message or f"There is no kind of thing called `{node.text}`."
     context.unknown(node, message, suggest(node.text, context.variables, fix))
 
 
@@ -197,7 +201,7 @@ def resolve_sort(node: n.Name, scope: Scope, want: types.Type | None) -> e.Expr:
     if not is_declared(name, scope) or name in scope.context.values:
         known = [one for one in (name, *singulars(name)) if one in scope.context.things]
         name = known[0] if known else name
-    hint = types.Thing(to.ids_of(want) & sorts or sorts)
+    hint = types.Thing(to.ids_of(want) & sorts or sorts or to.ids_of(want))
     return resolve(n.Name(name, span=node.span), scope, hint)
 
 

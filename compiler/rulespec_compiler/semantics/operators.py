@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from typing import Any
 
 import attrs
@@ -9,7 +10,7 @@ import attrs
 from rulespec_compiler.model import constants, types
 from rulespec_compiler.model import expressions as e
 from rulespec_compiler.semantics import conversions as to
-from rulespec_compiler.semantics import expressions, names
+from rulespec_compiler.semantics import expressions, members, names
 from rulespec_compiler.semantics.context import Scope
 from rulespec_compiler.syntax import nodes as n
 
@@ -170,6 +171,8 @@ def _fullness(state: Any, subject: e.Expr, node: n.Binary, scope: Scope) -> e.Ex
 
 def _is_in(node: n.Binary, scope: Scope) -> e.Expr:
     item, collection = _sides(node, scope)
+    if isinstance(item, e.AmountOf) and getattr(item.count, "value", None) == 1:
+        item = item.sort  # `1 house is in ...`
     item = to.as_single(item, scope)
     ids = to.ids_of(item.type)
     place = to.try_place(collection, scope.world)
@@ -235,11 +238,31 @@ def _of(node: n.Binary, scope: Scope, want: types.Type | None) -> e.Expr:
 def amount_of(count: e.Expr, sort: e.Expr, node: n.Expr, scope: Scope) -> e.Expr:
     sorts = frozenset(scope.world.sorts)
     sort = to.try_only(sort, scope.world) or sort
+    if to.is_of(sort.type, frozenset(scope.world.cards)) and not to.is_of(sort.type, sorts):
+        return _copies(count, sort, node, scope)
     if not to.is_of(sort.type, sorts):
         fix = "Only pieces are counted out like this. For cards, write `deal 2 from ... to ...`."
+        if to.is_of(sort.type, scope.world.player_type.ids):
+            fix = "For pieces of a player's colour, write `2 of player.house`."
         to.mismatch(sort, "a sort of piece", scope, fix)
     sort = to.narrowed(sort, sorts)
     return e.AmountOf(count, sort, type=types.Amount(to.ids_of(sort.type)), span=node.span)
+
+
+def _copies(count: e.Expr, card: e.Expr, node: n.Expr, scope: Scope) -> e.Expr:
+    """`3 guard` is `[guard, guard, guard]`."""
+    number = count.value if isinstance(count, e.Constant) else None
+    if not isinstance(number, int) or not isinstance(card.type, types.Thing):
+        message = "Copies of a card are counted out by a number that is written out."
+        fix = f"Move one, and end the line with `, exactly {count.span.text} times`."
+        scope.context.fail("wrong-type", node.span, message, fix)
+    things = scope.world.things
+    most = max(Counter(one.face for one in things if one.face in card.type.ids).values(), default=1)
+    if not 0 < number <= most:
+        message = f"`{card.span.text}` has {'only one copy' if most == 1 else f'{most} copies'}."
+        scope.context.fail("out-of-range", node.span, message, f"Write a number from 1 to {most}.")
+    type_ = types.Many(card.type, number, least=number)
+    return e.ListOf((card,) * number, type=type_, span=node.span)
 
 
 def _need_rounding(node: n.Binary, whole: e.Expr, times: int, divisor: int, scope: Scope) -> None:
@@ -264,6 +287,9 @@ def _arithmetic(node: n.Binary, scope: Scope, want: types.Type | None) -> e.Expr
         both = _collections(left, right, scope)
         if both:
             return e.Arithmetic(operator, *both, type=_combined(operator, *both), span=node.span)
+    if operator in "+-" and isinstance(right.type, types.Number) and members.row_of(left, scope):
+        steps = f"{'ahead' if operator == '+' else 'behind'}({right.span.text})"
+        to.mismatch(left, "a number", scope, f"To count along, write `{left.span.text}.{steps}`.")
     left, right = to.as_number(left, scope), to.as_number(right, scope)
     assert isinstance(left.type, types.Number) and isinstance(right.type, types.Number)
     divisor = (

@@ -122,7 +122,9 @@ def parameters(
         kind = names.kind_for(name.text, scope)
         type_ = check(parameter.type, scope) if parameter.type else kind.type if kind else default
         if type_ is None:
-            names.no_such_kind(name, scope, f"Give it a type, as in `{name.text}: 0 to 9`.")
+            message = f"Nothing says what sort of value `{name.text}` is."
+            fix = f"Give it a type, as in `{name.text}: 0 to 9`."
+            names.no_such_kind(name, scope, fix, message)
         found[name.text] = e.Variable(
             name.text, type_, name.span, kind if kind and kind.type == type_ else None
         )

@@ -208,7 +208,7 @@ def _as_broken(entry: Entry, source: Source) -> n.Broken:
 
 def _names_a_type(field: n.Field) -> bool:
     """In a variant's patch, tells the field `suit: Toy` from the table row `red: 3`."""
-    if field.key or len(field.type.options) > 1:
+    if field.key or field.default or len(field.type.options) > 1:
         return True
     match field.type.options[0].value:
         case n.Name(text=text) | n.Binary(operator="of", right=n.Name(text=text)):

@@ -263,7 +263,8 @@ def _declaration(rule: str, keywords: list[Any], parts: list[Any], rest: dict[st
             sheets, members = _take(parts, "sheets").parts, _take(parts, "members").parts
             return n.Kind(keywords[0], parts[0], tuple(sheets), tuple(members), *parts[1:], **rest)
         case "field":
-            return n.Field(parts[0], parts[-1], parts[1] if len(parts) == 3 else None, **rest)
+            key = parts.pop(1) if isinstance(parts[1], n.Parameter) else None
+            return n.Field(parts[0], parts[1], key, *parts[2:], **rest)
         case "table" | "define":
             if len(parts) == 1 or not isinstance(parts[1], tuple):
                 parts.insert(1, ())

@@ -281,11 +281,15 @@ class Kind(Declaration):
 
 @attrs.frozen
 class Field(Line):
-    """`price: some Cube`, or `rent(level: 0 to 5): Money` with one column for each level."""
+    """`price: some Cube`, or `rent(level: 0 to 5): Money` with one column for each level.
+
+    In `coins: 0 to 5 = 0`, the `default` is what an empty cell stands for.
+    """
 
     name: Name
     type: Type
     key: Parameter | None = None
+    default: Expr | None = None
 
 
 @attrs.frozen
