@@ -6,48 +6,77 @@ from collections.abc import Sequence
 
 import attrs
 
-from rulespec.english import clauses, drafts, flow, grammar, nouns, quantities
+from rulespec.english import clauses, drafts, flow, grammar, nouns, places, quantities
 from rulespec.english.drafts import Draft
 from rulespec.english.survey import holds, inside
 from rulespec.english.voice import Voice
 from rulespec_compiler.model import expressions as ex
 from rulespec_compiler.model import statements as st
+from rulespec_compiler.model.notes import Note
 from rulespec_compiler.model.rules import Routine
 
 
-def _first_time(v: Voice, case: st.Case) -> Draft | None:
-    """A case that only lowers the flag that it tests, which nothing ever raises again."""
+def _is_first_time(v: Voice, case: st.Case) -> bool:
+    """Whether the case starts by lowering the flag that it tests, which nothing raises again."""
     flag = case.guard and nouns.resolved(v, case.guard)
     if not (isinstance(flag, ex.Read) and flag.subject is None and case.body):
-        return None
+        return False
+    first = case.body[0]
+    if not (isinstance(first, st.Change) and v.survey.changes_to(flag.what) == [first]):
+        return False
+    return flow.is_plain(first) and quantities.fixed(v, first.value) == 0
+
+
+def _first_time(v: Voice, case: st.Case) -> Draft:
+    assert case.guard
     first, *rest = case.body
-    changes = [
-        node
-        for node in v.survey.in_play
-        if isinstance(node, st.Change | st.Roll) and node.target.what is flag.what
-    ]
-    if not (isinstance(first, st.Change) and changes == [first] and flow.is_plain(first)):
-        return None
-    if quantities.fixed(v, first.value) != 0:
-        return None
-    is_bare = all(isinstance(one, st.Remark) for one in rest)
-    body = [Draft(v.say("flow.skip"), first.span)] if is_bare else flow.block(v, rest)
-    noted = [*first.notes, *(note for one in rest if is_bare for note in one.notes)]
-    lead = v.say("flow.only_once", clause=clauses.stated(v, flag))
-    return drafts.noted(drafts.under(lead, "if", body, case.span), flow.asides(v, noted))
+    remarks = _remarks(rest)
+    body = [Draft(v.say("flow.skip"), first.span)] if remarks is not None else flow.block(v, rest)
+    lead = v.say("flow.only_once", clause=clauses.stated(v, case.guard))
+    noted = flow.asides(v, [*first.notes, *(remarks or ())])
+    return drafts.noted(drafts.under(lead, "if", body, case.span), noted)
 
 
-def cases(v: Voice, cases: st.Cases, retried: Sequence[st.Case] = ()) -> list[Draft]:
-    """After any of the cases in `retried`, the rule starts again."""
+def _remarks(lines: Sequence[st.Statement]) -> list[Note] | None:
+    """The notes, if the lines are nothing else."""
+    is_bare = all(isinstance(one, st.Remark) for one in lines)
+    return [note for one in lines for note in one.notes] if is_bare else None
+
+
+def _but_for_the_first_time(v: Voice, once: st.Case, usual: st.Case) -> Draft | None:
+    """One order, and then the exception to it."""
+    remarks = _remarks(once.body[1:])
+    if remarks is None or not (once.guard and _is_first_time(v, once)):
+        return None
+    order = drafts.in_one_sentence(flow.block(v, usual.body))
+    has_more = once.waivers or usual.waivers or any(one.notes for one in (usual, *usual.body))
+    if order is None or has_more:
+        return None
+    skip = Draft(v.say("flow.but_once", clause=clauses.stated(v, once.guard)), once.span)
+    skip = drafts.noted(skip, flow.asides(v, [*once.body[0].notes, *remarks, *once.notes]))
+    return Draft(order, usual.span, more=(skip,))
+
+
+def cases(
+    v: Voice, cases: st.Cases, retried: Sequence[st.Case] = (), again: str = ""
+) -> list[Draft]:
+    """After any of the cases in `retried`, the rule starts `again`."""
     is_pair = len(cases.cases) == 2 and cases.cases[1].guard is None
+    if is_pair and not retried and (order := _but_for_the_first_time(v, *cases.cases)):
+        return [order]
+    is_listed = len(cases.cases) > 1 and not is_pair
     said = []
     for case in cases.cases:
         body = flow.block(v, case.body) or [Draft(v.say("flow.nothing"), case.span)]
-        body += [Draft(v.say("flow.again"), case.span)] * (case in retried)
         lead = v.say("flow.if", clause=clauses.stated(v, case.guard)) if case.guard else None
-        draft = drafts.under(lead or v.say("flow.otherwise"), "if", body, case.span)
-        draft = draft if retried else _first_time(v, case) or draft
-        is_listed = len(cases.cases) > 1 and not is_pair
+        lead = lead or v.say("flow.otherwise")
+        draft = drafts.under(lead, "if", body, case.span)
+        if case in retried and is_listed and draft.is_sentence:
+            draft = attrs.evolve(draft, more=(Draft(v.say("flow.then", order=again), case.span),))
+        elif case in retried:
+            draft = drafts.under(lead, "if", [*body, Draft(again, case.span)], case.span)
+        elif not retried and _is_first_time(v, case):
+            draft = _first_time(v, case)
         if case.name and (is_listed or flow.label(v, case)):
             draft = attrs.evolve(draft, label=grammar.capital(grammar.words(case.name)))
         said.append(drafts.noted(draft, flow.asides(v, case.notes)))
@@ -83,4 +112,12 @@ def until_one_fits(v: Voice, loop: st.Repeat) -> list[Draft]:
     if holds(inside(*before, told), st.End | st.Finally):
         return []
     retried = [case for case in told.cases if case in last.cases]
-    return [*flow.block(v, before), *cases(v, told, retried)]
+    match before:
+        case [st.Let(variable, value) as let] if flow.is_drawn(v, let, told) and flow.is_plain(let):
+            top = nouns.resolved(v, value)
+            assert isinstance(top, ex.EndOf)
+            draw = Draft(v.say("let.draw", value=nouns.phrase(v, top)), let.span)
+            again = v.say("flow.again_with", noun=places.noun(v, top.items))
+            if not (let.notes or v.own_name(variable)):
+                return [draw, *cases(v, told, retried, again)]
+    return [*flow.block(v, before), *cases(v, told, retried, v.say("flow.again"))]

@@ -18,7 +18,7 @@ from rulespec_compiler.model.notes import Written
 from rulespec_compiler.model.rules import Event, Routine
 
 _LONGEST_IN_PLACE = 28
-_FILLER = re.compile(r" of an amount(?: \w+)?(?= (?:to|from) )|(?<= to) some(?= )")
+_FILLER = re.compile(r" of an amount(?: \w+)?(?= (?:to|from) |$)| some(?= )")
 
 
 def introduced(v: Voice, variable: ex.Variable) -> Phrase:
@@ -41,7 +41,23 @@ def title(v: Voice, routine: Routine | Event) -> str:
     text = marks.plain(nouns.filled(v, own, {p: introduced(v, p) for p in routine.parameters}))
     if left_out := left_out_of_title(v, routine):
         text = text.rpartition(f" {left_out[0]} ")[0]
+    if isinstance(routine, Routine) and (party := _last_party(v, routine)):
+        # The steps speak of "the payee", which needs no introduction.
+        one = re.escape(grammar.a(party))
+        found = re.fullmatch(rf"(\w+ .+?)(?:, with {one} as the .*| (?:to|from) {one})", text)
+        text = found[1] if found else text
     return _FILLER.sub("", text)
+
+
+def _last_party(v: Voice, routine: Routine) -> str | None:
+    """The name of the last parameter, if that is a player or whoever is paid."""
+    for last in routine.parameters[-1:]:
+        is_payee = isinstance(last.type, types.Place) and not any(
+            family.cards for family in v.world.families_of(last.type.ids)
+        )
+        if is_payee or v.is_player(last.type):
+            return v.own_name(last)
+    return None
 
 
 def left_out_of_title(v: Voice, routine: Routine | Event) -> tuple[str, ex.Variable] | None:
@@ -115,7 +131,10 @@ def command(v: Voice, call: st.Call, who: Phrase = YOU, defining: bool = False) 
         text = v.say("call.with", action=text, arguments=grammar.listed(rest))
     if call.choices:
         text = _with_choices(v, text, call)
-    return v.say("move.namely", order=text, things=spelled_out) if spelled_out else text
+    if spelled_out is None:
+        return text
+    text = re.sub(f" of({marks.CLOSING}?) {re.escape(v.say('call.this_amount'))}", r"\1", text)
+    return v.say("move.namely", order=text, things=spelled_out)
 
 
 def _is_in_the_way(own: Written | None, parameter: ex.Variable, words: Phrase) -> bool:
@@ -163,6 +182,8 @@ def _with_choices(v: Voice, order: str, call: st.Call) -> str:
             is_number and variable and (name := v.own_name(variable)) and not grammar.is_mass(name)
         ):
             rest.append(v.say("call.measure", name=name, value=words))
+        elif variable and (name := v.own_name(variable)) and len(variables) > 1 and is_moved:
+            rest.append(v.say("call.in_role", name=name, value=words))
         else:
             rest.append(words)
     return v.say("call.choosing", action=order, choices=grammar.listed(rest)) if rest else order
@@ -219,3 +240,22 @@ def happening(v: Voice, event: Event, given: dict[ex.Variable, Phrase], defining
         return Simple(YOU, f"{mark(event, name)} {arguments}".rstrip())
     text = v.say("event.named", name=mark(event, name))
     return Whole(v.say("mention.for", value=text, arguments=arguments) if arguments else text)
+
+
+def as_a_noun(
+    v: Voice, event: Event, given: dict[ex.Variable, Phrase], defining: bool
+) -> str | None:
+    """ "landing on a space", if the event is something that you do."""
+    own, mark = written(event), v.term if defining else v.link
+    if own is None:
+        found = happening(v, event, given, defining)
+        if not isinstance(found, Simple):
+            return None
+        return marks.first_word(found.agreed(True), grammar.gerund)
+    start, *rest = own.parts
+    verbs = re.match(r"you (\w+)(?: (or|and) (\w+))?\b", start) if isinstance(start, str) else None
+    if not (verbs and {verbs[1], verbs[3] or verbs[1]} <= lexicon.VERBS):
+        return None
+    doing = f" {verbs[2]} ".join(grammar.gerund(verb) for verb in verbs.group(1, 3) if verb)
+    own = attrs.evolve(own, parts=(doing + verbs.string[verbs.end() :], *rest))
+    return mark(event, nouns.filled(v, own, given))

@@ -50,7 +50,8 @@ def clause(v: Voice, expr: ex.Expr, holds: bool = True) -> Clause:
             word = expr.operator if holds else {"and": "or", "or": "and"}[expr.operator]
             found = [clause(v, operand, holds) for operand in expr.operands]
             flat = [c.clauses if isinstance(c, Joined) and c.word == word else (c,) for c in found]
-            return Joined(word, tuple(part for parts in flat for part in parts))
+            joined = Joined(word, tuple(part for parts in flat for part in parts))
+            return _as_one(joined) or joined
         case ex.Compare():
             return comparisons.compare(v, expr, holds)
         case ex.IsIn():
@@ -76,6 +77,8 @@ def clause(v: Voice, expr: ex.Expr, holds: bool = True) -> Clause:
             return Whole(v.say("clause.option" if holds else "clause.no_option", option=option))
         case ex.Read(what=what) if not isinstance(what, PlaceFamily):
             return truth(v, what, nouns.given_to(v, expr), holds)
+        case ex.Builtin("is_next_to", (one, other)) if pair := nouns.both(v, one, other):
+            return simple(v, pair, v.say("builtin.next_to_each_other"), holds)
         case ex.Builtin():
             parts = nouns.builtin_parts(v, expr)
             subject = nouns.phrase(v, expr.arguments[0])
@@ -83,6 +86,30 @@ def clause(v: Voice, expr: ex.Expr, holds: bool = True) -> Clause:
         case ex.Constant():
             return Whole(v.say("clause.always" if bool(expr.value) == holds else "clause.never"))
     return Simple(nouns.phrase(v, expr), v.say("is.yes" if holds else "is.no"))
+
+
+def _as_one(found: Joined) -> Simple | None:
+    """Alternatives that differ only in subject or only in object: "shows a shop or a store"."""
+    said = [part for part in found.clauses if isinstance(part, Simple)]
+    words = {word for part in said for word in marks.plain(part.predicate).split(" ")}
+    if found.word != "or" or len(said) < len(found.clauses) or words & {"no", "not", "cannot"}:
+        return None
+    first, subjects = said[0], [part.subject for part in said]
+    verb = first.predicate.partition(" ")[0]
+    if len(set(subjects)) == 1:
+        shares = verb == "shows" or first.subject in (THERE, THERE_ARE)
+        if shares and all(part.predicate.startswith(f"{verb} ") for part in said):
+            objects = (part.predicate.partition(" ")[2] for part in said)
+            return Simple(first.subject, f"{verb} {grammar.listed(objects, 'or')}")
+        return None
+    if len({part.predicate for part in said}) > 1 or any(one.root for one in subjects):
+        return None
+    if any(marks.plain(one.text).split(" ")[0] in _INDEFINITE for one in subjects):
+        return None
+    owner, mark, _ = first.subject.text.partition("'s ")
+    rest = (one.text.removeprefix(owner + mark if mark else "") for one in subjects[1:])
+    either = Phrase(grammar.listed([first.subject.text, *rest], "or"), subjects[-1].plural)
+    return Simple(either, first.predicate, first.for_many)
 
 
 def simple(v: Voice, subject: Phrase, predicate: str, holds: bool = True) -> Clause:
@@ -334,6 +361,11 @@ def _hung(
     v: Voice, found: Clause, variable: ex.Variable, plural: bool, nested: bool = False
 ) -> str:
     if isinstance(found, Joined) and _starts_with(found, variable):
+        first, *rest = found.clauses
+        if isinstance(first, Simple) and not nested and _share_a_subject(found, first.subject):
+            many = first.subject.plural if first.subject.tail else plural
+            others = [part.agreed(many) for part in rest if isinstance(part, Simple)]
+            return _joined(v, found, [_hung(v, first, variable, plural, True), *others], nested)
         said = [_hung(v, part, variable, plural, nested=True) for part in found.clauses]
         return _joined(v, found, said, nested)
     if not (isinstance(found, Simple) and found.subject.root is variable):

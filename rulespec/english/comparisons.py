@@ -11,6 +11,7 @@ from rulespec.english.voice import Voice
 from rulespec_compiler.model import expressions as ex
 from rulespec_compiler.model import rules as ru
 from rulespec_compiler.model import types
+from rulespec_compiler.model.world import PlaceFamily
 
 _KEYS = {"is": "same", "<": "less", "<=": "at_most", ">": "more", ">=": "at_least"}
 _OPPOSITE = {"same": "different", "less": "at_least", "at_most": "more"}
@@ -62,7 +63,11 @@ def _absent(v: Voice, expr: ex.Expr, absent: bool) -> Clause:
     found, said = nouns.resolved(v, expr), nouns.phrase(v, expr)
     name = v.own_name(found.variable) if isinstance(found, ex.Local) else None
     if isinstance(found, ex.Read) and not places.is_place(found.type):
-        if own := fixed_words(written_for(found.what, None)):
+        own = fixed_words(written_for(found.what, None))
+        if own and found.subject and _is_a_position(v, found):
+            where = v.say("is.at", value=marks.clean(own))
+            return clauses.simple(v, nouns.phrase(v, found.subject), where, absent)
+        if own:
             return Simple(
                 said, v.say("is.same" if absent else "is.different", value=marks.clean(own))
             )
@@ -77,6 +82,11 @@ def _absent(v: Voice, expr: ex.Expr, absent: bool) -> Clause:
     if isinstance(found, ex.Read) and found.subject:
         return Simple(nouns.phrase(v, found.subject), v.say("tally.has", things=words))
     return clauses.there_is(v, words, False)
+
+
+def _is_a_position(v: Voice, read: ex.Read) -> bool:
+    is_players = read.subject is not None and v.is_player(read.subject.type)
+    return is_players and v.label(read.what) in lexicon.POSITIONS
 
 
 def _tally(v: Voice, how: str, count: int, many: str) -> tuple[str, bool]:
@@ -123,6 +133,11 @@ def _counting(v: Voice, left: ex.Expr, how: str, right: ex.Expr) -> Clause | Non
         case ex.Word(word="players"):
             many = v.names.plural(v.noun_for(v.world.player_type))
             return _held(v, (None, "has", many), "given" if how == "same" else how, count)
+        case ex.Total("count", items) if nouns.is_word(v, items, "everyone") and (how, count) == (
+            "same",
+            1,
+        ):
+            return Simple(Phrase(v.say("tally.last_player")), v.say("is.left"))
         case ex.Total(function="count"):
             return _held(v, _holder_of(v, found.items), how, count)
         case ex.Uses():
@@ -158,11 +173,24 @@ def _counting(v: Voice, left: ex.Expr, how: str, right: ex.Expr) -> Clause | Non
             key, row = "is.in_row" if how == "same" else "is.in_rows", nouns.grid_word(v, "row")
             return Simple(cell, v.say(key, row=row, count=count, side=side))
         case ex.Read() if places.is_place(found.type):
-            return _held(v, places.holding(v, found), how, count)
+            return _held(v, places.holding(v, found), _at_the_top(v, found, how, count), count)
         case ex.Read() if held := nouns.phrase(v, left).held:
             is_plain = grammar.head(marks.plain(held[1])) != "means"
+            how = _at_the_top(v, found, how, count)
             return _held(v, (held[0], "has", held[1]), how, count) if is_plain else None
     return None
+
+
+def _at_the_top(v: Voice, read: ex.Read, how: str, count: int) -> str:
+    """ "Exactly" adds nothing to the most that there can be."""
+    match read.what:
+        case PlaceFamily(holds=ex.Constant(most)):
+            is_top = most == count
+        case ru.Track(type=types.Number(high=high)):
+            is_top = high == count
+        case _:
+            is_top = False
+    return "given" if how == "same" and is_top and count else how
 
 
 def _all_alike(v: Voice, left: ex.Expr, how: str, right: ex.Expr) -> Clause | None:
@@ -185,6 +213,8 @@ def _as_many(v: Voice, left: ex.Expr, how: str, right: ex.Expr) -> Clause | None
         return None
     holder, verb, many = _holder_of(v, found.items)
     is_players = nouns.is_word(v, right, "players")
+    if is_players and how == "less" and nouns.is_word(v, found.items, "everyone"):
+        return Simple(groups.some(v, found.items, "some"), v.say("is.eliminated"))
     count = v.say("as_many.players") if is_players else quantities.number(v, right)
     things = v.say(f"as_many.{how}", nouns=many, count=count)
     if holder is None:
@@ -236,7 +266,8 @@ def _collections(v: Voice, left: ex.Expr, how: str, right: ex.Expr) -> Clause:
         and isinstance(left.type, types.Amount)
         and (keeper := places.sole_keeper(v, found))
     ):
-        return clauses.simple(v, nouns.phrase(v, keeper), v.say("tally.has", things=things), same)
+        own = things.text.removesuffix(nouns.in_colour(v, "", keeper))
+        return clauses.simple(v, nouns.phrase(v, keeper), v.say("tally.has", things=own), same)
     said = nouns.phrase(v, left)
     if isinstance(found, ex.Collect) and isinstance(items, ex.ListOf) and not groups.ids(left.type):
         return clauses.simple(v, Phrase(said.text), v.say("is.in_order", things=things), same)
@@ -259,15 +290,30 @@ def _things(v: Voice, left: ex.Expr, how: str, right: ex.Expr) -> Clause:
     choice = v.survey.choices.get(found.variable) if isinstance(found, ex.Local) else None
     if choice and v.survey.verbs_of(choice) and isinstance(other, ex.Constant):
         who = nouns.phrase(v, choice.player) if choice.player else YOU
-        verb = nouns.phrase(v, other)
-        return Simple(who, v.say("is.chose" if same else "is.did_not_choose", verb=verb))
+        return clauses.simple(v, who, grammar.for_one(nouns.phrase(v, other).text), same)
     if isinstance(found, ex.Read) and (idiom := _by_its_name(v, found, right, same)):
         return idiom
     one, two = nouns.phrase(v, left), nouns.phrase(v, right)
     if two.root and not one.root:
         one, two = two, one
     is_plain = [isinstance(side, ex.Local | ex.Word | ex.Combination) for side in (found, other)]
-    if is_plain[0] == is_plain[1] and not _is_figure(v, right) and not v.is_player(left.type):
+    is_named = _is_figure(v, right) or (
+        isinstance(other, ex.Combination) and all(_is_figure(v, part) for part in other.parts)
+    )
+    if is_named and isinstance(found, ex.Read) and not found.subject and two.text.startswith("no "):
+        return clauses.there_is(v, two.text if same else grammar.a(two.text[3:]), False)
+    if (
+        all(is_plain)
+        and not is_named
+        and (ids := groups.ids(left.type))
+        and ids <= set(v.world.sorts)
+    ):
+        is_colour = all(v.names.colour(id_) in lexicon.ADJECTIVES for id_ in ids)
+        respect = v.say("noun.colour" if is_colour else "noun.kind")
+        return Simple(
+            one, v.say("is.alike_in" if same else "is.unlike_in", respect=respect, value=two)
+        )
+    if is_plain[0] == is_plain[1] and not is_named and not v.is_player(left.type):
         how = "alike" if same else "unlike"
     return Simple(one, v.say(f"is.{how}", value=two))
 
@@ -290,7 +336,7 @@ def _by_its_name(v: Voice, read: ex.Read, right: ex.Expr, same: bool) -> Clause 
     )
     label = marks.clean(v.names.thing(value)) if isinstance(value, int) else None
     is_somewhere = isinstance(nouns.resolved(v, right), ex.Constant | ex.Local | ex.Combination)
-    if name in lexicon.POSITIONS and v.is_player(read.subject.type) and is_somewhere:
+    if _is_a_position(v, read) and is_somewhere:
         return clauses.simple(v, owner, v.say("is.on", value=nouns.phrase(v, right)), same)
     if name == "owner":
         return clauses.simple(v, owner, v.say("is.owned", value=nouns.phrase(v, right)), same)
@@ -311,6 +357,14 @@ def is_a(v: Voice, expr: ex.IsA, holds: bool) -> Clause:
     if isinstance(found, ex.Read) and found.subject and v.label(found.what) in _PICTURES:
         shows = v.say("is.showing", value=grammar.a(kind))
         return clauses.simple(v, nouns.phrase(v, found.subject), shows, holds)
+    is_sure = types.is_optional(found.type) and groups.ids(found.type) <= set(expr.kind.ids)
+    if is_sure and isinstance(found, ex.Local) and v.own_name(found.variable):
+        return _absent(v, found, not holds)
+    is_sorted = isinstance(found, ex.Read) and v.label(found.what) in _CLASSIFIERS
+    if isinstance(found, ex.Read) and found.subject and is_sorted and len(expr.kind.ids) <= 3:
+        sorts = marks.clean(grammar.listed(map(v.names.thing, expr.kind.ids), "or"))
+        noun = f"{sorts} {v.noun_for(found.subject.type)}"
+        return clauses.is_a(v, nouns.phrase(v, found.subject), noun, holds, adjective=sorts)
     return clauses.is_a(v, nouns.phrase(v, expr.subject), kind, holds)
 
 
@@ -326,6 +380,10 @@ def membership(v: Voice, expr: ex.IsIn, holds: bool) -> Clause:
         where = places.inside(v, place)
     elif isinstance(found, ex.Word) and found.word == "others":
         where = groups.some(v, found, "a").text
+        read = nouns.resolved(v, expr.item)
+        if isinstance(read, ex.Read) and read.subject and v.label(read.what) == "owner":
+            thing = nouns.phrase(v, read.subject)
+            return clauses.simple(v, thing, v.say("is.owned", value=where), holds)
     elif isinstance(found, ex.ListOf) and isinstance(found.type, types.Many) and found.items:
         options = [nouns.phrase(v, one, unit).text for one in found.items]
         if not holds and len(options) == 2:
@@ -338,9 +396,9 @@ def membership(v: Voice, expr: ex.IsIn, holds: bool) -> Clause:
         where = v.say("group.between", low=low, high=high)
     else:
         things = nouns.phrase(v, expr.collection, unit)
-        where = v.say(
-            "clause.one_of" if " among " in things.text else "clause.among", things=things
-        )
+        is_printed = isinstance(found, ex.Read) and isinstance(found.what, ru.Table)
+        is_one = things.plural and (is_printed or " among " in things.text)
+        where = v.say("clause.one_of" if is_one else "clause.among", things=things)
     return Simple(item, v.say("is.same" if holds else "is.different", value=where))
 
 

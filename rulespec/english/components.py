@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Iterable
 
 from rulespec.english import (
-    calls,
     clauses,
     drafts,
     flow,
@@ -149,11 +148,15 @@ def _field(v: Voice, field: ru.Table) -> str:
 def place(v: Voice, family: PlaceFamily) -> tuple[Block, ...]:
     with v.calling({family.subject: v.topic(family.subject)} if family.subject else {}):
         said = [_what_it_is(v, family)]
+        is_one = family.holds is not None and quantities.fixed(v, family.holds) == 1
         if family.visibility != "public":
-            said.append(v.say(f"place.{family.visibility.replace(' ', '_')}"))
+            key = f"place.{family.visibility.replace(' ', '_')}"
+            said.append(v.say(key, them="it" if is_one else "them"))
         if family.in_force:
             owner = family.subject and v.noun_of(family.subject)
-            said.append(v.say("place.in_force_for" if owner else "place.in_force", owner=owner))
+            key = "place.in_force_for" if owner else "place.in_force"
+            key = "place.own_power" if owner and places.is_role(v, family) else key
+            said.append(v.say(key, owner=owner, noun=places.family_noun(v, family)))
         steps = [Draft(text, family.span) for text in said]
         if empty := family.when_empty:
             body = flow.block(v, empty.body)
@@ -196,6 +199,7 @@ def _what_it_is(v: Voice, family: PlaceFamily) -> str:
         name = v.term(family, places.role(v, family))
         return v.say("place.own_single" if owner else "place.single", owner=owner, name=name)
     if places.is_named_for_contents(v, family):
+        holds = holds if family.holds else v.say("value.some", nouns=holds)
         return v.say("place.by_contents", owner=owner, holds=_with_term(v, family, holds))
     is_heap = (grammar.is_plural(label) and label not in lexicon.PLURAL_PLACES) or (
         grammar.is_mass(label) and bool(owner)
@@ -207,7 +211,8 @@ def _what_it_is(v: Voice, family: PlaceFamily) -> str:
         key = "players_heap" if is_player else "owned_heap" if owner else "shared_heap"
         return v.say(f"place.{key}", owner=owner, name=name)
     if owner:
-        return v.say("place.owned", owner=owner, name=marks.a(name), holds=holds)
+        key = "place.owned" if family.holds else "place.owned_of"
+        return v.say(key, owner=owner, name=marks.a(name), holds=holds)
     return Phrase(v.the(name), grammar.is_plural(label)).does(v.say("tally.holds", things=holds))
 
 
@@ -251,8 +256,16 @@ def values(v: Voice, type_: types.Type, limits: tuple[ex.Expr, ex.Expr] | None =
 def track(v: Voice, track: ru.Track) -> tuple[Block, ...]:
     start = track.start and nouns.resolved(v, track.start)
     said = [_kept(v, track)]
-    if isinstance(start, ex.Constant) and isinstance(track.type, types.Truth):
-        said.append(v.say("track.starts_true" if start.value else "track.starts_false"))
+    if (step := v.survey.temporary.get(track)) and track.start:
+        usual = nouns.phrase(v, track.start, quantities.unit_of(v, track.type))
+        clause = nouns.named_value(v, track, {}, v.term(track, v.label(track))).does(
+            v.say("is.same", value=usual)
+        )
+        said = [v.say("track.temporary", clause=clause, step=flow.label(v, step))]
+    elif isinstance(start, ex.Constant) and isinstance(track.type, types.Truth):
+        everyone = _all_owners(v, track, "every" if start.value else "no")
+        found = clauses.truth(v, track, everyone, holds=bool(everyone or start.value))
+        said.append(v.say("track.starts_so", clause=clauses.stated_as(v, found)))
     elif isinstance(start, ex.Constant) and (own := written_for(track, start.value)):
         said.append(v.say("track.starts_as", value=nouns.filled(v, own, {})))
     elif isinstance(start, ex.Constant) and start.value is None:
@@ -267,10 +280,15 @@ def track(v: Voice, track: ru.Track) -> tuple[Block, ...]:
     return _passage(v, [Draft(text, track.span) for text in said], track.notes)
 
 
+def _all_owners(v: Voice, track: ru.Track, how: str) -> dict[ex.Variable, Phrase]:
+    if track.subject is None:
+        return {}
+    return {track.subject: groups.quantified(v, groups.Group(v.noun_of(track.subject)), how)}
+
+
 def _kept(v: Voice, track: ru.Track) -> str:
     if isinstance(track.type, types.Truth):
-        topic = {track.subject: calls.introduced(v, track.subject)} if track.subject else {}
-        found = clauses.truth(v, track, topic, holds=True, defining=True)
+        found = clauses.truth(v, track, _all_owners(v, track, "each"), holds=True, defining=True)
         return v.say("track.truth", clause=clauses.stated_as(v, found))
     label = v.label(track).removeprefix("the ")
     name, can_be = v.term(track, label), values(v, track.type, track.limits)
@@ -295,14 +313,10 @@ def is_a_tally(v: Voice, track: ru.Track) -> bool:
     """Whether it is a running count, whose range is no rule but only room for a program."""
     if not (isinstance(track.type, types.Number) and track.start) or track.type.kind:
         return False
-    lines = [
-        node
-        for node in v.survey.in_play
-        if isinstance(node, st.Change | st.Roll) and node.target.what is track
-    ]
+    lines = v.survey.changes_to(track)
     is_free = all(isinstance(one, st.Change) and not one.as_far_as_possible for one in lines)
     is_counted = any(isinstance(one, st.Change) and one.verb == "add" for one in lines)
-    is_round = all(isinstance(bare(end), ex.Constant) for end in track.limits or ())
+    is_round = all(isinstance(bare(end), ex.Constant | ex.Arithmetic) for end in track.limits or ())
     return is_free and is_counted and is_round
 
 

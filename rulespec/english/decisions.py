@@ -161,7 +161,10 @@ def decide(v: Voice, line: st.Decide, player: Phrase | None = None) -> list[Draf
     leads: tuple[str, ...] = ()
     if line.repetition:
         text, leads = _again(v, line, line.repetition, player, action), ("loop",)
-    if line.if_possible:
+    if line.if_possible and player is YOU and not leads and (wanted := _all_it_needs(v, routine)):
+        lead = v.say("flow.if", clause=clauses.stated_as(v, clauses.there_is(v, wanted, False)))
+        text, leads = f"{lead}, {text}", ("if",)
+    elif line.if_possible:
         text = v.say("decide.if_possible", order=text)
     draft = Draft(text, line.span, leads=leads)
     if is_inlined:
@@ -174,6 +177,18 @@ def decide(v: Voice, line: st.Decide, player: Phrase | None = None) -> list[Draf
     lead = v.say("decide.declined" if player is YOU else "decide.declined_by", who=player)
     declined = drafts.under(lead, "if", otherwise, line.otherwise.span)
     return [draft, drafts.noted(declined, flow.asides(v, line.otherwise.notes))]
+
+
+def _all_it_needs(v: Voice, action: Routine) -> str | None:
+    """What there must be to choose, if nothing else can stand in the way of the action."""
+    heads = st.Choose | st.Require | st.Move | st.Let | st.Do | st.Step | st.Remark | st.Cases
+    match action.body:
+        case (st.Choose(how_many="one", player=None, if_possible=False) as only, effect, *_):
+            is_whole = flow.is_plain(only) and not isinstance(effect, heads | st.ForEach)
+            is_apart = action.role == "action" and action not in v.survey.inlined
+            if is_whole and is_apart and only.binding.where and not action.parameters:
+                return groups.bound(v, only.binding, "a").text
+    return None
 
 
 def _with_its_steps(v: Voice, line: st.Decide, draft: Draft) -> Draft:

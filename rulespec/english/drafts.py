@@ -22,6 +22,11 @@ _REPEATED = re.compile(
     r"\b(?P<thing>that (?!player)[a-z]+)(?: is an? [a-z]+)?"
     r"(?P<again>(?:, (?:then )?(?:do what|[a-z]+) (?P=thing)\b(?!')(?: says)?)+)"
 )
+_CROWDED = r"\b(its?|if|whose|where|must)\b"
+_YOURS = re.compile(
+    rf"\b([a-z]+)({marks.CLOSING}? (?:is the same as|before|after|next to) )"
+    rf"(your|their) {marks.OPENING}?\1{marks.CLOSING}?(?=$|[,;:]| \()"
+)
 
 Aside = Sentence | Ruling
 
@@ -62,8 +67,18 @@ def _with_it(text: str) -> str:
     return text[: found.start("again")] + later + text[found.end("again") :]
 
 
+def _with_its(text: str) -> str:
+    """ "put that card under that card's deck": "its deck", if no other thing is pointed at."""
+    plain = marks.plain(text)
+    things = re.findall(r"\b(?:that|this) ([a-z]+)", plain)
+    if len(set(things)) != 1 or things[0] == "player" or re.search(_CROWDED, plain):
+        return text
+    before, first, after = text.partition(f"that {things[0]}")
+    return before + first + after.replace(f"{first}'s", "its") if first else text
+
+
 def sentence(text: str, span: Span = NOWHERE, stop: str = ".") -> Sentence:
-    text = _with_it(text)
+    text = _YOURS.sub(r"\1\2\3s", _with_its(_with_it(text)))
     ended = marks.plain(text).endswith((".", "!", "?", ":"))
     return Sentence(marks.runs(marks.capital(text) + ("" if ended else stop)), span)
 

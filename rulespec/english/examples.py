@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import itertools
+from collections.abc import Sequence
 from typing import assert_never
 
 from rulespec.english import (
@@ -34,9 +36,10 @@ def example(v: Voice, example: ru.Example) -> tuple[Block, ...]:
     lines = list(example.lines or ())
     acting = short(v.names.player(1))
     started: tuple[Phrase, ru.Routine] | None = None
-    steps: list[st.Choose] = []
-    chooser = acting
+    told_already = 0
     for at, line in enumerate(lines):
+        if at < told_already:
+            continue
         if isinstance(line, st.Given):
             facts += _facts(v, line.facts)
             acting = nouns.phrase(v, line.you) if line.you else acting
@@ -50,10 +53,11 @@ def example(v: Voice, example: ru.Example) -> tuple[Block, ...]:
                 started = _started(v, line, acting)
             who = _answerer(v, line, started) if isinstance(line, st.Answer) else acting
             text = None
-            if isinstance(line, st.Answer) and steps and not line.by_chance:
-                text, steps = _step(v, line, chooser, steps)
-            elif isinstance(line, st.Answer):
-                text, steps, chooser = _declined(v, line, who, started), _steps_after(v, line), who
+            if isinstance(line, st.Answer):
+                text, more = _in_steps(v, line, who, lines[at + 1 :])
+                text, told_already = text or _declined(v, line, who, started), at + 1 + more
+            elif _is_answered(line, lines[at + 1 :]):
+                continue
             draft = Draft(text or _line(v, line, who, lines[at - 1] if at else None), line.span)
             said.append(drafts.noted(draft, flow.asides(v, line.notes)))
     found: list[Block] = [*drafts.aside_blocks(flow.asides(v, example.notes))]
@@ -119,6 +123,7 @@ def _supposed(v: Voice, facts: list[str], line: st.Given, again: bool) -> Draft:
     if len(facts) <= 3 and sum(len(marks.plain(fact)) for fact in facts) < 200:
         return Draft(f"{v.say(key)} {grammar.listed(facts)}", line.span, leads=("suppose",))
     items = tuple(Draft(fact, line.span) for fact in facts)
+    key = "example.new_position" if again else "example.position"
     return Draft(v.say(key), line.span, sub=items, numbered=False)
 
 
@@ -202,29 +207,44 @@ def _declined(
     return calls.told(who, v.say("example.decline", action=calls.command(v, call, who)))
 
 
-def _steps_after(v: Voice, line: st.Answer) -> list[st.Choose]:
-    """The choices still to come, if the answer starts an action that is asked in steps."""
+def _is_answered(line: st.Start | st.Expect, later: Sequence[st.ExampleLine]) -> bool:
+    """Whether a `must` only leads up to the next line, which takes that very action."""
+    match line, later:
+        case st.Start(st.Decide(call), complete=False, notes=()), [st.Answer(action), *_]:
+            return call.routine.name == action and not call.arguments
+    return False
+
+
+def _in_steps(
+    v: Voice, line: st.Answer, who: Phrase, later: Sequence[st.ExampleLine]
+) -> tuple[str | None, int]:
+    """An action that is asked in steps as one sentence, and how many more lines that tells."""
     routine = v.rules.routines.get(line.action or "")
-    if not (routine and routine.in_steps):
-        return []
-    steps = [one for one in routine.body if isinstance(one, st.Choose) and not one.player][1:]
-    is_certain = all(not one.guard and one.how_many in ("one", "some") for one in steps)
-    return steps if is_certain and len(line.arguments) == 1 else []
+    if not (routine and routine.in_steps and len(line.arguments) == 1) or routine.parameters:
+        return None, 0
+    steps = [one for one in routine.body if isinstance(one, st.Choose) and not one.player]
+    answers = itertools.takewhile(lambda one: isinstance(one, st.Answer) and not one.notes, later)
+    waiting = [line, *(one for one in answers if isinstance(one, st.Answer))]
+    chosen, used = [], 0
+    for step in steps:
+        if step.guard or step.how_many not in ("one", "some"):
+            return None, 0
+        count = 1 if step.how_many == "one" else _before_done(waiting[used:])
+        given = waiting[used : used + count]
+        used += count + (step.how_many == "some")
+        if used > len(waiting) or any(len(one.arguments) != 1 or one.times > 1 for one in given):
+            return None, 0
+        unit = quantities.unit_for(v, step.variable)
+        values = grammar.listed(nouns.phrase(v, one.arguments[0][0], unit).text for one in given)
+        name = v.own_name(step.variable) or v.noun_of(step.variable)
+        chosen.append(v.say("call.in_role", value=values or v.say("noun.nothing"), name=name))
+    action = calls.command(v, st.Call(routine, (), (), line.span), who)
+    order = v.say("call.choosing", action=action, choices=grammar.listed(chosen))
+    return calls.told(who, order), used - 1
 
 
-def _step(
-    v: Voice, line: st.Answer, who: Phrase, steps: list[st.Choose]
-) -> tuple[str | None, list[st.Choose]]:
-    """Words for the answer to the first of the steps, and the steps that then remain."""
-    variable = steps[0].variable
-    name = v.the(v.own_name(variable) or v.noun_of(variable))
-    if line.action == "done":
-        return calls.told(who, v.say("example.done_with", name=name)), steps[1:]
-    if len(line.arguments) != 1 or not line.arguments[0] or line.times > 1:
-        return None, []
-    value = nouns.phrase(v, line.arguments[0][0], quantities.unit_for(v, variable))
-    text = calls.told(who, v.say("example.chosen_for", choice=value, name=name))
-    return text, steps[steps[0].how_many == "one" :]
+def _before_done(answers: Sequence[st.Answer]) -> int:
+    return next((at for at, one in enumerate(answers) if one.action == "done"), len(answers))
 
 
 def _answer(v: Voice, line: st.Answer, who: Phrase) -> str:

@@ -28,8 +28,9 @@ from rulespec.english import (
     tracks,
 )
 from rulespec.english.drafts import Aside, Draft
+from rulespec.english.names import written_for
 from rulespec.english.parts import YOU
-from rulespec.english.survey import inside, mentions
+from rulespec.english.survey import inside, is_reset, mentions
 from rulespec.english.text import Block, Ruling, Sentence
 from rulespec.english.voice import Voice
 from rulespec_compiler.model import expressions as ex
@@ -163,15 +164,14 @@ def _run_of(v: Voice, lines: list[st.Statement]) -> list[st.Statement]:
         before = run[-1]
         if type(following) is not type(before):
             break
-        if not isinstance(before, st.Offer):
-            if (before.notes and not isinstance(before, st.Require)) or not (
-                is_plain(before) and is_plain(following)
-            ):
+        if not (isinstance(before, st.Offer) or _are_firm(before, following)):
+            if before.notes or not (is_plain(before) and is_plain(following)):
                 break
             if not (
                 isinstance(before, st.Shuffle)
-                or _are_firm(before, following)
                 or _chosen_together(run, following)
+                or _are_resets(before, following)
+                or _removed_alike(v, before, following)
             ):
                 break
         run.append(following)
@@ -179,7 +179,29 @@ def _run_of(v: Voice, lines: list[st.Statement]) -> list[st.Statement]:
 
 
 def _are_firm(*lines: st.Statement) -> bool:
-    return all(isinstance(one, st.Require) and not one.if_possible for one in lines)
+    return all(
+        isinstance(one, st.Require) and not (one.if_possible or one.guard or one.repetition)
+        for one in lines
+    )
+
+
+def _are_resets(*lines: st.Statement) -> bool:
+    changes = [line for line in lines if isinstance(line, st.Change) and is_reset(line)]
+    return len(changes) == len(lines) and not any(written_for(c.target.what, None) for c in changes)
+
+
+def _removal(v: Voice, line: st.Statement) -> tuple[str, str] | None:
+    """The plural for what a `remove each` takes out, and its sentence with a gap for that."""
+    if not (isinstance(line, st.Move) and line.destination is None):
+        return None
+    what = nouns.resolved(v, line.what)
+    many = v.names.plural(v.noun_of(what.binding.variable)) if isinstance(what, ex.Each) else None
+    return (many, moves.move(v, line).replace(f" {many}", f" {marks.NAMED}", 1)) if many else None
+
+
+def _removed_alike(v: Voice, before: st.Statement, following: st.Statement) -> bool:
+    one, other = _removal(v, before), _removal(v, following)
+    return bool(one and other and one[1] == other[1] and marks.NAMED in one[1])
 
 
 def _chosen_together(run: list[st.Statement], following: st.Statement) -> bool:
@@ -197,6 +219,14 @@ def _together(v: Voice, lines: list[st.Statement]) -> list[Draft]:
         return decisions.requirements(v, [one for one in lines if isinstance(one, st.Require)])
     if isinstance(lines[0], st.Choose):
         text = decisions.choose(v, [one for one in lines if isinstance(one, st.Choose)])
+    elif isinstance(lines[0], st.Change):
+        changes = [one for one in lines if isinstance(one, st.Change)]
+        told = [one for one in changes if not v.survey.is_bookkeeping(one.target.what)]
+        if len(told) < 2:
+            return [draft for one in lines for draft in line(v, one)]
+        text = tracks.resets(v, told)
+    elif removals := [found for one in lines if (found := _removal(v, one))]:
+        text = removals[0][1].replace(marks.NAMED, grammar.listed(many for many, _ in removals))
     else:
         piles = [places.spot(v, one.place).text for one in lines if isinstance(one, st.Shuffle)]
         text = v.say("move.shuffle_each", places=grammar.listed(piles))
@@ -229,11 +259,27 @@ def _let(v: Voice, let: st.Let, rest: list[st.Statement]) -> list[Draft]:
             return [*first, *_lines(v, rest[1:])]
     said = quantities.number(v, let.value)
     if own is None:
-        text = v.say("let.check" if isinstance(value, ex.EndOf) else "let.consider", value=said)
+        key = "let.check" if isinstance(value, ex.EndOf) else "let.consider"
+        text = v.say("let.draw" if is_drawn(v, let, following) else key, value=said)
     else:
         is_sum = isinstance(variable.type, types.Number | types.Amount)
         text = v.say("let.work_out" if is_sum else "let.name", name=marks.strong(own), value=said)
     return [*_dressed(v, let, [Draft(text, let.span, leads=("name",))]), *_lines(v, rest)]
+
+
+def is_drawn(v: Voice, let: st.Statement, following: st.Statement | None) -> bool:
+    """Whether it names the top of a pile, which each of the cases that follow then takes away."""
+    if not (isinstance(let, st.Let) and isinstance(following, st.Cases) and is_plain(following)):
+        return False
+    top = nouns.resolved(v, let.value)
+    is_top = isinstance(top, ex.EndOf) and top.end == "top" and not following.cases[-1].guard
+    return is_top and all(
+        any(
+            isinstance(one, st.Move) and is_plain(one) and mentions(let.variable, one.what)
+            for one in case.body
+        )
+        for case in following.cases
+    )
 
 
 def line(v: Voice, statement: st.Statement) -> list[Draft]:
@@ -268,7 +314,8 @@ def label(v: Voice, statement: st.Line) -> str:
         and isinstance(v.host, Routine)
         and (statement in v.host.body and sum(isinstance(one, st.Step) for one in v.host.body) > 1)
     )
-    is_needed = name in v.survey.ended or statement.waivers or is_heading
+    is_named = name in v.survey.ended or statement in v.survey.temporary.values()
+    is_needed = is_named or statement.waivers or is_heading
     return grammar.capital(marks.clean(grammar.words(name))) if is_needed else ""
 
 
@@ -276,6 +323,11 @@ def _bare(v: Voice, statement: st.Statement) -> list[Draft]:
     match statement:
         case st.Remark():
             return [Draft("", asides=tuple(asides(v, statement.notes)))] if statement.notes else []
+        case st.Step((st.Change() as first, *rest, _)) if statement in v.survey.temporary.values():
+            value = quantities.number(v, first.value, quantities.unit_in(v, first.target))
+            clause = nouns.phrase(v, first.target).does(v.say("is.same", value=value))
+            text = v.say("track.for_now", step=label(v, statement), clause=clause)
+            return [Draft(text, first.span, leads=("until",)), *block(v, rest)]
         case st.Step():
             return block(v, statement.body)
         case st.Cases():
@@ -314,6 +366,8 @@ def _order(v: Voice, statement: _Order) -> str:
         case st.Announce(event=event):
             pairs = zip(event.parameters, statement.arguments, strict=False)
             given = {name: nouns.argument(v, value, name) for name, value in pairs}
+            if occasion := calls.as_a_noun(v, event, given, defining=False):
+                return v.say("event.apply", occasion=occasion)
             happening = clauses.stated_as(v, calls.happening(v, event, given, defining=False))
             return v.say("event.announce", clause=happening)
         case st.Choose():

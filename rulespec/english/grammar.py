@@ -11,6 +11,7 @@ from collections.abc import Iterable
 from rulespec.english import lexicon
 
 _HUMP = re.compile(r"(?<=[^\W_A-Z])(?=[A-Z])")
+_COMPOUND = re.compile(r"(?<=^a )(one) (time|off)(?= )")
 _SINGULARS = {many: one for one, many in lexicon.PLURALS.items()}
 _FOR_MANY = {"is": "are", "has": "have", "was": "were", "does": "do"}
 _FOR_ONE = {many: one for one, many in _FOR_MANY.items()} | {"be": "is"}
@@ -21,7 +22,8 @@ _ORDINALS = "zeroth first second third fourth fifth sixth seventh eighth ninth".
 def words(name: str) -> str:
     """`pet_shop` as "pet shop". A code such as `B04` keeps its capitals."""
     parts = name.replace("_", " ").split()
-    return " ".join(part.capitalize() if part in lexicon.PROPER else part for part in parts) or name
+    text = " ".join(part.capitalize() if part in lexicon.PROPER else part for part in parts)
+    return _COMPOUND.sub(r"\1-\2", text) or name
 
 
 def kind_words(name: str) -> str:

@@ -71,7 +71,7 @@ def of(v: Voice, source: ex.Expr, noun: str | None = None, is_part: bool = False
             return of_binding(v, binding)
         case ex.InOrder():
             key = "group.clockwise" if source.clockwise else "group.counterclockwise"
-            order = v.say(key, start=nouns.phrase(v, source.start))
+            order = v.say(key, starting=starting_with(v, nouns.phrase(v, source.start).text))
             return attrs.evolve(of(v, source.items, noun), order=order)
         case ex.Best():
             noun, words = nouns.ranked_first(v, source.ranking, noun)
@@ -99,6 +99,12 @@ def of(v: Voice, source: ex.Expr, noun: str | None = None, is_part: bool = False
     is_line = grammar.head(marks.plain(whole.text)) in lexicon.SURFACES
     where = v.say("place.among" if whole.plural else "place.on" if is_line else "place.in")
     return Group(noun, f"{where} {whole}")
+
+
+def starting_with(v: Voice, start: str) -> str:
+    return v.say(
+        "group.beginning" if "start" in marks.plain(start) else "group.starting", start=start
+    )
 
 
 def _out_of(whole: Phrase, noun: str) -> Group:
@@ -152,9 +158,8 @@ def quantified(v: Voice, group: Group, how: str, count: object = "") -> Phrase:
         if adjective:
             noun = f"{adjective} {noun}"
         else:
-            many = plural or (
-                group.whole is not None and how != "a" and clauses.hangs_on(v, binding)
-            )
+            is_among = group.whole is not None and how not in ("a", "each")
+            many = plural or (is_among and clauses.hangs_on(v, binding))
             narrowing.append(clauses.relative(v, binding, many))
     parts = {"noun": noun, "nouns": plural_of(v, noun), "count": count}
     if group.whole:
@@ -216,6 +221,9 @@ def end_of(v: Voice, expr: ex.EndOf) -> Phrase:
         is_column = any(ids(source.operand.type) <= set(g.columns.ids) for g in v.world.grids)
         end = v.say(f"group.{end}_in_{'column' if is_column else 'row'}")
     said = quantified(v, group, "end", end)
+    if isinstance(items, ex.Members) and items.kind.family == "kind" and items.kind.sheets:
+        name = marks.clean(v.names.thing(items.kind.ids[0 if end == "first" else -1]))
+        return Phrase(v.say("group.namely", one=said, name=name))
     if isinstance(items, ex.Best):
         tie = "tied" if v.is_player(items.type) else "equal"
         return Phrase(v.say(f"group.{end}_if_{tie}", one=quantified(v, group, "one")))

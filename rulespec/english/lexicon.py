@@ -29,7 +29,7 @@ MASS = _set(
     sugar catnip energy mana health damage luck fame glory prestige influence affection
     knowledge science faith culture ammo ammunition fuel loot equipment furniture business
     upkeep sand glass leather produce rent stamina experience progress research income
-    information garbage electricity uranium"""
+    information coffee tea garbage electricity uranium"""
 )
 UNCHANGED = _set("sheep fish deer cattle salmon bison moose aircraft spacecraft series species")
 SINGULAR_IN_S = _set("bonus bus gas lens atlas canvas status virus octopus circus chaos series")
@@ -37,7 +37,7 @@ SINGULAR_IN_IE = _set("cookie zombie movie pixie brownie prairie genie goalie ro
 PROPER = _set("monday tuesday wednesday thursday friday saturday sunday")
 AFTER_A_NOUN = _set(
     """of in on at to for from with per by that who which where whose next beside among between
-    under behind placed owned given asked taken left today each open"""
+    under behind placed owned given asked taken left today each open ahead"""
 )
 ADJECTIVES = _set(
     """red orange yellow green blue purple pink brown black white grey gray violet navy teal
@@ -99,5 +99,12 @@ NO_ARTICLE = _set("today tomorrow yesterday trump trumps")
 ONLY_PLURAL = _set("goods means winnings savings belongings spoils riches clothes")
 POSITIONS = _set("space square position location")
 """Tracks that say where a player is."""
+TEAMS = _set("team side faction")
+"""Tracks that say what a player has joined."""
+VERB_FOR = _pairs(
+    """move:make throw:make roll:make bid:make guess:make attempt:make
+    turn:take step:take action:take"""
+)
+"""What one does with a pass of a loop. Any other is played."""
 SUBJECTS = _set("there they player nobody everyone nothing today trump")
 PILES = _set("stack pile deck heap")

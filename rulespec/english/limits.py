@@ -4,7 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from rulespec.english import calls, components, drafts, flow, marks, nouns, quantities, terms
+from rulespec.english import (
+    calls,
+    components,
+    drafts,
+    flow,
+    grammar,
+    marks,
+    nouns,
+    quantities,
+    terms,
+)
 from rulespec.english.drafts import Draft
 from rulespec.english.parts import Phrase
 from rulespec.english.survey import inside, is_for_programs
@@ -28,16 +38,8 @@ def for_programs(v: Voice) -> tuple[Block, ...]:
         with v.about(named):
             said += [] if v.survey.is_bookkeeping(named) else _limits(v, named)
             if isinstance(named, ru.Define) and named.in_a_program:
-                defined += _measure(v, named)
+                defined += terms.define(v, named)
     return (*_bullets(said), *defined)
-
-
-def _measure(v: Voice, define: ru.Define) -> tuple[Block, ...]:
-    """A definition for programs. The one that bots go by says what it is for."""
-    if not (define.name == "outlook" and define.subject and v.is_player(define.subject.type)):
-        return terms.define(v, define)
-    purpose = Draft(v.say("program.outlook", name=v.label(define)), define.span)
-    return (*drafts.blocks([purpose]), *terms.define(v, define))
 
 
 def _limits(v: Voice, named: Named) -> Iterator[Draft]:
@@ -68,14 +70,15 @@ def _limit(v: Voice, host: Named, line: st.Line) -> str | None:
         return v.say(key, name=v.label(host), having=having)
     if isinstance(line, st.Choose) and line.suggesting and isinstance(host, ru.Routine):
         values = nouns.phrase(v, line.suggesting, quantities.unit_for(v, line.variable))
-        choice, action = v.that(line.variable), calls.title(v, host)
+        choice = v.the(v.own_name(line.variable) or v.noun_of(line.variable))
+        action = grammar.capital(calls.title(v, host))
         return v.say("program.suggesting", choice=choice, action=action, values=values)
     limit = (
         line.at_most if isinstance(line, st.Offer) else line.repetition and line.repetition.at_most
     )
     if not limit or not is_for_programs(limit) or quantities.is_none(v, limit):
         return None
-    name = calls.title(v, host) if isinstance(host, ru.Routine) else v.label(host)
+    name = grammar.capital(calls.title(v, host) if isinstance(host, ru.Routine) else v.label(host))
     if isinstance(line, st.Offer | st.Decide):
         action = calls.command(v, line.call, Phrase("they"))
         return v.say("program.offers", name=name, action=action, times=flow.times(v, limit))

@@ -14,8 +14,10 @@ from rulespec.english import (
     flow,
     grammar,
     groups,
+    lexicon,
     marks,
     nouns,
+    places,
     quantities,
 )
 from rulespec.english.drafts import Draft
@@ -25,6 +27,7 @@ from rulespec.english.voice import Voice
 from rulespec_compiler.diagnostics import Span
 from rulespec_compiler.model import expressions as ex
 from rulespec_compiler.model import statements as st
+from rulespec_compiler.model import types
 from rulespec_compiler.model.rules import Routine
 
 _MENTION = re.compile(f"[{marks.NAMED}{marks.OWNING}]")
@@ -38,9 +41,17 @@ def loop(v: Voice, line: st.Repeat | st.ForEach | st.TakeTurns | st.Together) ->
             return _for_each(v, line)
         case st.TakeTurns():
             return [_turns(v, line)]
-    among = nouns.phrase(v, line.among).text if line.among else None
-    lead = v.say("together.among", players=among) if among else v.say("together.everyone")
-    return [_before(lead, flow.block(v, line.body), line.span)]
+    return [_together(v, line)]
+
+
+def _together(v: Voice, line: st.Together) -> Draft:
+    among, body = line.among and nouns.phrase(v, line.among), flow.block(v, line.body)
+    key = "together.among" if among else "together.everyone"
+    order = re.fullmatch("you (must|may) (.*)", body[0].text) if len(body) == 1 else None
+    if order and not (body[0].label or isinstance(line.body[0], st.Step) or line.body[0].guard):
+        text = v.say(f"{key}_does", players=among, must=order[1], action=order[2])
+        return attrs.evolve(body[0], text=text, span=line.span, leads=("loop", "loop"))
+    return _before(v.say(key, players=among), body, line.span)
 
 
 def _before(lead: str, body: list[Draft], span: Span) -> Draft:
@@ -64,12 +75,21 @@ def _with_limits(v: Voice, text: str, repetition: st.Repetition) -> str:
 
 def repeated(v: Voice, repetition: st.Repetition, body: list[Draft], span: Span) -> Draft:
     once = drafts.in_one_sentence(body) if len(body) == 1 and not body[0].leads else None
+    is_a_turn = len(body) == 1 and body[0].text == v.say("turns.alone")
+    if is_a_turn and repetition.exactly and not (repetition.until or repetition.at_most):
+        turns = quantities.counted(v, repetition.exactly, v.say("turns.turn"))
+        return attrs.evolve(body[0], text=v.say("turns.several", turns=turns))
     if once and repetition.exactly and not repetition.until:
-        joiner = "," if len(marks.plain(once)) > 40 or " is now " in once else ""
+        joiner = "," if len(marks.plain(once)) > 30 or " is now " in once else ""
         text = _with_limits(v, once + joiner, repetition)
         return Draft(text, span, leads=("loop",), asides=body[0].asides)
     if once and repetition.until and not repetition.exactly:
-        text = _with_limits(v, v.say("loop.again", order=once), repetition)
+        if marks.plain(once).split(" ")[0] in lexicon.VERBS and ", then " not in once:
+            text = v.say("loop.keep", doing=marks.first_word(once, grammar.gerund))
+            text += "," * (", " in once)
+        else:
+            text = v.say("loop.again", order=once)
+        text = _with_limits(v, text, repetition)
         return Draft(text, span, leads=("loop",), asides=body[0].asides)
     is_endless = not (
         repetition.exactly or repetition.until or quantities.limit(v, repetition.at_most)
@@ -85,27 +105,29 @@ def _repeat(v: Voice, line: st.Repeat) -> Draft:
     if line.counter is None:
         return repeated(v, repetition, body, line.span)
     noun = v.label(line.counter.what)
-    if (
-        len(body) == 1
-        and body[0].is_sentence
-        and marks.plain(body[0].text) == f"play {grammar.a(noun)}"
-    ):
-        return repeated(v, repetition, body, line.span)
-    limit = quantities.limit(v, repetition.at_most)
+    verb, limit = lexicon.VERB_FOR.get(noun, "play"), quantities.limit(v, repetition.at_most)
     count = repetition.exactly or limit
+    only = body[0] if len(body) == 1 and body[0].is_sentence else None
+    if only and marks.plain(only.text) == f"{verb} {grammar.a(noun)}":
+        figures = (
+            count and not (limit or repetition.until) and quantities.in_figures(v, count, noun)
+        )
+        if not figures:
+            return repeated(v, repetition, body, line.span)
+        return attrs.evolve(only, text=only.text.replace(grammar.a(noun), figures, 1))
+    if not (limit and repetition.exactly) and (again := _another_pass(v, line, noun, count)):
+        text = v.say("loop.passes", verb=verb, passes=marks.a(marks.strong(noun)))
+        return Draft(text, line.span, leads=("loop",), sub=(*flow.block(v, line.body[:-1]), again))
     passes = quantities.counted(v, count, noun) if count else v.names.plural(noun)
     if limit and not repetition.exactly:
         passes = v.say("move.up_to", things=passes)
-    text = v.say(
-        "loop.passes" if count or repetition.until else "loop.endless_passes", passes=passes
-    )
+    key = "loop.passes" if count or repetition.until else "loop.endless_passes"
+    text = v.say(key, verb=verb, passes=passes)
     if limit and repetition.exactly:
         text = v.say("loop.at_most", order=text, times=flow.times(v, limit))
     if repetition.until:
         text = v.say("loop.until", order=text, clause=clauses.stated(v, repetition.until))
     each = v.say("loop.each_pass", noun=marks.strong(noun))
-    if again := _another_pass(v, line, noun, count):
-        body = [*flow.block(v, line.body[:-1]), again]
     return _followed_by(Draft(text, line.span, leads=("loop",)), each, body, spell_out=True)
 
 
@@ -116,10 +138,10 @@ def _another_pass(v: Voice, line: st.Repeat, noun: str, most: ex.Expr | None) ->
         return None
     if end.block == line.counter.what.name or (line.repetition and line.repetition.until):
         return None
-    count = most and quantities.number(v, most)
+    verb, count = lexicon.VERB_FOR.get(noun, "play"), most and quantities.number(v, most)
     clause = clauses.stated(v, end.guard, holds=False)
     key = "loop.another_up_to" if count else "loop.another"
-    again = Draft(v.say(key, clause=clause, noun=noun, count=count), end.span)
+    again = Draft(v.say(key, clause=clause, verb=verb, noun=noun, count=count), end.span)
     stop = flow.line(v, attrs.evolve(end, guard=None))
     return Draft(
         "", end.span, more=(again, drafts.under(v.say("flow.otherwise"), "if", stop, end.span))
@@ -146,13 +168,14 @@ def _followed_by(draft: Draft, lead: str, body: list[Draft], spell_out: bool = F
 def _for_each(v: Voice, line: st.ForEach) -> list[Draft]:
     variable = line.binding.variable
     each = groups.bound(v, line.binding, "each")
-    if said := _in_place(v, line, each):
+    if said := _in_place(v, line, each) or _to_each_player(v, line):
         return [said]
     each_text = groups.with_its_name(v, each, variable)
     players = [n for n in inside(*line.body) if isinstance(n, ex.Node) and v.is_player(n.type)]
     is_alone = v.is_player(variable.type) and len(players) == mentions(variable, *line.body)
     is_alone = is_alone and not any(isinstance(n, st.Do | st.Decide) for n in inside(*line.body))
-    with v.calling({variable: attrs.evolve(v.that(variable), owning="their")} if is_alone else {}):
+    called = attrs.evolve(v.that(variable), owning="their") if is_alone else _as_it(v, line)
+    with v.calling({variable: called} if called else {}):
         body = flow.block(v, line.body)
     is_ordered = any(
         isinstance(node, st.Do | st.Decide | st.Choose | ex.Best) for node in inside(*line.body)
@@ -164,9 +187,53 @@ def _for_each(v: Voice, line: st.ForEach) -> list[Draft]:
     )
     if is_ordered and nouns.is_word(v, line.binding.source, "others"):
         lead = v.say("loop.for_each_other", each=each_text)
+    that = f"{v.that(variable)} "
+    if len(body) == 1 and body[0].is_sentence and body[0].text.startswith(that) and each.owning:
+        is_all = mentions(variable, *line.body) == 1 and not body[0].leads
+        if is_all and lead == v.say("loop.for_each_in_turn", each=each):
+            text = body[0].text.replace(that, v.say("loop.in_turn", each=each) + " ", 1)
+            return [attrs.evolve(body[0], text=text, leads=("each",))]
     if len(body) > 1 and grammar.is_statement(marks.plain(body[0].text)):
         return [Draft(lead, line.span, leads=("each",), sub=tuple(body))]
     return [drafts.under(lead, "each", body, line.span)] if body else []
+
+
+def _only_call(v: Voice, line: st.ForEach) -> st.Do | None:
+    """The body, if it is one call that is not spelled out."""
+    match line.body:
+        case (st.Do(st.Call(routine)) as only,) if routine not in v.survey.inlined:
+            return only if flow.is_plain(only) else None
+    return None
+
+
+def _as_it(v: Voice, line: st.ForEach) -> Phrase | None:
+    """ "for each deed, auction it": a pronoun, where the body is one order about nothing else."""
+    variable, (only, *rest) = line.binding.variable, line.body or [None]
+    is_order = _only_call(v, line) or (isinstance(only, st.Move) and flow.is_plain(only))
+    others = [n for n in inside(only) if isinstance(n, ex.Local) and n.variable is not variable]
+    is_thing = isinstance(variable.type, types.Thing) and not v.is_player(variable.type)
+    return v.pronoun(variable) if is_order and is_thing and not (rest or others) else None
+
+
+def _to_each_player(v: Voice, line: st.ForEach) -> Draft | None:
+    """One call for each player in a known order: "going clockwise, deal each player a client"."""
+    variable, only = line.binding.variable, _only_call(v, line)
+    if not (only and v.is_player(variable.type) and mentions(variable, only) == 1):
+        return None
+    group = groups.of_binding(v, line.binding)
+    order = group.order or (v.say("loop.clockwise") if group.is_others else None)
+    assert only.call
+    parties = (nouns.resolved(v, one) for one in (only.player, *only.call.arguments) if one)
+    is_party = any(
+        isinstance(party, ex.Local) and party.variable is variable
+        for one in parties
+        for party in [nouns.resolved(v, places.sole_keeper(v, one) or one)]
+    )
+    if not (order and is_party) or line.binding.where:
+        return None
+    with v.calling({variable: groups.quantified(v, attrs.evolve(group, order=""), "each")}):
+        (said,) = flow.line(v, only)
+    return attrs.evolve(said, text=f"{order}, {said.text}", span=line.span, leads=("each",))
 
 
 def _in_place(v: Voice, line: st.ForEach, each: Phrase) -> Draft | None:
@@ -223,15 +290,19 @@ def _one_decision(v: Voice, line: st.TakeTurns, who: Phrase) -> Draft | None:
 
 def _turns(v: Voice, line: st.TakeTurns) -> Draft:
     repetition = line.repetition or st.Repetition()
-    start = nouns.phrase(v, line.start).text if line.start else v.names.player(1)
+    first = nouns.phrase(v, line.start).text if line.start else v.names.player(1)
+    start = groups.starting_with(v, first)
     is_nested = _is_within_a_turn(v, line)
     is_one_lap = is_nested and line.once_each and not (line.among or line.repetition)
     if is_one_lap and (order := _one_decision(v, line, Phrase(v.say("turns.each_player")))):
-        text = v.say("turns.each_once", start=start, order=order.text)
+        text = v.say("turns.each_once", starting=start, order=order.text)
+        match line.start and nouns.resolved(v, line.start):
+            case ex.Builtin("next", (player,)) if nouns.is_word(v, player, "you"):
+                text = v.say("turns.you_last", order=text)
         return attrs.evolve(order, text=text, leads=("turns",))
     key = ("goes" if is_nested else "turns") + ("_once" if line.once_each else "")
     is_solo = line.once_each and list(v.rules.player_counts) == [1]
-    text = v.say("turns.alone") if is_solo else v.say(f"turns.{key}", start=start)
+    text = v.say("turns.alone") if is_solo else v.say(f"turns.{key}", starting=start)
     if line.among:
         text = v.say("turns.among", order=text, players=nouns.phrase(v, line.among))
     noun = v.say("turns.go" if is_nested else "turns.turn")

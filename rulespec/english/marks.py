@@ -17,6 +17,9 @@ _OPEN, _KEY, _CLOSE = "\ufdd0", "\ufdd1", "\ufdd2"
 NAMED, OWNING = "\ufdd3", "\ufdd4"
 """Stand for something and its possessive until it is known which mention comes first."""
 
+OPENING, CLOSING = _OPEN, f"(?:{_KEY}[^{_CLOSE}]*{_CLOSE})"
+"""Patterns for the marks before and after styled words."""
+
 _Style = Literal["plain", "strong", "term", "reference"]
 _STYLES: dict[str, _Style] = {"s": "strong", "t": "term", "r": "reference"}
 _TOKEN = re.compile(f"({_OPEN}|{_KEY}[^{_CLOSE}]*{_CLOSE})")

@@ -43,9 +43,8 @@ def move(v: Voice, line: st.Move) -> str:
 def _moved(v: Voice, line: st.Move) -> str:
     goal, things = line.destination, _things(v, line.what)
     if goal is None:
-        return v.say(
-            "move.remove_long" if len(things) > _LONG / 2 else "move.remove", things=things
-        )
+        is_long = len(things) > _LONG / 2 or " whose " in things.text
+        return v.say("move.remove_long" if is_long else "move.remove", things=things)
     if line.source and (line.pay or not _goes_without_saying(v, line.source, line.what)):
         return _handed_over(v, line, line.source, goal)
     if receiver := _receiver(v, line.what, goal):
@@ -53,11 +52,24 @@ def _moved(v: Voice, line: st.Move) -> str:
         return v.say(f"move.{'take_all' if receiver is YOU else key}", things=things, to=receiver)
     key, where = _destination(v, goal, line.underneath)
     preposition = places.preposition(v, goal)
-    if key == "put" and where == places.inside(v, goal) and f" {preposition} " in things.text:
+    what = nouns.resolved(v, line.what)
+    if key == "add" and _is_set_out(v, what, goal):
+        return v.say("move.set_out", things=things, where=where)
+    is_echo = key == "put" and where == places.inside(v, goal) and f" {preposition} " in things.text
+    if is_echo or (key == "add" and places.is_place(what.type)):
         return v.say("move.over", things=things, to=places.spot(v, goal))
     if _comes_into_view(v, line.what, goal):
         things = Phrase(v.say("move.face_up", things=things))
     return v.say(f"move.{key}", things=things, where=where)
+
+
+def _is_set_out(v: Voice, what: ex.Expr, goal: ex.Expr) -> bool:
+    """Whether the setup makes a shared heap out of all the things of a kind."""
+    is_setup = isinstance(v.host, ru.Routine) and v.host.role == "setup"
+    is_all = isinstance(what, ex.Each) and what.binding.implied and not what.binding.where
+    family, owner = places.read_of(v, goal) or (None, None)
+    is_for_those = family is not None and groups.ids(what.type) >= family.cards | family.sorts
+    return is_setup and is_all and is_for_those and owner is None
 
 
 def _goes_without_saying(v: Voice, source: ex.Expr, what: ex.Expr) -> bool:
@@ -92,7 +104,8 @@ def _handed_over(v: Voice, line: st.Move, source: ex.Expr, goal: ex.Expr) -> str
     elif receiver is YOU and not line.pay:
         key = "take"
     elif places.sole_keeper(v, source) and not line.pay:
-        return calls.told(giver, v.say("move.give", things=things, to=receiver))
+        key = "move.pay_yours" if places.currency(v, source) else "move.give"
+        return calls.told(giver, v.say(key, things=things, to=receiver))
     elif places.sole_keeper(v, goal) and not line.pay:
         key = "give_from"
     else:
@@ -123,6 +136,8 @@ def _things(v: Voice, what: ex.Expr) -> Phrase:
     """What is moved. A place stands for all that lies in it."""
     found = nouns.resolved(v, what)
     place = found if places.is_place(found.type) else what if places.is_place(what.type) else None
+    if isinstance(found, ex.Local) and _is_a_sort(v, found.variable):
+        return Phrase(v.say("move.one_of_sort", sort=nouns.phrase(v, found)))
     if place is None or (isinstance(what, ex.Convert) and what.how == "only"):
         return nouns.phrase(v, what)
     if places.holds_one(v, place):
@@ -133,6 +148,14 @@ def _things(v: Voice, what: ex.Expr) -> Phrase:
     things = places.contents(v, place)
     is_plain = things.text.split(" ")[0] in ("the", "your", "their", "its")
     return Phrase(v.say("move.all" if is_plain else "move.all_of", things=things), plural=True)
+
+
+def _is_a_sort(v: Voice, variable: ex.Variable) -> bool:
+    """Whether it was chosen from a list of sorts of piece, and not from a heap of them."""
+    choice = v.survey.choices.get(variable)
+    is_listed = choice and isinstance(bare(choice.binding.source), ex.ListOf | ex.Members)
+    is_one = isinstance(variable.type, types.Thing)
+    return bool(is_listed and is_one and groups.ids(variable.type) <= set(v.world.sorts))
 
 
 def _destination(v: Voice, place: ex.Expr, underneath: bool) -> tuple[str, str]:
@@ -206,6 +229,8 @@ def _top_card(v: Voice, line: st.Deal, top: str) -> str:
 
 
 def swap(v: Voice, line: st.Swap) -> str:
+    if pair := nouns.both(v, line.one, line.other):
+        return v.say("move.swap_both", both=pair)
     one, other = (
         places.contents(v, side) if places.is_place(side.type) else nouns.phrase(v, side)
         for side in (line.one, line.other)

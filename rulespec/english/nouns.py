@@ -50,6 +50,8 @@ def phrase(v: Voice, expr: ex.Expr, unit: str | None = None) -> Phrase:
             return YOU
         case ex.Word(word=word):
             return Phrase(v.say(f"word.{word}"), word in ("everyone", "others", "winner"))
+        case ex.Read() if kind := v.survey.known_as.get(expr):
+            return short(v.say("mention.that", noun=v.label(kind)))
         case ex.Read():
             return read(v, expr, unit)
         case ex.OneOf():
@@ -221,7 +223,7 @@ def read(v: Voice, expr: ex.Read, unit: str | None = None) -> Phrase:
     given = given_to(v, expr)
     own = written(what)
     owner = next(iter(given.values())) if len(given) == 1 else None
-    if own and owner and owner.root and owner.is_pronoun and (name := _name_before_its_owner(own)):
+    if own and owner and (name := _name_before_its_owner(own, owner)):
         return belonging(v, owner, v.link(what, name))
     if own and not (fixed_words(own) and expr.subject):
         text = filled(v, own, given)
@@ -235,12 +237,16 @@ def read(v: Voice, expr: ex.Read, unit: str | None = None) -> Phrase:
     )
 
 
-def _name_before_its_owner(own: Written) -> str | None:
-    """ "deed" in "the deed for {space}", which after a pronoun is better as "its deed"."""
+def _name_before_its_owner(own: Written, owner: Phrase) -> str | None:
+    """ "deed" in "the deed for {space}", where "its deed" or "the brown deed" is better."""
     start, *rest = own.parts
-    found = re.fullmatch(r"the (\w+) (?:for|of) ", start) if isinstance(start, str) else None
-    is_whole = len(rest) == 1 and isinstance(rest[0], ex.Local)
-    return found[1] if found and is_whole else None
+    found = re.fullmatch(r"the (\w+) (for|of|in) ", start) if isinstance(start, str) else None
+    if not (found and len(rest) == 1 and isinstance(rest[0], ex.Local)):
+        return None
+    is_adjective = owner.owning == f"the {owner}"
+    return (
+        found[1] if is_adjective or (owner.root and owner.is_pronoun and found[2] != "in") else None
+    )
 
 
 def value_name(v: Voice, what: ru.Table | ru.Track | ru.Define) -> str:
@@ -273,10 +279,11 @@ def named_value(
 
 def _for_parameter(v: Voice, parameter: ex.Variable, words: Phrase) -> str:
     name = grammar.words(parameter.name)
-    if words.text.isdigit() and not parameter.kind:
-        plural = grammar.is_plural(name)
+    is_figure = isinstance(parameter.type, types.Number) and words.text[:1].isdigit()
+    if is_figure and (words.text.isdigit() or parameter.kind):
+        plural = grammar.is_plural(name) and words.text.isdigit()
         return grammar.counted(int(words.text), name) if plural else f"{name} {words}"
-    is_unexplained = isinstance(parameter.type, types.Number) and not parameter.kind
+    is_unexplained = isinstance(parameter.type, types.Number) and not grammar.is_mass(name)
     if is_unexplained and grammar.singular(name) not in words.text and not grammar.is_plural(name):
         return v.say("mention.equal_to", name=name, value=words)
     return words.text
@@ -343,7 +350,15 @@ def _builtin(v: Voice, expr: ex.Builtin) -> Phrase:
     last = phrase(v, expr.arguments[-1]) if expr.arguments else YOU
     match name:
         case "next" | "previous" if v.is_player(expr.type):
-            name, parts["side"] = "beside", belonging(v, last, v.say(f"noun.{name}_side"))
+            inner = resolved(v, expr.arguments[0])
+            is_two = isinstance(inner, ex.Builtin) and inner.name == name
+            last = (
+                phrase(v, inner.arguments[0]) if isinstance(inner, ex.Builtin) and is_two else last
+            )
+            parts["side"] = belonging(v, last, v.say(f"noun.{name}_side"))
+            name = "two_seats_away" if is_two else "beside"
+        case "edge_between" if pair := both(v, *expr.arguments):
+            name, parts["a"] = "edge_between_both", pair
         case "row" | "column":
             return belonging(v, last, v.say("noun.numbered", noun=grid_word(v, name)))
         case "owner":
@@ -365,6 +380,18 @@ def _builtin(v: Voice, expr: ex.Builtin) -> Phrase:
             parts["turns"] = quantities.counted(v, expr.arguments[1], v.say("noun.quarter_turn"))
     plural = isinstance(expr.type, types.Many) and expr.name != "path"
     return Phrase(v.say(f"builtin.{name}", **parts), plural)
+
+
+def both(v: Voice, one: ex.Expr, other: ex.Expr) -> Phrase | None:
+    """Two things that were chosen together, or something of each: "the two cats' rooms"."""
+    match resolved(v, one), resolved(v, other):
+        case ex.Local(first), ex.Local(second) if first.type == second.type:
+            if {v.survey.pairs.get(first), v.survey.pairs.get(second)} == {"first", "second"}:
+                return short(v.say("mention.both", nouns=v.names.plural(v.noun_of(first))), True)
+        case ex.Read(what, this, ()), ex.Read(again, that, ()) if what is again and this and that:
+            if not written(what) and (pair := both(v, this, that)):
+                return belonging(v, pair, v.link(what, v.names.plural(v.label(what))))
+    return None
 
 
 def grid_word(v: Voice, word: str) -> str:

@@ -24,6 +24,7 @@ from rulespec_compiler.model.world import Kind, Named, PlaceFamily
 from rulespec_compiler.variants.mechanics import LIBRARY
 
 _MOST_LINES_IN_LINE = 5
+_MOST_LINES_IN_A_CELL = 3
 _NO_RULE = re.compile(r"\s*(#|>|written |ruling |$)")
 
 
@@ -56,6 +57,7 @@ class Placement(Survey):
         self._reached = self._reach()
         self.inlined = {named for named in self.played if self._is_inlined(named)}
         self.tables = self._tables_side_by_side()
+        self.card_rules = self._card_rules()
         self._keys = self._make_keys()
 
     # ---- What a library keeps to itself
@@ -176,13 +178,28 @@ class Placement(Survey):
                 )
         return found
 
+    def _card_rules(self) -> dict[ru.Routine, ru.Routine]:
+        """For each short rule that only cards call, the one in whose table it is printed."""
+        sections = defaultdict(list)
+        for rule in self.played:
+            if isinstance(rule, ru.Routine) and rule in self.card_effects and written(rule):
+                lines = sum(isinstance(node, st.Line) for node in self.nodes[rule])
+                is_own = not (rule.mechanic or rule.guard or self.uses.get(rule))
+                if is_own and 0 < lines <= _MOST_LINES_IN_A_CELL:
+                    sections[rule.section].append(rule)
+        return {rule: rules[0] for rules in sections.values() if rules[1:] for rule in rules}
+
+    def _lead(self, named: Named) -> Named:
+        """The declaration in whose passage it is told."""
+        if isinstance(named, ru.Table):
+            return self.tables.get(named, named)
+        return self.card_rules.get(named, named) if isinstance(named, ru.Routine) else named
+
     # ---- What has a passage
 
     def is_explained(self, named: Named) -> bool:
         """Whether some passage defines it."""
-        return self.is_printed(
-            self.tables.get(named, named) if isinstance(named, ru.Table) else named
-        )
+        return self.is_printed(self._lead(named))
 
     def is_printed(self, named: Named) -> bool:
         if isinstance(named, ru.Example | ru.Section):
@@ -211,7 +228,7 @@ class Placement(Survey):
                 kind = self.rules.world.things[named.card].kind
                 return bool(named.notes) or not (kind and kind.sheets)
             case ru.Routine():
-                return bool(named.body) or not named.parameters
+                return self._lead(named) is named and (bool(named.body) or not named.parameters)
             case PlaceFamily():
                 return all(grid.family is not named for grid in self.rules.world.grids)
         return True
@@ -248,9 +265,7 @@ class Placement(Survey):
         return keys
 
     def key(self, named: Named) -> str:
-        if isinstance(named, ru.Table):
-            named = self.tables.get(named, named)
-        return self._keys.get(named) or named.name
+        return self._keys.get(self._lead(named)) or named.name
 
 
 def _is_told_by_its_name(ranking: ru.Ranking) -> bool:

@@ -6,6 +6,7 @@ as a last resort, put in parentheses.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping
 
 from rulespec.english import clauses, grammar, groups, lexicon, marks, nouns, places, totals
@@ -284,6 +285,7 @@ def _sum(v: Voice, expr: ex.Arithmetic, unit: str | None) -> Phrase:
         said.append(v.say(f"{family}.{'plus' if operator == '+' else 'minus'}", value=words))
     is_long = (
         len(said) > 3
+        or (family == "collection" and re.search(" (whose|that|where) ", said[0]) is not None)
         or any(len(marks.plain(words)) > 2 * _SHORT for words in said)
         or any(
             isinstance(nouns.resolved(v, term), ex.Arithmetic)

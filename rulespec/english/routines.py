@@ -13,8 +13,10 @@ from rulespec.english import (
     groups,
     marks,
     nouns,
+    text,
 )
 from rulespec.english.drafts import Draft
+from rulespec.english.names import written
 from rulespec.english.parts import Phrase
 from rulespec.english.text import Block, Sentence
 from rulespec.english.voice import Voice
@@ -23,7 +25,6 @@ from rulespec_compiler.model import rules as ru
 from rulespec_compiler.model import statements as st
 
 _LONGEST_SUMMARY = 280
-_MOST_SOURCES = 3
 _FEWEST_NUMBERED = {"setup": 2, "phase": 3}
 """From this many steps on, these are numbered however short they are."""
 
@@ -53,9 +54,37 @@ def routine(v: Voice, routine: ru.Routine) -> tuple[Block, ...]:
             *before,
         )
     if left_out := calls.left_out_of_title(v, routine):
-        which = v.say("call.where_told", nouns=v.names.plural(v.noun_of(left_out[1])))
-        before = (*drafts.blocks([Draft(which, routine.span)]), *before)
+        preposition, variable = left_out
+        where = v.say(
+            "call.where_told",
+            action=calls.title(v, routine),
+            preposition=preposition,
+            nouns=v.names.plural(v.noun_of(variable)),
+        )
+        before = (*drafts.blocks([Draft(where, routine.span)]), *before)
     return (*before, *drafts.blocks(said), *after)
+
+
+def card_rules(v: Voice, first: ru.Routine) -> tuple[Block, ...]:
+    """The rules that only cards call. One that does just what its card says needs no row."""
+    rows: list[tuple[Sentence, ...]] = []
+    rulings: list[Block] = []
+    for rule in (rule for rule, lead in v.survey.card_rules.items() if lead is first):
+        own = written(rule)
+        assert own
+        with v.about(rule):
+            blocks = routine(v, rule)
+            again = drafts.sentence(nouns.filled(v, own, {}))
+            given = {parameter: calls.introduced(v, parameter) for parameter in rule.parameters}
+            says = drafts.sentence(marks.plain(nouns.filled(v, own, given)), rule.span)
+        rulings += text.rulings(blocks)
+        runs = [run for said in text.sentences(blocks) for run in (text.Run(" "), *said.runs)]
+        means = Sentence(tuple(runs[1:]), rule.span)
+        rows += [(says, means)] * (str(means) != str(again))
+    if not rows:
+        return (*drafts.blocks([Draft(v.say("card.as_written"), first.span)]), *rulings)
+    head = drafts.heading(v.say("card.says")), drafts.heading(v.say("card.means"))
+    return (text.Table(head, tuple(rows), span=first.span), *rulings)
 
 
 def _trigger(v: Voice, routine: ru.Routine, event: ru.Event) -> str:
@@ -89,17 +118,11 @@ def _narrowed(v: Voice, variable: ex.Variable, guard: ex.Expr) -> Phrase | None:
 def event(v: Voice, event: ru.Event) -> tuple[Block, ...]:
     given = {parameter: calls.introduced(v, parameter) for parameter in event.parameters}
     happening = clauses.stated_as(v, calls.happening(v, event, given, defining=True))
+    occasion = calls.as_a_noun(v, event, given, defining=True)
     names = grammar.listed(calls.quoted(v, rule) for rule in event.triggers)
     key = ("event.no_rules", "event.one_rule", "event.rules")[min(len(event.triggers), 2)]
-    hosts = dict.fromkeys(host for host, _ in v.survey.uses.get(event, ()))
-    sources = [host for host in hosts if isinstance(host, ru.Routine) and v.survey.is_printed(host)]
-    rules = grammar.listed((calls.quoted(v, source) for source in sources), "or")
-    is_listed = 0 < len(sources) == len(hosts) <= _MOST_SOURCES
-    only_then = Draft(
-        v.say("event.only_in" if is_listed else "event.only_then", rules=rules), event.span
-    )
-    draft = Draft(v.say(key, event=happening, rules=names), event.span, more=(only_then,))
-    return drafts.blocks([drafts.noted(draft, flow.asides(v, event.notes))])
+    said = v.say(key, event=happening, occasion=occasion or f"when {happening}", rules=names)
+    return drafts.blocks([drafts.noted(Draft(said, event.span), flow.asides(v, event.notes))])
 
 
 def summary(v: Voice, routine: ru.Routine) -> Sentence:
@@ -114,8 +137,7 @@ def summary(v: Voice, routine: ru.Routine) -> Sentence:
         lines = _lines(v, routine, main)
     while len(lines) > 1 and sum(map(len, lines)) > _LONGEST_SUMMARY:
         lines.pop()
-    text = " ".join(lines if complete else [*lines, v.say("call.see_rules")])
-    return drafts.cell(text, routine.span)
+    return drafts.cell(" ".join(lines + [v.say("call.see_rules")] * (not complete)), routine.span)
 
 
 def _lines(v: Voice, routine: ru.Routine, body: Sequence[st.Statement]) -> list[str]:

@@ -1,6 +1,6 @@
 """What a game's rules use, and where: the facts that its wording is planned from.
 
-Checks and examples are no part of play, so what they use does not count.
+Checks, examples and the bots' outlook are no part of play, so what they use does not count.
 """
 
 from __future__ import annotations
@@ -69,13 +69,24 @@ def is_you(node: object) -> bool:
     return isinstance(node, ex.Word) and node.word == "you"
 
 
+def is_reset(line: object) -> bool:
+    """Whether the line sets a track, other than a yes or no, to the value that it starts with."""
+    match line:
+        case st.Change("set", ex.Read(ru.Track(start=start, type=type_)), value) if start:
+            old, new = bare(start), bare(value)
+            if isinstance(old, ex.Constant) and isinstance(new, ex.Constant):
+                return old.value == new.value and type_ != types.TRUTH
+    return False
+
+
 class Survey:
     """`uses` gives each declaration the nodes that name it, with the declarations they stand in.
 
     `currencies` maps a sort of piece to the kind of number that counts it, `origins` a variable to
     the collection that it comes from, and `pairs` the names for two chosen things to "first" and
     "second". `ranked` are the kinds whose order is compared. `ended` are the blocks that an `end`
-    names.
+    names. `known_as` gives the kind that a condition above has shown a value to be, and `temporary`
+    the one step outside which a track keeps its starting value.
     """
 
     def __init__(self, rules: ru.Rules) -> None:
@@ -84,7 +95,9 @@ class Survey:
         found += [*rules.tracks, *rules.examples, *([rules.winner] if rules.winner else [])]
         self.declarations = list(dict.fromkeys(found))
         self.nodes = {named: list(contents(named)) for named in self.declarations}
-        self.played = [n for n in self.declarations if not isinstance(n, ru.Claim | ru.Example)]
+        rules_ = [n for n in self.declarations if not isinstance(n, ru.Claim | ru.Example)]
+        advice = self._for_bots(rules_)
+        self.played = [named for named in rules_ if named not in advice]
         self.in_play = [node for host in self.played for node in self.nodes[host]]
         self.uses: dict[Named, list[tuple[Named, object]]] = defaultdict(list)
         self.ended: set[str] = set()
@@ -105,6 +118,54 @@ class Survey:
         turns = (node for node in self.in_play if isinstance(node, st.TakeTurns))
         self.within_turns = self._called_from(node for turn in turns for node in inside(*turn.body))
         self.always_you = dict(self._always_you())
+        self.known_as = dict(pair for host in self.played for pair in self._known_in(host))
+        self.temporary = dict(self._temporary())
+
+    def _for_bots(self, rules: list[Named]) -> set[Named]:
+        """The outlook, and the definitions for programs that nothing else reads."""
+        reads = {host: set(map(_named_by, self.nodes[host])) for host in rules}
+        apart = [one for one in rules if isinstance(one, ru.Define) and one.in_a_program]
+        found: set[Named] = set()
+        for _ in apart:
+            for define in apart:
+                readers = {host for host in rules if define in reads[host]}
+                if readers <= found and (readers or define.name == "outlook"):
+                    found.add(define)
+        return found
+
+    def _known_in(self, host: Named) -> Iterator[tuple[object, Kind]]:
+        """Under `if face.feature is a shop`, `face.feature` is "that shop"."""
+        nodes = self.nodes[host]
+        scopes: list[tuple[object, Iterable[object]]] = []
+        if isinstance(host, ru.Routine):
+            scopes.append((host.guard, inside(*host.body)))
+            for at, line in enumerate(host.body):
+                if isinstance(line, st.Choose) and line.how_many == "one" and not line.guard:
+                    scopes.append((line.binding.where, inside(*host.body[at + 1 :])))
+        scopes += [(n.guard, inside(*n.body)) for n in nodes if isinstance(n, st.Case | st.Step)]
+        for test, scope in scopes:
+            if not (isinstance(test, ex.IsA) and _is_steady(test.subject)):
+                continue
+            if any(isinstance(n, ex.Local) and n.variable.kind is test.kind for n in nodes):
+                continue
+            known = bare(test.subject)
+            yield from ((node, test.kind) for node in scope if _are_alike(node, known))
+
+    def _temporary(self) -> Iterator[tuple[Named, st.Step]]:
+        for step in self.in_play:
+            match step:
+                case st.Step(
+                    (st.Change("set", ex.Read(ru.Track() as track, None)) as first, *_, last)
+                ) if isinstance(last, st.Finally) and len(last.body) == 1:
+                    lines = (first, last, *last.body)
+                    is_plain = not any(one.guard or one.repetition or one.notes for one in lines)
+                    is_all = self.changes_to(track) == [first, *last.body]
+                    if is_plain and is_all and is_reset(last.body[0]):
+                        yield track, step
+
+    def changes_to(self, track: Named) -> list[st.Change | st.Roll]:
+        lines = (node for node in self.in_play if isinstance(node, st.Change | st.Roll))
+        return [line for line in lines if line.target.what is track]
 
     def _note(self, node: object) -> None:
         match node:
@@ -219,6 +280,26 @@ def _named_by(node: object) -> Named | None:
         case st.Do() | st.Decide() | st.Offer() | ex.Can() if node.call:
             return node.call.routine
     return None
+
+
+def _is_steady(expr: object) -> bool:
+    """Whether it reads only what is printed, so that no move can change it."""
+    return all(
+        isinstance(node.what, ru.Table)
+        or (isinstance(node.what, ru.Define) and all(map(_is_steady, contents(node.what))))
+        for node in inside(expr)
+        if isinstance(node, ex.Read)
+    ) and not holds(inside(expr), ex.Builtin | ex.Word | ex.EndOf)
+
+
+def _are_alike(one: object, other: ex.Expr) -> bool:
+    """Whether both read the same field of the same variable."""
+    match one, other:
+        case ex.Read(what, subject, ()), ex.Read(again, owner, ()) if subject and owner:
+            this, that = bare(subject), bare(owner)
+            if isinstance(this, ex.Local) and isinstance(that, ex.Local):
+                return what is again and this.variable is that.variable
+    return False
 
 
 def _own_call(line: object) -> st.Call | None:

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from rulespec.english import drafts, flow, grammar, groups, marks, powers
+from rulespec.english import drafts, flow, grammar, groups, marks, nouns, powers
 from rulespec.english.drafts import cell, heading
+from rulespec.english.names import fixed_words, written
+from rulespec.english.parts import short
 from rulespec.english.text import Block, Sentence, Table
 from rulespec.english.voice import Voice
 from rulespec_compiler.model import expressions as ex
@@ -69,16 +71,30 @@ def lookup(v: Voice, first: ru.Table) -> tuple[Block, ...]:
         first.span,
         stop="",
     )
+    own = written(first) if len(columns) == len(keys) == 1 else None
+    if own and not fixed_words(own):
+        each = short(v.say("quantifier.each", noun=_name(v, keys[0])))
+        said = v.term(first, marks.plain(nouns.filled(v, own, {keys[0]: each})))
+        caption = drafts.sentence(said, first.span, stop="")
     if len(keys) == 2:
         head, rows = _matrix(v, first)
     else:
-        head = [*(_name(v, key) for key in keys), *map(v.label, columns)]
+        head = [*(_name(v, key) for key in keys), *(_column(v, table) for table in columns)]
         rows = _side_by_side(v, columns)
     table = Table(
         tuple(map(heading, head)), tuple(rows), caption, len(keys) - (len(keys) == 2), first.span
     )
     notes = [note for column in columns for note in column.notes]
     return (table, *drafts.aside_blocks(flow.asides(v, notes)))
+
+
+def _column(v: Voice, table: ru.Table) -> str:
+    """ "beats", for "the sign that {sign} beats"."""
+    own = written(table)
+    match own.parts if own else ():
+        case (str(start), ex.Node(), str(verb)) if start.endswith(" that "):
+            return marks.clean(verb.strip())
+    return v.label(table)
 
 
 def _side_by_side(v: Voice, columns: list[ru.Table]) -> list[tuple[Sentence, ...]]:

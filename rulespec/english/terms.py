@@ -48,10 +48,13 @@ def define(v: Voice, define: ru.Define) -> tuple[Block, ...]:
         if define.value is None:
             return (*_parts(v, define, term), *drafts.aside_blocks(noted))
         if isinstance(define.type, types.Truth):
+            term = Phrase(term.text + "," * (", " in term.text))
             text = v.say("define.truth", term=term, clause=clauses.stated(v, define.value))
         elif addends := totals.addends(v, define.value, unit):
             key = "define.add_up_each" if addends[0] else "define.add_up"
             text = v.say(key, term=term, each=addends[0], value=addends[1])
+        elif shown := _shown_by_another(v, define):
+            text = term.does(v.say("is.same", value=shown))
         else:
             value = totals.union(v, define.value) or quantities.number(v, define.value, unit)
             text = term.does(v.say("is.same", value=value))
@@ -74,6 +77,16 @@ def _in_short(v: Voice, define: ru.Define, term: Phrase) -> str | None:
     exact = quantities.number(v, attrs.evolve(value, rounding=None))
     is_its_name = marks.plain(exact.text) == marks.plain(nouns.filled(v, own, {}))
     return term.does(v.say("define.rounded", way=value.rounding)) if is_its_name else None
+
+
+def _shown_by_another(v: Voice, define: ru.Define) -> str | None:
+    """A field of something else that goes by the same name: "what its tile shows for its side"."""
+    match define.value and nouns.resolved(v, define.value):
+        case ex.Read(ru.Table(is_field=True) as field, owner, arguments) if owner:
+            if v.label(field) == v.label(define) and arguments:
+                keys = grammar.listed(nouns.phrase(v, one).text for one in arguments)
+                return v.say("define.shown", owner=nouns.phrase(v, owner), keys=keys)
+    return None
 
 
 def part(v: Voice, part: ru.Part, unit: str | None = None) -> str:

@@ -110,6 +110,14 @@ def sentences(blocks: Iterable[Block]) -> Iterator[Sentence]:
                     yield from row
 
 
+def rulings(blocks: Iterable[Block]) -> Iterator[Ruling]:
+    for block in blocks:
+        if isinstance(block, Ruling):
+            yield block
+        elif isinstance(block, Listing):
+            yield from rulings(part for item in block.items for part in item)
+
+
 def plain(blocks: Iterable[Block]) -> str:
     """The blocks as text for a terminal or a tooltip."""
     return "\n".join(line for block in blocks for line in _lines(block))

@@ -59,8 +59,32 @@ def _over(v: Voice, expr: ex.Collect, function: str, unit: str | None) -> Phrase
         return Phrase(v.say(f"total.{function}_of_field", name=name, things=things, each=each))
     if value := _in_place(v, expr, expr.bindings, unit):
         return Phrase(v.say(f"total.{function}_in_place", value=value))
+    if function == "sum" and _is_per_piece(v, expr):
+        (binding,) = expr.bindings
+        with v.calling({binding.variable: groups.bound(v, binding, "the")}):
+            return quantities.number(v, expr.value, unit)
     value = quantities.operand(v, expr.value, unit)
     return Phrase(v.say(f"total.{function}_over", each=_loops(v, expr), value=value))
+
+
+def _is_per_piece(v: Voice, expr: ex.Collect) -> bool:
+    """Whether each term is so much for each piece on an item, so all items can be taken at once."""
+    variable = expr.bindings[0].variable
+
+    def is_pieces(factor: ex.Expr) -> bool:
+        read = places.read_of(v, factor)
+        owner = read and read[1] and nouns.resolved(v, read[1])
+        is_own = isinstance(owner, ex.Local) and owner.variable is variable
+        return bool(read and is_own and places.is_named_for_contents(v, read[0]))
+
+    def is_rate(term: ex.Expr) -> bool:
+        found = nouns.resolved(v, term)
+        if not (isinstance(found, ex.Arithmetic) and found.operator == "*"):
+            return False
+        return mentions(variable, found) == 1 and (is_pieces(found.left) or is_pieces(found.right))
+
+    first, terms = quantities.terms_of(v, expr.value)
+    return len(expr.bindings) == 1 and all(map(is_rate, [first, *(term for _, term in terms)]))
 
 
 def _field_of_each(v: Voice, expr: ex.Collect) -> ru.Readable | None:
@@ -75,8 +99,16 @@ def _field_of_each(v: Voice, expr: ex.Collect) -> ru.Readable | None:
 
 
 def _loops(v: Voice, expr: ex.Collect) -> str:
-    said = (groups.with_its_name(v, groups.bound(v, b, "each"), b.variable) for b in expr.bindings)
-    return v.say("total.and_for").join(said)
+    return v.say("total.and_for").join(_each(v, binding) for binding in expr.bindings)
+
+
+def _each(v: Voice, binding: ex.Binding) -> str:
+    name = v.own_name(binding.variable)
+    if not (name and isinstance(quantities.fixed(v, binding.source), tuple)):
+        return groups.with_its_name(v, groups.bound(v, binding, "each"), binding.variable)
+    each = v.say("total.each_value", name=name, values=nouns.phrase(v, binding.source))
+    test = binding.where and v.say("clause.where", clause=clauses.stated(v, binding.where))
+    return f"{each} {test}" if test else each
 
 
 def _in_place(

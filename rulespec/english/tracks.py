@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from rulespec.english import (
     calls,
     clauses,
@@ -12,7 +14,7 @@ from rulespec.english import (
     nouns,
     quantities,
 )
-from rulespec.english.names import written, written_for
+from rulespec.english.names import written_for
 from rulespec.english.parts import YOU, Clause, Phrase, Simple
 from rulespec.english.survey import inside
 from rulespec.english.voice import Voice
@@ -84,9 +86,12 @@ def _set(v: Voice, line: st.Change) -> str:
         and v.label(track.what) in lexicon.POSITIONS
     ):
         return calls.told(nouns.phrase(v, track.subject), v.say("track.move_to", value=said))
-    if said is YOU:
-        return said.does(v.say("track.becomes", value=target))
+    if track.subject and v.is_player(track.subject.type) and v.label(track.what) in lexicon.TEAMS:
+        return calls.told(nouns.phrase(v, track.subject), v.say("track.join", value=said))
     is_from_old = any(isinstance(n, ex.Read) and n.what is track.what for n in inside(value))
+    is_role = isinstance(track.type, types.Thing) and v.is_player(track.type) and not track.subject
+    if said is YOU or (is_role and not is_from_old):
+        return said.does(v.say("track.becomes", value=target))
     if is_from_old and not track.subject:
         v.being_set = track.what
         said, v.being_set = nouns.phrase(v, line.value), None
@@ -109,8 +114,12 @@ def at_present(v: Voice, found: Clause) -> str | None:
         return None
     if _is_perfect(plain):
         return found.subject.does(v.say("track.has_now", done=rest))
-    subject = found.subject.as_subject or found.subject.text
-    return v.say("track.now", subject=subject, predicate=found.agreed(found.subject.plural))
+    return _now_does(v, found.subject, found.predicate)
+
+
+def _now_does(v: Voice, subject: Phrase, predicate: str) -> str:
+    agreed = Simple(subject, predicate).agreed(subject.plural)
+    return v.say("track.now", subject=subject.as_subject or subject, predicate=agreed)
 
 
 def _is_perfect(after_has: str) -> bool:
@@ -127,15 +136,22 @@ def now(v: Voice, found: Clause) -> str:
             return found.subject.does(v.say("track.is_left_with", value=rest))
         if verb == "has" and marks.plain(rest).startswith("not "):
             undone = v.say("track.counts_as_not", done=rest.replace("not ", "", 1))
-            return v.say("track.from_now_on", clause=found.subject.does(undone))
+            return _now_does(v, found.subject, undone)
     is_owned = isinstance(found, Simple) and found.subject.owning
     key = "track.from_now_on" if is_owned else "track.note"
     return v.say(key, clause=clauses.stated_as(v, found))
 
 
+def resets(v: Voice, lines: Sequence[st.Change]) -> str:
+    """Several tracks that go back to how they started."""
+    are_none = all(quantities.is_none(v, line.value) for line in lines)
+    names = grammar.listed(nouns.phrase(v, line.target).text for line in lines)
+    return v.say("track.clear" if are_none else "track.reset", track=names)
+
+
 def roll(v: Voice, line: st.Roll) -> str:
     target, what = nouns.phrase(v, line.target), line.target.what
-    is_dice = grammar.head(v.label(what)) in ("die", "dice", "roll") or written(what)
+    is_dice = {"die", "dice", "roll"} & {*what.name.split("_"), *marks.plain(target.text).split()}
     return v.say("track.roll" if is_dice else "track.at_random", track=target)
 
 

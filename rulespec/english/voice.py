@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 
 import attrs
 
-from rulespec.english import grammar, marks
+from rulespec.english import grammar, lexicon, marks
 from rulespec.english.names import Names
 from rulespec.english.parts import Phrase, is_adjective, short
 from rulespec.english.phrasebook import Phrasebook
@@ -123,13 +123,14 @@ class Voice:
                 return f"{noun} {name}"
             if grammar.is_plural(name):
                 return self.say("number.of", things=name)
+        if name == "amount" and isinstance(variable.type, types.Amount):
+            return name if len(variable.type.sorts) == 1 else None
         if not is_adjective(name):
             return name
         if isinstance(variable.type, types.Amount):
             return f"{name} {self.say('noun.amount')}"
-        return (
-            f"{name} {self.names.plural(noun) if isinstance(variable.type, types.Many) else noun}"
-        )
+        noun = self.names.plural(noun) if isinstance(variable.type, types.Many) else noun
+        return f"{noun} {name}" if name in lexicon.AFTER_A_NOUN else f"{name} {noun}"
 
     def that(self, variable: Variable) -> Phrase:
         """A later mention: "that lure", "those tiles", "the rival"."""

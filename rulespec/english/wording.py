@@ -88,6 +88,8 @@ class English:
         match named:
             case ru.Example() | ru.Section() | ru.Claim():
                 return named.name
+            case ru.Routine() if self._survey.card_rules.get(named) is named:
+                title = v.say("card.title")
             case ru.Routine() | ru.Event():
                 title = calls.title(v, named)
             case ru.Power():
@@ -123,6 +125,8 @@ class English:
                 return terms.ending(v, named)
             case ru.Claim():
                 return terms.claim(v, named)
+            case ru.Routine() if self._survey.card_rules.get(named) is named:
+                return routines.card_rules(v, named)
             case ru.Routine():
                 return routines.routine(v, named)
             case ru.Event():

@@ -2,7 +2,7 @@
 
 import pytest
 
-from english.wordings import TABLE, acted, english, passage
+from english.wordings import TABLE, acted, checked, english, passage, printed
 from rulespec.english.text import plain
 
 IDLE = "action act:\n  shuffle deck\n"
@@ -23,9 +23,15 @@ def test_a_range_that_play_stops_at_is_a_rule():
     assert "(0 to 9)" in told("action act:\n  add 1 to your.wins, as far as possible\n", "wins")
 
 
-def test_the_outlook_says_what_it_is_for():
-    wording = english(TABLE + IDLE + "define player.outlook = 2 * player.wins, in a program\n")
-    assert plain(wording.program_limits()).startswith("Computer players compare moves")
+def test_the_outlook_and_what_only_it_reads_are_no_rules():
+    more = (
+        "define player.luck = 3 * player.wins, in a program\n"
+        "define player.outlook = 2 * player.luck, in a program\n"
+    )
+    said = printed(checked(TABLE + IDLE + more))
+    assert "outlook" not in said
+    assert "luck" not in said
+    assert "luck" in printed(checked(TABLE + more + "action act:\n  set target to your.luck\n"))
 
 
 def test_a_loop_that_a_case_ends_starts_again():
@@ -47,7 +53,8 @@ def test_a_loop_with_something_after_it_does_not_start_the_rule_again():
 
 def test_another_pass_is_told_as_such():
     said = acted("repeat throw, at most 3 times:\n  roll target\n  end turn, if target is not 6")
-    assert "If the target is 6, play another throw, up to 3 in all. Otherwise, your turn" in said
+    assert said.startswith("Make a throw:\n1. ")
+    assert "If the target is 6, make another throw, up to 3 in all. Otherwise, your turn" in said
 
 
 @pytest.mark.parametrize(("later", "only_once"), [("", True), ("\nset is_new to yes", False)])
@@ -71,9 +78,25 @@ def test_a_place_that_must_be_empty_says_what_empties_it():
     assert "(see “Tidy up” for what empties it)" in acted("require clear: pot is empty", more)
 
 
-def test_an_event_says_where_it_happens():
-    more = 'event rings\n  written "the bell rings"\nrule wake, on rings:\n  shuffle deck\n'
-    assert "only as part of “Act”" in told(more + "action act:\n  announce rings\n", "rings")
+@pytest.mark.parametrize(
+    ("phrase", "order", "rules"),
+    [
+        (
+            "you pass or stop on {suit}",
+            "Apply the rules for passing or stopping on hearts.",
+            "The only rule for passing or stopping on a suit is “Wake”.",
+        ),
+        (
+            "the bell rings for {suit}",
+            "The bell rings for hearts: apply the rules for that now.",
+            "The only rule for when the bell rings for a suit is “Wake”.",
+        ),
+    ],
+)
+def test_events(phrase, order, rules):
+    more = f'event rings(suit)\n  written "{phrase}"\nrule wake, on rings:\n  shuffle deck\n'
+    assert acted("announce rings(hearts)", more) == order
+    assert told(more + "action act:\n  announce rings(hearts)\n", "rings").startswith(rules)
 
 
 @pytest.mark.parametrize(
@@ -112,12 +135,17 @@ def test_definitions(more, name, words):
         (
             "amount: 0 to 9, goal: Player",
             "pay a fee of {amount} to {goal}",
-            "Pay a fee to a goal",
+            "Pay a fee",
         ),
+        ("host: Player", "hold a party, with {host} as the host", "Hold a party"),
+        ("victim: Player", "rob {victim}", "Rob a victim"),
+        ("amount: some Gem", "gain {amount}", "Gain gems"),
     ],
 )
 def test_a_heading_leaves_out_what_tells_nothing(head, phrase, title):
-    wording = english(f'{TABLE}{IDLE}rule odd({head}):\n  written "{phrase}"\n  shuffle deck\n')
+    wording = english(
+        f'{TABLE}{GEMS}{IDLE}rule odd({head}):\n  written "{phrase}"\n  shuffle deck\n'
+    )
     assert passage(wording, "odd").title == title
 
 

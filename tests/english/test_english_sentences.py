@@ -150,8 +150,7 @@ def test_a_pronoun_is_used_only_where_no_other_noun_comes_between():
 def test_a_choice_between_verbs():
     lines = "ask leader to choose answer\nshuffle deck, if answer is accept"
     assert acted(lines, "kind Answer: accept, refuse\n") == (
-        "The leader chooses whether to accept or refuse. "
-        "If the leader chose to accept, shuffle the deck."
+        "The leader chooses whether to accept or refuse. If the leader accepts, shuffle the deck."
     )
 
 
