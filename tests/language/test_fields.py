@@ -1,4 +1,4 @@
-"""Fields of text, and empty cells."""
+"""Fields of text, empty cells, and copies from a spreadsheet."""
 
 import pytest
 
@@ -47,3 +47,12 @@ def test_the_empty_cells_of_a_column_are_one_mistake(game):
         rulespec.load(game)
     (found,) = refusal.value.diagnostics
     assert found.span.line == 2 and "2 more" in found.message and "`= 0`" in found.fix
+
+
+def test_a_suggestion_takes_any_copy(game):
+    asking = "setup:\n  move bun to out_of_reach\n  move each card in box to shop\nplay:\n"
+    asking += "  ask player_1 to choose card in shop, suggesting [bun]\n"
+    places = "place shop: Card\nplace out_of_reach: Card\n"
+    game.write_text(GAME.replace("play:\n", asking) + places)
+    (move,) = rulespec.load(game).start().moves()
+    assert "Bun" in str(move)

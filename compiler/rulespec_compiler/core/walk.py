@@ -2,34 +2,24 @@
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Iterator, Mapping
 from typing import Any, TypeVar
 
 import attrs
 
 from rulespec_compiler.core import expressions as c
+from rulespec_compiler.trees import Shape
 
 T = TypeVar("T")
 
 _PARTS = (c.Node, c.Loop, c.Fault, c.Bind, c.Test, c.Pick, c.PickSet)
 
 
-@functools.cache
-def _fields(class_: Any) -> tuple[str, ...]:
-    skipped = ("type", "span", "reason", "value" if class_ is c.Const else "")
-    return tuple(field.name for field in attrs.fields(class_) if field.name not in skipped)
+_SHAPE = Shape(
+    _PARTS, lambda class_: ("type", "span", "reason", "value" if class_ is c.Const else "")
+)
 
-
-def children(node: Any) -> Iterator[object]:
-    """The expressions, loops, faults and clauses directly in a node, an operation or a tuple."""
-    class_: Any = type(node)
-    inner = node if isinstance(node, tuple) else [getattr(node, f) for f in _fields(class_)]
-    for value in inner:
-        if isinstance(value, _PARTS):
-            yield value
-        elif isinstance(value, tuple):
-            yield from children(value)
+children = _SHAPE.children
 
 
 def walk(node: object, into_functions: bool = False) -> Iterator[object]:
@@ -62,8 +52,7 @@ def substitute(node: T, values: Mapping[c.Temp, c.Expr]) -> T:
         if not isinstance(part, _PARTS):
             return part
         if id(part) not in done:
-            class_: Any = type(part)
-            old = {name: getattr(part, name) for name in _fields(class_)}
+            old = {name: getattr(part, name) for name in _SHAPE.fields(type(part))}
             changes = {name: new for name, was in old.items() if (new := visit(was)) is not was}
             done[id(part)] = attrs.evolve(part, **changes) if changes else part
         return done[id(part)]

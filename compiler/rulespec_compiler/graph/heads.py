@@ -204,6 +204,11 @@ class Head:
         if line.suggesting:
             menu = make.distinct(values.lower(line.suggesting, env))
             suggested = make.only(menu, lambda one: make.contains(source, one))
+            if env.world.has_copies(make.ids(source)) and not blind:
+                faces = lookups.face(menu, env.context)
+                suggested = make.only(
+                    source, lambda one: make.contains(faces, lookups.face(one, env.context))
+                )
         active = definitions.applies(line, env)
         if active is not make.YES:
             skipped = make.list_of([make.none(temp.type)])

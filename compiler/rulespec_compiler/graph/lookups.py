@@ -141,7 +141,7 @@ def table(
         message = f"The table `{what.name}` has no entry for {holes}."
         gap = fault("table-gap", span, message, "Add a row for it.", *given)
         if rows_needed(given) > _MOST_ROWS // 30:
-            return _search(what, given, sort, like, gap)
+            return _search(what, [face(key, context) for key in given], sort, like, gap)
         value = tabulate((what, sort), given, entry, like, context)
         has = tabulate(
             (what, "has"),

@@ -386,7 +386,10 @@ def successor(world: World, thing: int | None, step: int) -> int | None:
     kind = world.things[thing].kind if thing else None
     if thing is None or kind is None:
         return None
-    index = kind.ids.index(thing) + step
+    faces = kind.ids
+    if kind.family == "card":
+        faces = tuple(id_ for id_ in faces if world.things[id_].face == id_)
+    index = faces.index(world.things[thing].face) + step
     if kind.in_a_loop:
-        return kind.ids[index % len(kind.ids)]
-    return kind.ids[index] if 0 <= index < len(kind.ids) else None
+        return faces[index % len(faces)]
+    return faces[index] if 0 <= index < len(faces) else None

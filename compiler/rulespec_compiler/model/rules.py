@@ -32,16 +32,22 @@ class Row:
 
 @attrs.define(eq=False, repr=False)
 class Table(Named):
-    """A lookup, or a field of a kind. The subject, if there is one, is the first key."""
+    """A lookup, or a field of a kind. The subject, if there is one, is the first key.
+
+    `faces` gives, for a key's position and a copy of a card, the first copy, which has the row.
+    """
 
     subject: Variable | None
     parameters: tuple[Variable, ...]
     type: Type
     is_field: bool = False
     rows: dict[tuple[int | tuple[int, int | None], ...], Row] = attrs.Factory(dict)
+    faces: dict[tuple[int, int], int] = attrs.Factory(dict)
 
     def find(self, keys: tuple[int, ...]) -> Row | None:
         """The row for these keys. One that names them outright wins over a range."""
+        if self.faces:
+            keys = tuple(self.faces.get((at, key), key) for at, key in enumerate(keys))
         if keys in self.rows:
             return self.rows[keys]
         fits = (row for row in self.rows.values() if all(map(_covers, row.keys, keys)))

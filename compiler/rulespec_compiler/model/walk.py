@@ -2,36 +2,19 @@
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Iterator
-from typing import Any, TypeVar
-
-import attrs
+from typing import TypeVar
 
 from rulespec_compiler.model import expressions as e
 from rulespec_compiler.model import rules
 from rulespec_compiler.model import statements as s
+from rulespec_compiler.trees import Shape
 
 T = TypeVar("T")
 
 _PARTS = (e.Node, e.Binding, e.InForce, s.Line, s.Call, s.Repetition, rules.Raise)
-_SKIPPED = ("type", "span", "notes", "name")
 
-
-@functools.cache
-def _fields(class_: Any) -> tuple[str, ...]:
-    return tuple(field.name for field in attrs.fields(class_) if field.name not in _SKIPPED)
-
-
-def children(node: Any) -> Iterator[object]:
-    """What a node, or a tuple of nodes, directly holds."""
-    class_: Any = type(node)
-    inner = node if isinstance(node, tuple) else [getattr(node, f) for f in _fields(class_)]
-    for value in inner:
-        if isinstance(value, _PARTS):
-            yield value
-        elif isinstance(value, tuple):
-            yield from children(value)
+children = Shape(_PARTS, lambda _: ("type", "span", "notes", "name")).children
 
 
 def walk(node: object) -> Iterator[object]:

@@ -244,6 +244,11 @@ def table(line: n.Table, subject: e.Variable | None, scope: Scope) -> rules.Tabl
     if not keys or not all(isinstance(key.type, types.Scalar) for key in keys):
         fix = f"Say what it is looked up by: `table {name.text}(players):`."
         context.fail("wrong-arguments", line.span, "A table is looked up by single values.", fix)
+    made.faces = {
+        (at, id_): scope.world.things[id_].face
+        for at, key in enumerate(keys)
+        for id_ in filter(scope.world.is_copied, to.ids_of(key.type))
+    }
     known = len(context.problems)
     found = _sheet_rows(made, line, line.sheet, scope) if line.sheet else []
     for row in notes.rules_in(line):
