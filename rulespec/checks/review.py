@@ -218,6 +218,8 @@ class _Run:
                 searched = Searched(searched.study, searched.probed, searched.engine)
                 plain.search(searched, own_seed, count, work, progress)
                 self.searches[game] = searched
+            if searched.is_overworked:
+                break
         searches = list(self.searches.values())
         self.review.games = sum(one.games for one in searches)
         self.review.walks = sum(one.walks for one in searches)

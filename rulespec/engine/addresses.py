@@ -7,6 +7,7 @@ from collections.abc import Collection, Mapping
 
 from rulespec.engine.source import Namespace
 from rulespec_compiler.core import expressions as core
+from rulespec_compiler.core.steps import Steps
 from rulespec_compiler.layout import Layout
 from rulespec_compiler.model import types
 
@@ -22,6 +23,7 @@ def possible(expr: core.Expr) -> frozenset[int]:
 
 class Addresses:
     def __init__(self, layout: Layout, namespace: Namespace) -> None:
+        self.steps = Steps(len(layout.world.cards))
         self.layout = layout
         self.namespace = namespace
 

@@ -99,6 +99,10 @@ class BlockTranslator(Translator):
                 source.line(f"m[{TICKS}] += 1")
                 with source.under(f"if m[{TICKS}] > {graph.MOST_TICKS}"):
                     self.halt(fault)
+            case graph.Spend(steps, fault):
+                source.line(f"left[0] = s = left[0] - {steps}")
+                with source.under("if s < 0"):
+                    self.halt(fault)
             case graph.MoveCards(cards, place, underneath, secretly):
                 self._cards("move", value(cards), value(place), str(underneath), str(secretly))
             case graph.MovePieces():

@@ -57,11 +57,13 @@ class Table:
     # ---- Questions
 
     def _ids(self, mask: int) -> tuple[int, ...]:
-        found: tuple[int, ...] = ()
-        for table in self._by_byte:
-            found += table[mask & 255]
-            mask >>= 8
-        return found
+        found: list[int] = []
+        for table, byte in zip(self._by_byte, self._bytes(mask), strict=True):
+            found += table[byte]
+        return tuple(found)
+
+    def _bytes(self, mask: int) -> bytes:
+        return mask.to_bytes(len(self._by_byte), "little")
 
     def mask(self, memory: Memory, address: int) -> int:
         if self.words == 1:
@@ -133,7 +135,7 @@ class Table:
             listed.setdefault((card if spot.row and spot.hidden else self.twins[card], place), card)
         unseen: dict[tuple[int, int], int] = {}
         for card in cards if len(known) < len(cards) else ():
-            if card not in known:
+            if not memory[self.seen + card] & 1 << player - 1:
                 place = memory[self.where + card]
                 position = self.position(memory, card) if self.spots[place].row else 0
                 unseen.setdefault((place, position), card)
@@ -251,12 +253,11 @@ class Table:
         spot = self.spots[place]
         mask = memory[spot.open] if self.words == 1 else self.mask(memory, spot.open)
         left = dice.below(mask.bit_count())
-        for table in self._by_byte:
-            cards = table[mask & 255]
+        for table, byte in zip(self._by_byte, self._bytes(mask), strict=True):
+            cards = table[byte]
             if left < len(cards):
                 return self.fix(memory, place, index, cards[left])
             left -= len(cards)
-            mask >>= 8
 
     def fix(self, memory: Memory, place: int, index: int, card: int) -> None:
         """Settles which of a pile's open cards lies in an open slot."""

@@ -16,11 +16,15 @@ from rulespec.engine.addresses import Addresses, possible
 from rulespec.engine.source import Source, tuple_of
 from rulespec.engine.stages import Only, Stage, flattened, stages_of, temps_in
 from rulespec_compiler.core import expressions as core
+from rulespec_compiler.core import make
+from rulespec_compiler.core.steps import PASS, SMALL_LOOP
 from rulespec_compiler.layout import WORD
 from rulespec_compiler.model import types
 
 MOST_BRACKETS = 30
 """Python's parser limits how deeply brackets nest."""
+
+_SHORT_LIST = 1_000
 
 Body = Callable[[str], None]
 """Writes what is done for each way through some loops. It is given the statement that leaves."""
@@ -46,6 +50,7 @@ class Translator:
         self.addresses = addresses
         self.layout = addresses.layout
         self.namespace = addresses.namespace
+        self.steps = addresses.steps
         names = [self.namespace.fresh() for _ in temps]
         self.bound = dict(zip(temps, names, strict=True))
         self.loops: list[OpenLoop] = []
@@ -90,12 +95,25 @@ class Translator:
         return name
 
     @contextlib.contextmanager
-    def _loop(self, target: str, items: str, bound: dict[core.Temp, str]) -> Iterator[None]:
+    def _loop(
+        self, target: str, items: str, bound: dict[core.Temp, str], steps: int, most: int | None
+    ) -> Iterator[None]:
+        """It makes at `most` so many passes, if that is known, and each takes `steps`."""
+        is_long = most is None or most > _SHORT_LIST
+        if most and not is_long and most * steps > SMALL_LOOP:
+            items = self.source.atom(items)
+            self._spend(f"len({items}) * {steps}")
         self.loops.append(OpenLoop(len(self.source.lines), bound))
         self.source.line("pass")
         with self.source.under(f"for {target} in {items}"):
+            if is_long:
+                self._spend(str(steps))
             yield
         self.loops.pop()
+
+    def _spend(self, steps: str) -> None:
+        self.source.line(f"left[0] = s = left[0] - {steps}")
+        self.source.line("if s < 0: raise Spent")
 
     def atom(self, expr: core.Expr) -> str:
         return self.source.atom(self.value(expr))
@@ -355,22 +373,37 @@ class Translator:
                 body(item, "break")
             return
         self.stages(
-            stages_of(items), lambda leave: body(self.value(items.value), leave), stops=stops
+            stages_of(items),
+            lambda leave: body(self.value(items.value), leave),
+            stops=stops,
+            steps=self.steps.of(items.value),
         )
 
     def stages(
-        self, stages: Sequence[Stage], body: Body, stops: bool = False, suggested: bool = False
+        self,
+        stages: Sequence[Stage],
+        body: Body,
+        stops: bool = False,
+        suggested: bool = False,
+        steps: int = 0,
     ) -> None:
-        """Runs the body for each way through. If it `stops`, it may leave all the loops at once."""
+        """Runs the body, of so many `steps`, for each way through.
+
+        If it `stops`, it may leave all the loops at once.
+        """
         source, looping, left = self.source, False, list(stages)
 
-        def loop(temps: Sequence[core.Temp], items: str, unpacks: bool = False) -> None:
+        def loop(
+            temps: Sequence[core.Temp], items: str, unpacks: bool = False, most: int | None = None
+        ) -> None:
             nonlocal looping
             if stops and looping:
                 nest.callback(self._leave_too)
             names = [self.namespace.fresh() for _ in temps]
             target = tuple_of(names) if unpacks else names[0]
-            nest.enter_context(self._loop(target, items, dict(self.bound)))
+            rest = [attrs.evolve(x, where=None) if isinstance(x, core.Loop) else x for x in left]
+            each = PASS + self.steps.of_loops(rest, steps)
+            nest.enter_context(self._loop(target, items, dict(self.bound), each, most))
             self.bound.update(zip(temps, names, strict=True))
             looping = True
 
@@ -395,7 +428,7 @@ class Translator:
                         if inner:
                             left[:0] = inner
                         else:
-                            loop([stage.temp], self.value(items))
+                            loop([stage.temp], self.value(items), most=make.many(items).most)
             body("break" if looping else "pass")
 
     def _leave_too(self) -> None:

@@ -108,6 +108,7 @@ def _replay_one(
     engine: Engine, step: Step, memory: Memory, journal: Journal, record: list[RecordStep]
 ) -> None:
     machine, dice = engine.logging(journal), Dice(step.dice)
+    engine.evaluator.meter.refill()
 
     def note_chance(outcome: tuple[int, ...]) -> None:
         move = engine.events[memory[POINT]].move(memory, outcome)

@@ -14,10 +14,19 @@ from rulespec.engine.cards import Table
 from rulespec.engine.dice import Dice
 from rulespec.engine.expressions import Translator
 from rulespec.engine.machine import Halt, Raw, options_of
+from rulespec.engine.meter import Meter, Spent
 from rulespec.engine.provenance import Provenance
 from rulespec.engine.source import Namespace, tuple_of
 from rulespec_compiler.core import expressions as core
 from rulespec_compiler.core.program import Chance, Decision, Draw, Exit, Finish, Program
+from rulespec_compiler.core.steps import (
+    MOST_MOVES,
+    MOST_STEPS,
+    most_moves,
+    too_many_moves,
+    too_much_work,
+)
+from rulespec_compiler.diagnostics import Span
 from rulespec_compiler.layout import POINT, Layout, Memory
 
 K = TypeVar("K")
@@ -60,6 +69,8 @@ class Evaluator:
         for function in (lists.size, lists.put, lists.by_key, lists.longest_line, lists.subsets):
             known[function.__name__] = function
         known |= {"likeness": functools.partial(lists.likeness, table), "Halt": Halt}
+        self.meter = Meter()
+        known |= {"left": self.meter.left, "Spent": Spent}
         self.addresses = Addresses(layout, Namespace(known))
         self.provenance = Provenance(program)
         self.ways_in = entrances(program)
@@ -86,26 +97,49 @@ class Evaluator:
         return self._functions[function.body, function.parameters](memory, *arguments)
 
     def _compile(self, key: tuple[core.Expr, tuple[core.Temp, ...]]) -> Callable[..., Any]:
-        return Translator(self.addresses, key[1]).returning(key[0])
+        writer = Translator(self.addresses, key[1])
+        function = writer.returning(key[0])
+        if isinstance(key[0], core.Load | core.Const):
+            return function
+        return self.meter.apart(function, lambda memory, *_: self._asker(key[0], memory))
+
+    def _asker(self, expr: core.Expr, memory: Memory) -> Span:
+        """The line that a value belongs to, or else where play is."""
+        program, winner = self.program, self.program.rules.winner
+        if winner and expr in (program.winners, program.score and program.score.body):
+            return winner.span
+        defines = (define.span for define, made in program.values if made.body is expr)
+        return next(defines, None) or self.place_of(memory[POINT] or program.entry)
+
+    def place_of(self, number: int) -> Span:
+        block = self.program.block(number)
+        if isinstance(block.exit, Decision):
+            return block.exit.line.span
+        return (block.routine or self.program.rules).span
 
     def _lister(self, number: int, suggested: bool) -> Callable[[Memory], list[Raw]]:
         decision = self.decision(number)
         writer = Translator(self.addresses)
         source = writer.source
         source.line("moves = []")
+        may_be_many = most_moves(decision, suggested) > MOST_MOVES
 
         def add(index: int, values: Sequence[core.Expr], _: str) -> None:
             source.line(f"moves.append({tuple_of([str(index), *map(writer.frozen, values)])})")
+            if may_be_many:
+                with source.under(f"if len(moves) > {MOST_MOVES}"):
+                    writer.halt(too_many_moves(decision))
 
         for index, option in enumerate(options_of(decision)):
             if option is decision.decline and suggested:
                 self._fall_back(writer, number)
             values = [shown.value for shown in option.shown]
-            writer.stages(option.clauses, functools.partial(add, index, values), False, suggested)
+            body, steps = functools.partial(add, index, values), writer.steps.of_all(values)
+            writer.stages(option.clauses, body, False, suggested, steps)
         if suggested and not decision.decline:
             self._fall_back(writer, number)
         source.line("return moves")
-        return source.finish()
+        return self.meter.apart(source.finish(), lambda _: decision.line.span)
 
     def _fall_back(self, writer: Translator, number: int) -> None:
         everything = writer.namespace.once("everything", lambda: self.everything)
@@ -122,7 +156,10 @@ class Evaluator:
 
 
 class Interpreter:
-    """A `Machine`. The builds other than the plain one need an observer in each call."""
+    """A `Machine`. The builds other than the plain one need an observer in each call.
+
+    The logging build stops at each chance event, so it is its caller that refills the meter.
+    """
 
     name = "interpreter"
 
@@ -139,11 +176,16 @@ class Interpreter:
         return BlockTranslator(shared.addresses, shared.program, self._build, shared.ways_in)
 
     def run(self, memory: Memory, block: int, dice: Dice | None, observer: object = None) -> None:
-        blocks = self._blocks
-        while block:
-            block = blocks[block](memory, dice, observer)
-        if self._check and isinstance(self._evaluator.exits[memory[POINT]], Decision | Finish):
-            self._check(memory, dice, observer)
+        blocks, shared = self._blocks, self._evaluator
+        if self._build != "logging":
+            shared.meter.left[0] = MOST_STEPS
+        try:
+            while block:
+                block = blocks[block](memory, dice, observer)
+            if self._check and isinstance(shared.exits[memory[POINT]], Decision | Finish):
+                self._check(memory, dice, observer)
+        except Spent:
+            raise Halt(too_much_work(shared.place_of(block or memory[POINT]))) from None
 
     def player(self, memory: Memory) -> int:
         player: int = self._evaluator.players[memory[POINT]](memory)

@@ -20,6 +20,7 @@ from rulespec.native.sequences import Mask
 from rulespec_compiler.core import expressions as core
 from rulespec_compiler.core import make
 from rulespec_compiler.core import program as graph
+from rulespec_compiler.core.steps import MOST_MOVES, most_moves
 from rulespec_compiler.layout import POINT, TICKS
 from rulespec_compiler.optimise.facts import Facts, parts
 
@@ -29,6 +30,8 @@ if TYPE_CHECKING:
 REGION_SIZE = 1500
 """In nodes of the core."""
 UNWATCHED_TICKS = 256
+UNWATCHED_INSTRUCTIONS = 4096
+INSTRUCTIONS_IN_A_STEP = 4
 
 
 def successors(exit_: graph.Exit) -> Iterator[tuple[int, bool]]:
@@ -103,7 +106,7 @@ class Region(Writer):
         for number, label in self.labels.items():
             b.end("unreachable")
             b.at(label)
-            block = self.program.block(number)
+            block, self.unpaid = self.program.block(number), 0
             if self.unit.build.counting:
                 self.tally(self.unit.tallies.blocks[number])
             for operation in block.operations:
@@ -113,7 +116,12 @@ class Region(Writer):
             self._exit(number, block.exit)
         return self.finish()
 
+    def _pay(self) -> None:
+        if self.unpaid > UNWATCHED_INSTRUCTIONS:
+            self.toil(self.unpaid)
+
     def _go(self, number: int) -> None:
+        self._pay()
         if number in self.labels:
             self.b.jump(self.labels[number])
         else:
@@ -138,7 +146,9 @@ class Region(Writer):
                 b.store(self.m, TICKS, ticks)
                 with b.when(b.compare("sgt", ticks, UNWATCHED_TICKS), rarely=True):
                     self.fail_if(b.compare("sgt", ticks, graph.MOST_TICKS), fault)
-                    self.spend()
+                    self.toil(UNWATCHED_TICKS)
+            case graph.Spend(steps):
+                self.toil(steps * INSTRUCTIONS_IN_A_STEP)
             case graph.MoveCards():
                 self._move_cards(operation, block)
             case graph.MovePieces():
@@ -219,6 +229,7 @@ class Region(Writer):
                 self.store(link, None, then)
                 self._go(entry)
             case graph.Return(link):
+                self._pay()
                 back, elsewhere = b.load(self.m, self.address(link, None)), b.label()
                 self.store(link, None, 0)
                 own = (to for to in self.unit.returns[link] if to in self.labels)
@@ -253,6 +264,8 @@ class Region(Writer):
         moves = self.call(listing.offer, (WORD, context.FIRST if stepwise else context.SUGGESTED))
         with b.when(b.compare("eq", moves, 0)):
             self._go(decision.nothing)
+        if self.unit.build.checking and most_moves(decision, True) > MOST_MOVES:
+            self.stop_if(b.compare("sgt", moves, MOST_MOVES), context.DECLINED)
         b.store(self.m, TICKS, 0)
         self._wait(number, moves)
 

@@ -71,6 +71,7 @@ class Code:
         own = self._context
         words = own.words
         words[_AT["status"]] = words[_AT["manual"]] = words[_AT["floor"]] = 0
+        words[_AT["overtime"]] = 0
         given = (one.buffer_info()[0] if isinstance(one, array.array) else one for one in arguments)
         result = self._functions[kernel](own.address, *given)
         if words[_AT["error"]]:
@@ -85,6 +86,11 @@ class Code:
     def status(self) -> int:
         """As this thread's last call left it."""
         return self._context.words[_AT["status"]]
+
+    @property
+    def overtime(self) -> int:
+        """How long the last step of that call ran, in units of `context.EFFORT`."""
+        return min(self._context.words[_AT["overtime"]], context.MOST_OVERTIME)
 
     def take_tallies(self) -> list[int]:
         """Gives this thread's counters, and sets them to 0."""

@@ -13,7 +13,7 @@ from rulespec.native.words import Words
 
 OK = 0
 DECLINED = 1
-"""The interpreter has to take this step: a list has outgrown its room, or it may be a fault."""
+"""The interpreter has to take this step: it is long, a list has no room, or it may be a fault."""
 INTERRUPTED = 2
 """Python has an exception to raise, as after Ctrl-C. Kernels return at once and keep the status."""
 FIRST_FAULT = 3
@@ -28,11 +28,16 @@ SUGGESTED, EVERYTHING, FIRST = range(3)
 FIELDS = (
     "status", "dice", "manual", "moves", "floor", "ceiling", "fuel", "option",
     "ensure_gil", "release_gil", "check_signals", "fetch_error", "error", "error_value", "trace",
+    "effort", "overtime",
 )  # fmt: skip
 """The first words of a context. Its tallies, its listing of moves and its scratch space follow."""
-TALLIES = 16
+TALLIES = 24
 LISTING_WORDS = 1 << 22
 FUEL = 1 << 14
+EFFORT = 1 << 25
+"""The instructions that the rules may run, at most, between two looks for Ctrl-C."""
+MOST_OVERTIME = 8
+"""So many of those within one step are declined: the interpreter says if it is too much work."""
 
 
 class Game(Protocol):
@@ -49,6 +54,8 @@ class Game(Protocol):
     """Where the listing lies. To keep one while making another, raise this to `ceiling`."""
     ceiling: int
     fuel: int
+    effort: int
+    overtime: int
     option: int
     """In a build that counts: the tally of the option that was taken last."""
     ensure_gil: int

@@ -28,16 +28,21 @@ UNWATCHED_PASSES = 2048
 """Loops that can pass more often than this, with those around them, look out for Ctrl-C."""
 
 _DOUBTED = -1
+_MOST_CHARGED = 1 << 40
 
 
 @attrs.frozen
 class Made:
-    """A function. It `stops` if it can set the status; `passes` bounds its unwatched loops."""
+    """A function. It `stops` if it can set the status.
+
+    `passes` bounds its unwatched loops, and `unpaid` the instructions that it runs unwatched.
+    """
 
     name: str
     result: str
     stops: bool
     passes: int
+    unpaid: int = 0
 
 
 class Frame:
@@ -51,6 +56,8 @@ class Frame:
         self.memos = Memos(self.b)
         self._is_guessing = False
         self.passes = self._most_passes = 1
+        self.unpaid = 0
+        """The instructions that unwatched loops and calls may have run."""
         self._exits: dict[int | None, str] = {}
 
     def finish(self, attributes: str = "") -> Made:
@@ -63,7 +70,8 @@ class Frame:
                 self.set("status", status)
             self.b.give()
         self.b.finish(attributes=attributes)
-        return Made(self.b.name, self.b.result, bool(self._exits), self._most_passes)
+        unpaid = self.unpaid + len(self.b.lines)
+        return Made(self.b.name, self.b.result, bool(self._exits), self._most_passes, unpaid)
 
     def _doubted(self) -> Operand:
         is_interrupted = self.b.compare("eq", self.get("status"), context.INTERRUPTED)
@@ -103,26 +111,34 @@ class Frame:
         yield
         self._is_guessing = outer
 
-    def spend(self) -> None:
-        self.kernel(running.spend, self.game)
+    def toil(self, instructions: Operand) -> None:
+        self.kernel(running.toil, self.game, instructions)
         self.pass_on_status()
 
     @contextlib.contextmanager
-    def repeated(self, most: int) -> Iterator[None]:
-        """Goes around the code of a loop's pass."""
-        outer = self.passes
+    def repeated(self, most: int, is_call: bool = False) -> Iterator[None]:
+        """Goes around the code of a loop's pass, or of a call to a function with such loops."""
+        b, outer, before = self.b, self.passes, self.unpaid
         self.passes *= max(most, 1)
-        if self.passes > UNWATCHED_PASSES:
-            self.spend()
+        is_watched = self.passes > UNWATCHED_PASSES
+        if is_watched:
+            mark, size = b.mark(), f"%{b.label()}"
+            self.toil(size)
             self.passes = 1
         self._most_passes = max(self._most_passes, self.passes)
+        start, self.unpaid = len(b.lines), 0
         yield
+        each = min(len(b.lines) - start + self.unpaid, _MOST_CHARGED)
+        if is_watched:
+            b.insert(mark, f"{size} = add {WORD} 0, {each}")
         self.passes = outer
+        self.unpaid = before + (0 if is_watched else each if is_call else each * most)
 
     # ---- Calls
 
     def call(self, made: Made, *arguments: Typed) -> Operand:
-        with self.repeated(made.passes):
+        with self.repeated(made.passes, is_call=True):
+            self.unpaid = made.unpaid
             own = (POINTER, self.game), (POINTER, self.m)
             result = self.b.call(made.result, made.name, *own, *arguments)
         if made.stops:

@@ -15,6 +15,7 @@ from rulespec.native.compiled import Native
 from rulespec.native.context import EVERYTHING, SUGGESTED, Game
 from rulespec.native.ir import signed
 from rulespec.native.words import Words, kernel
+from rulespec_compiler.core.steps import MOST_MOVES
 from rulespec_compiler.layout import POINT, Memory
 from rulespec_compiler.model import types
 
@@ -76,7 +77,10 @@ class NativeMachine(Interpreter):
                 list_moves, position, EVERYTHING if everything else SUGGESTED, out, room
             )
             if not code.status:
-                return self._read(memory[POINT], out[:used].tolist())
+                moves = self._read(memory[POINT], out[:used].tolist())
+                if len(moves) <= MOST_MOVES:
+                    return moves
+                break
         self.handed_back += 1
         return super().moves(memory, everything)
 

@@ -104,6 +104,7 @@ def _enter(unit: Unit) -> Made:
     functions = [blocks.Region(unit, region).write(entries) for region in regions]
     block, again = b.cell(w.arguments[0]), b.label()
     own = (POINTER, w.game), (POINTER, w.m)
+    w.set("overtime", 0)
     b.at(again)
     if len(regions) == 1:
         block.set(b.call(WORD, functions[0].name, *own, (WORD, block.get())))

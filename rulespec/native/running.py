@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from rulespec.engine.dice import GAMMA
-from rulespec.native.context import FUEL, Game
+from rulespec.native.context import DECLINED, EFFORT, FUEL, MOST_OVERTIME, Game
 from rulespec.native.words import Words, copy, high_product, inline_kernel, kernel, rare_kernel
 
 
@@ -46,6 +46,23 @@ def spend(game: Game) -> None:
     game.fuel -= 1
     if game.fuel < 0:
         refuel(game)
+
+
+@rare_kernel
+def rest(game: Game) -> None:
+    game.overtime += 1 + -game.effort // EFFORT
+    game.effort = EFFORT
+    game.attend()
+    if game.overtime > MOST_OVERTIME and not game.status:
+        game.status = DECLINED
+
+
+@inline_kernel
+def toil(game: Game, instructions: int) -> None:
+    """As `spend`, for a loop of the rules themselves."""
+    game.effort -= instructions
+    if game.effort < 0:
+        rest(game)
 
 
 @kernel

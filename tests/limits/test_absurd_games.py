@@ -42,7 +42,7 @@ CASES = {
     ),
     "doubling values": (
         doubling("define d0 = n + 1\n", TWICE) + "play:\n  set n to d28",
-        "too-large",
+        "too-much-work",
     ),
     "chain": (
         doubling("define d0 = n\n", "define d{this} = d{last} + 1\n", 500) + PLAY,

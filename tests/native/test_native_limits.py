@@ -122,8 +122,8 @@ def test_counting_reports_a_fault_alike_on_both_engines():
 @pytest.mark.parametrize(
     "lines",
     [
-        ["set total to sum(j * k mod 7 for each j in (die to 1500) for each k in (1 to 99_999))"],
-        ["choose j in 1 to 900", "choose k in 1 to 99_999 where j * k mod 99_991 is die"],
+        ["set total to sum(j * k mod 7 for each j in (die to 30) for each k in (1 to 99_999))"],
+        ["choose j in 1 to 20", "choose k in 1 to 99_999 where j * k mod 99_991 is die"],
     ],
 )
 def test_ctrl_c_stops_a_step_that_takes_long(lines):

@@ -1,6 +1,6 @@
 """The program that an engine runs: a graph of blocks, each some operations and one exit.
 
-Only `Assert` and `Tick` can fault. Lowering has made sure that every other operation can be done:
+Only `Assert`, `Tick` and `Spend` can fault. Lowering has made sure that the others can be done:
 no place is none, has too little, or is given too much or the wrong things.
 """
 
@@ -45,6 +45,14 @@ class Assert:
 class Tick:
     """Counts a pass of a loop. The pass after `MOST_TICKS` is the fault; a decision resets it."""
 
+    fault: Fault
+
+
+@attrs.frozen(eq=False)
+class Spend:
+    """Counts the `steps` of a rule, or of a pass of a loop, toward the limit on work."""
+
+    steps: int
     fault: Fault
 
 
@@ -152,7 +160,7 @@ class Arrange:
 
 
 Operation = (
-    Store | Assert | Tick | MoveCards | MovePieces | SwapCards | Shuffle | Reveal | Tell
+    Store | Assert | Tick | Spend | MoveCards | MovePieces | SwapCards | Shuffle | Reveal | Tell
     | Enter | Conceal | Verify | Arrange
 )  # fmt: skip
 

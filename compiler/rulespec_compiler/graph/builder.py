@@ -10,6 +10,7 @@ import attrs
 from rulespec_compiler.core import expressions as c
 from rulespec_compiler.core import make
 from rulespec_compiler.core import program as p
+from rulespec_compiler.core.steps import MOST_STEPS
 from rulespec_compiler.diagnostics import Span
 from rulespec_compiler.graph.context import Context, Lowered, each_part
 from rulespec_compiler.model import rules, types
@@ -20,9 +21,24 @@ _UNCOUNTED = 200
 """Loops that can go round no more often than this do not count their passes."""
 
 
+@attrs.frozen(eq=False)
+class Stretch:
+    """A procedure, or a pass of a loop that counts its passes. It begins at the block `start`.
+
+    `fault` is for when the limit on work is reached in it.
+    """
+
+    start: int
+    fault: c.Fault
+
+
 @attrs.define(eq=False)
 class Draft:
+    """It runs at most `times` each time that its `stretch` does."""
+
     routine: rules.Routine | None
+    stretch: Stretch | None = None
+    times: int = 1
     operations: list[p.Operation] = attrs.Factory(list)
     exit: p.Exit = attrs.Factory(p.Stop)
 
@@ -37,6 +53,8 @@ class Builder:
     current: int = 0
     passes: int = 1
     """How often the loops over lists around this point can bring play here."""
+    stretch: Stretch | None = None
+    times: int = 1
 
     def new(self) -> int:
         self.drafts[len(self.drafts) + 1] = Draft(self.routine)
@@ -44,8 +62,23 @@ class Builder:
 
     def at(self, block: int) -> int:
         self.current = block
-        self.drafts[block].routine = self.routine
+        draft = self.drafts[block]
+        draft.routine, draft.stretch, draft.times = self.routine, self.stretch, self.times
         return block
+
+    @contextlib.contextmanager
+    def looping(self, span: Span, uncounted: int = 0) -> Iterator[int]:
+        """Begins a loop's pass, and gives its first block. It must `tick`, unless it has a small
+        limit of `uncounted` passes.
+        """
+        again, outer = self.new(), (self.stretch, self.times)
+        if uncounted:
+            self.times *= uncounted
+        else:
+            endless = self._endless(span, f"for more than {MOST_STEPS:,} steps of work")
+            self.stretch, self.times = Stretch(again, endless), 1
+        yield self.fall_into(again)
+        self.stretch, self.times = outer
 
     def emit(self, operation: p.Operation) -> None:
         self.drafts[self.current].operations.append(operation)
@@ -112,36 +145,41 @@ class Builder:
             self._for_range(items, span, body)
             return
         items = self.keep("items", items, span)
-        index, again, after = self.counter("index"), self.new(), self.new()
-        self.fall_into(again)
-        self.jump_if(make.compare(">=", make.load(index), make.count(items)), after)
-        item = self.keep("item", make.item(items, make.load(index)), span)
-        self.increase(index)
-        outer, self.passes = self.passes, self.passes * make.many(items).most
-        if self.passes > _UNCOUNTED:
-            self.tick(span)
-        body(item)
+        index, most = self.counter("index"), make.many(items).most
+        outer, self.passes = self.passes, self.passes * most
+        is_counted = self.passes > _UNCOUNTED
+        with self.looping(span, 0 if is_counted else most) as again:
+            after = self.new()
+            self.jump_if(make.compare(">=", make.load(index), make.count(items)), after)
+            item = self.keep("item", make.item(items, make.load(index)), span)
+            self.increase(index)
+            if is_counted:
+                self.tick(span)
+            body(item)
         self.passes = outer
         self.close(p.Jump(again), after)
 
     def _for_range(self, items: c.Range, span: Span, body: Callable[[c.Expr], None]) -> None:
         item, high = make.many(items).item, self.keep("last", items.high, span)
-        slot, again, after = self.context.slot("number", items.low.type), self.new(), self.new()
+        slot, after = self.context.slot("number", items.low.type), self.new()
         slot.type = make.join(slot.type, item)
         self.store(slot, items.low)
         self.jump_if(make.compare(">", make.load(slot), high), after)
-        self.fall_into(again)
-        self.tick(span)
-        body(make.assume(make.load(slot), item))
-        self.jump_if(make.compare(">=", make.load(slot), high), after)
-        self.increase(slot)
+        with self.looping(span) as again:
+            self.tick(span)
+            body(make.assume(make.load(slot), item))
+            self.jump_if(make.compare(">=", make.load(slot), high), after)
+            self.increase(slot)
         self.close(p.Jump(again), after)
 
     def tick(self, span: Span) -> None:
+        self.emit(p.Tick(self._endless(span, f"{p.MOST_TICKS:,} times")))
+
+    def _endless(self, span: Span, how_long: str) -> c.Fault:
         where = f" in `{self.routine.name}`" if self.routine else ""
-        message = f"This loop{where} went round {p.MOST_TICKS:,} times without asking any player."
+        message = f"This loop{where} went round {how_long} without asking any player."
         fix = "Check that its `until` can come true, or limit it with `, at most N times`."
-        self.emit(p.Tick(c.Fault("endless-loop", span, message, fix)))
+        return c.Fault("endless-loop", span, message, fix)
 
 
 def _is_steady(value: c.Expr) -> bool:

@@ -64,14 +64,13 @@ def _handler(f: Frames, event: rules.Event) -> Procedure:
                     flow.run(f, trigger, arguments, trigger.span, env)
 
     def drain(env: Env) -> None:
-        queues, again = _queues(f, event, handler), f.new()
+        queues = _queues(f, event, handler)
 
         def forget(_: Env) -> None:
             for queue in queues:
                 f.clear(queue)
 
-        with f.region((), env, forget):
-            f.fall_into(again)
+        with f.region((), env, forget), f.looping(event.span) as again:
             with f.when(contents.is_in_game(env.you, context)):
                 triggers(env)
             with f.when(make.not_(make.is_empty(make.load(queues[0])))):

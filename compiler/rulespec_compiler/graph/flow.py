@@ -92,15 +92,15 @@ def repeating(
     written = how.exactly or how.at_most
     limit = written and f.keep("limit", values.lower(written, chance.take(f, written, env)), span)
     counter = f.counter("passes") if limit or counted else None
-    again, after = f.new(), f.new()
-    f.fall_into(again)
-    if limit and counter:
-        spent = make.compare(">=", make.load(counter), make.present(limit))
-        f.jump_if(make.all_of([make.not_(make.is_none(limit)), spent]), after)
-    if how.until:
-        f.jump_if(values.lower(how.until, chance.take(f, how.until, env)), after)
-    f.tick(span)
-    yield Pass(f, counter, after)
+    with f.looping(span) as again:
+        after = f.new()
+        if limit and counter:
+            spent = make.compare(">=", make.load(counter), make.present(limit))
+            f.jump_if(make.all_of([make.not_(make.is_none(limit)), spent]), after)
+        if how.until:
+            f.jump_if(values.lower(how.until, chance.take(f, how.until, env)), after)
+        f.tick(span)
+        yield Pass(f, counter, after)
     f.close(p.Jump(again), after)
 
 

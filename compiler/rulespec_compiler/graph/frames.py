@@ -15,9 +15,10 @@ import attrs
 from rulespec_compiler.core import expressions as c
 from rulespec_compiler.core import make, walk
 from rulespec_compiler.core import program as p
+from rulespec_compiler.core.steps import too_much_work
 from rulespec_compiler.diagnostics import Span
 from rulespec_compiler.graph import definitions, values
-from rulespec_compiler.graph.builder import COUNTER, Builder
+from rulespec_compiler.graph.builder import COUNTER, Builder, Stretch
 from rulespec_compiler.graph.context import Env, fault
 from rulespec_compiler.model import expressions as e
 from rulespec_compiler.model import rules, types
@@ -193,7 +194,9 @@ class Frames(Builder):
         """Starts writing something that no other block runs on into."""
         self.routine, self.secret, self.regions, self.way_out = routine, secret, [], None
         self.lenient = self.quiet = self.finishing = False
-        return self.at(entry or self.new())
+        overworked = too_much_work((routine or self.context.rules).span)
+        self.stretch = Stretch(entry or self.new(), overworked)
+        return self.at(self.stretch.start)
 
     def enter(self, procedure: Procedure, arguments: Sequence[c.Expr], you: c.Expr) -> None:
         self.store(procedure.you, you)

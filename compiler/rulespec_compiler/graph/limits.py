@@ -1,27 +1,39 @@
-"""Refuses rules that could keep an engine busy for very long between two decisions.
+"""Keeps rules from holding an engine for very long between two decisions.
 
-Loops of statements count their passes as they run. An expression cannot, so each range and each
-choice of several is tested for its length, and the worst case of the whole is worked out here.
+A range and a choice of several are tested for their length. Work is counted as it is done: each
+engine counts the passes of an expression's loops, and a `Spend` counts the lines around them.
 """
 
 from __future__ import annotations
 
-import math
+import functools
+from collections.abc import Mapping
 
 import attrs
 
 from rulespec_compiler.core import expressions as c
-from rulespec_compiler.core import make, walk
+from rulespec_compiler.core import make
 from rulespec_compiler.core import program as p
+from rulespec_compiler.core.exits import exit_parts
+from rulespec_compiler.core.steps import (
+    MOST_STEPS,
+    Steps,
+    most_moves,
+    too_many_moves,
+    too_much_work,
+    ways_to_pick,
+)
 from rulespec_compiler.diagnostics import Span, error
+from rulespec_compiler.graph.builder import Draft, Stretch
 
 MOST_ITEMS = 100_000
 """In a range that is gone through, and of the ways to make one choice of several."""
-MOST_STEPS = 10**9
-"""To work out one value, or to list the moves of one action, at the worst that the types allow."""
 
-_UNTIL_FOUND = 10
-"""What a long choice counts for where only suggestions are tried, or the first that fits."""
+_MOST_COUNTED = 2**62
+"""Native code numbers a decision's moves without listing them, in one word."""
+_SHORT_PASS = MOST_STEPS // p.MOST_TICKS
+_SHORT_PROCEDURE = 2_000
+_SHORT_LOOP = 20_000
 
 
 def walkable(items: c.Expr, span: Span) -> c.Expr:
@@ -39,21 +51,10 @@ def walkable(items: c.Expr, span: Span) -> c.Expr:
     return c.Range(items.low, make.let(items.high, test), type=type_)
 
 
-def _ways(items: int, pick: c.PickSet) -> int:
-    ways = 0
-    for size in range(
-        max(0, make.bounds(pick.least)[0]), min(items, make.bounds(pick.most)[1]) + 1
-    ):
-        ways += math.comb(items, size)
-        if ways > MOST_ITEMS:
-            break
-    return ways
-
-
 def is_listable(pick: c.PickSet) -> c.Expr:
     """Yes, or a fault if there are too many ways to make the choice."""
     sizes = range(min(make.many(pick.source).most, MOST_ITEMS) + 1)
-    too_many = next((size for size in sizes if _ways(size, pick) > MOST_ITEMS), None)
+    too_many = next((size for size in sizes if ways_to_pick(size, pick) > MOST_ITEMS), None)
     if too_many is None:
         return make.YES
     message = f"There are more than {MOST_ITEMS:,} ways to make this choice, too many to list."
@@ -62,61 +63,59 @@ def is_listable(pick: c.PickSet) -> c.Expr:
     return make.checked(fits, make.YES, fault)
 
 
-class _Costs:
-    def __init__(self) -> None:
-        self.known: dict[object, int] = {}
+def count_work(drafts: Mapping[int, Draft], steps: Steps) -> None:
+    """Puts a `Spend` at the start of each stretch that is too long to be overlooked.
 
-    def of(self, node: object) -> int:
-        if node not in self.known:
-            self.known[node] = self._work_out(node)
-        return self.known[node]
+    It pays for all the stretch's blocks, run or not, except the costly ones, which pay for
+    themselves. A short procedure is paid for by those that call it.
+    """
+    blocks: dict[Stretch, list[Draft]] = {}
+    for draft in drafts.values():
+        if draft.stretch:
+            blocks.setdefault(draft.stretch, []).append(draft)
+    called = {draft.exit.entry for draft in drafts.values() if isinstance(draft.exit, p.Call)}
 
-    def _work_out(self, node: object) -> int:
-        match node:
-            case c.Collect():
-                cost = self.of(node.value)
-                for loop in reversed(node.loops):
-                    test = self.of(loop.where) if loop.where else 0
-                    cost = self.of(loop.source) + make.many(loop.source).most * (test + cost)
-                return cost
-            case c.Exists():
-                return self.of_head(node.clauses, stops=True)
-            case c.Fail():
-                return 1
-        called = self.of(node.function.body) if isinstance(node, c.Apply) else 0
-        return 1 + called + sum(map(self.of, walk.children(node)))
+    begun: set[Stretch] = set()
 
-    def of_head(self, clauses: tuple[c.Clause, ...], stops: bool = False) -> int:
-        cost = 1
-        for clause in reversed(clauses):
-            ways = 1
-            if isinstance(clause, c.Pick):
-                ways = make.many(clause.suggested or clause.source).most
-            elif isinstance(clause, c.PickSet):
-                ways = min(_ways(make.many(clause.source).most, clause), MOST_ITEMS)
-            ways = _UNTIL_FOUND if stops and ways >= MOST_ITEMS else ways
-            cost = self.of(clause) + ways * cost
-        return cost
+    @functools.cache
+    def left_to_pay(stretch: Stretch) -> int:
+        if stretch in begun:
+            return _SHORT_PROCEDURE  # It may come round to itself, so this call pays.
+        begun.add(stretch)
+        total = 0
+        for draft in blocks[stretch]:
+            exit_ = draft.exit
+            own = steps.of_all(draft.operations)
+            own += steps.of(exit_parts(exit_) if isinstance(exit_, p.Decision) else exit_)
+            if isinstance(exit_, p.Call) and (callee := drafts[exit_.entry].stretch):
+                own += left_to_pay(callee)
+            if own > _SHORT_PROCEDURE or draft.times * own > _SHORT_LOOP:
+                draft.operations.insert(0, p.Spend(own, stretch.fault))
+            else:
+                total += draft.times * own
+        if total <= (_SHORT_PROCEDURE if stretch.start in called else _SHORT_PASS):
+            return total
+        drafts[stretch.start].operations.insert(0, p.Spend(total, stretch.fault))
+        return 0
+
+    for stretch in blocks:
+        left_to_pay(stretch)
 
 
-def refuse_slow(program: p.Program) -> None:
-    costs = _Costs()
-    found: list[tuple[int, Span]] = [(costs.of(x), x.claim.span) for x in program.claims]
-    found += [(costs.of(made.body), define.span) for define, made in program.values]
+def refuse_slow(program: p.Program, steps: Steps) -> None:
+    """Refuses what is too much work even if no loop in it goes round twice."""
     winner = program.rules.winner or program.rules
-    found += [
-        (costs.of(x), winner.span)
-        for x in (program.winners, program.score and program.score.body)
-        if x
-    ]
-    for number in program.blocks:
-        block = program.block(number)
+    found: list[tuple[object, Span]] = [(one.condition, one.claim.span) for one in program.claims]
+    found += [(made.body, define.span) for define, made in program.values]
+    found += [(program.winners, winner.span)]
+    found += [(program.score.body, winner.span)] if program.score else []
+    for block in program.blocks.values():
         span = (block.routine or program.rules).span
-        found += [(costs.of(step), span) for step in (*block.operations, block.exit)]
-        if isinstance(block.exit, p.Decision):
-            found += [(costs.of_head(x.clauses), x.span) for x in block.exit.options]
-    for cost, span in found:
-        if cost > MOST_STEPS:
-            message = f"Something here could take more than {MOST_STEPS:,} steps to work out."
-            fix = "Narrow its ranges, keep a running total on a `track`, or ask `, in steps`."
-            raise error("too-large", span, message, fix)
+        found += [(part, span) for part in (*block.operations, exit_parts(block.exit))]
+        if isinstance(block.exit, p.Decision) and most_moves(block.exit, True) > _MOST_COUNTED:
+            fault = too_many_moves(block.exit)
+            raise error(fault.code, fault.span, fault.message, fault.fix)
+    for part, span in found:
+        if steps.of(part) > MOST_STEPS:
+            fault = too_much_work(span)
+            raise error(fault.code, span, fault.message, fault.fix)

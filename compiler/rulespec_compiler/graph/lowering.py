@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from rulespec_compiler.core import expressions as c
 from rulespec_compiler.core import make
 from rulespec_compiler.core import program as p
+from rulespec_compiler.core.steps import Steps
 from rulespec_compiler.diagnostics import RulesError
 from rulespec_compiler.graph import contents, definitions, examples, flow, limits, tidy, values
 from rulespec_compiler.graph.context import Context, Env
@@ -49,6 +50,8 @@ def lower(game: rules.Rules, examples: bool = False) -> p.Program:
         "values": tuple(_values(env)),
         "readouts": tuple(readouts(env)),
     }
+    steps = Steps(len(game.world.cards))
+    limits.count_work(f.drafts, steps)
     blocks = tidy.blocks(f.drafts, roots, frozenset() if examples else context.survey.hideable)
     program = p.Program(
         rules=game,
@@ -62,7 +65,7 @@ def lower(game: rules.Rules, examples: bool = False) -> p.Program:
         scripts=scripts,
         **parts,  # type: ignore[arg-type]
     )
-    limits.refuse_slow(program)
+    limits.refuse_slow(program, steps)
     return program
 
 

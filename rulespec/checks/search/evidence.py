@@ -18,6 +18,7 @@ from rulespec.engine.faults import diagnose
 from rulespec.engine.history import Reader, RecordStep, Step
 from rulespec.engine.machine import Halt
 from rulespec_compiler.core.program import Chance
+from rulespec_compiler.core.steps import TOO_MUCH_WORK
 from rulespec_compiler.diagnostics import Diagnostic
 from rulespec_compiler.layout import POINT, Memory
 
@@ -36,10 +37,12 @@ class Evidence:
     fault: Diagnostic | None
 
 
-def evidence(searched: Searched, trail: Trail) -> Evidence:
+def follow(
+    searched: Searched, trail: Trail, is_cut: bool = False
+) -> tuple[Step, Diagnostic | None]:
+    """Plays a trail on the interpreter. Gives its last step, and the fault that it ends in."""
     engine, memory = searched.engine, searched.engine.initial[:]
     machine, last, fault = engine.checking(set()), None, None
-    is_cut = bool(searched.endless and trail is searched.endless[0])
     steps = _steps(searched, trail, memory)
     try:
         for step in itertools.islice(steps, MOST_MOVES_OF_A_LONG_GAME + 1 if is_cut else None):
@@ -52,6 +55,12 @@ def evidence(searched: Searched, trail: Trail) -> Evidence:
     except Halt as halt:
         fault = diagnose(halt, memory, engine.evaluator.table, engine.words)
     assert last
+    return last, fault
+
+
+def evidence(searched: Searched, trail: Trail) -> Evidence:
+    engine, is_cut = searched.engine, bool(searched.endless and trail is searched.endless[0])
+    last, fault = searched.judged.get(trail) or follow(searched, trail, is_cut)
     record = history.record_of(engine, last) or []
     who = f"{searched.players} player{'s' * (searched.players != 1)}"
     if is_cut:
@@ -59,7 +68,8 @@ def evidence(searched: Searched, trail: Trail) -> Evidence:
     else:
         when = f"after {trail.moves:,} move{'s' * (trail.moves != 1)}"
         story = f"With {who}, {when if trail.moves else 'before the first move'}"
-        lines = Reader(engine, None).lines(last)[-LINES_TOLD:]
+        is_endless = fault and fault.code in (TOO_MUCH_WORK, "endless-loop")
+        lines = [] if is_endless else Reader(engine, None).lines(last)[-LINES_TOLD:]
         story += f", the last things to happen are these. {' '.join(lines)}" if lines else "."
     return Evidence(searched.players, trail.moves, record, story, fault)
 

@@ -20,8 +20,9 @@ def search(
     searched: Searched, seed: int, games: int | None, work: int, progress: Callable[[float], None]
 ) -> None:
     luck = random.Random(seed)
-    while searched.games < (games or MOST_GAMES):
-        if not games and searched.games and searched.moves * MOVE_WORK > work:
+    while searched.games < (games or MOST_GAMES) and not searched.is_overworked:
+        is_looping = any(code == "endless-loop" for code, _ in searched.faults)
+        if not games and searched.games and (is_looping or searched.moves * MOVE_WORK > work):
             return
         witnessed: set[Claim] = set()
         _play(searched, luck, witnessed)

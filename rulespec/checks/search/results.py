@@ -11,7 +11,9 @@ import attrs
 from rulespec.checks.reasoning.study import Study
 from rulespec.checks.search.probes import Probed
 from rulespec.engine import Engine
-from rulespec_compiler.diagnostics import Span
+from rulespec.engine.history import Step
+from rulespec_compiler.core.steps import TOO_MUCH_WORK
+from rulespec_compiler.diagnostics import Diagnostic, Span
 from rulespec_compiler.model.rules import Claim
 
 LONGEST_GAME = 20_000
@@ -64,6 +66,7 @@ class Searched:
     - `endings` has the shortest trail to each ending's id and number of winners.
     - `cards` are those that came into play, if that was watched.
     - `endless` is a game that was cut off, with the loops that were still going round.
+    - `judged` has how some trails that native code declined end on the interpreter.
     """
 
     study: Study
@@ -81,10 +84,19 @@ class Searched:
     faults: dict[Spot, Trail] = attrs.Factory(dict)
     circles: dict[tuple[Span, bool], Circle] = attrs.Factory(dict)
     endless: tuple[Trail, set[Span]] | None = None
+    judged: dict[Trail, tuple[Step, Diagnostic | None]] = attrs.Factory(dict)
 
     @property
     def players(self) -> int:
         return self.study.world.players
+
+    @property
+    def is_overworked(self) -> bool:
+        """Each game that comes to such a fault takes seconds, so the search ends at the first."""
+        return any(
+            code == TOO_MUCH_WORK or (code == "endless-loop" and trail in self.judged)
+            for (code, _), trail in self.faults.items()
+        )
 
     def end(self, ending: int, winners: int, trail: Trail) -> None:
         self.ended[ending, winners] += 1

@@ -19,7 +19,7 @@ def shorten(walker: Walker) -> None:
     faults = walker.searched.faults
     walker.gather()
     for spot, trail in faults.items():
-        if not trail.by_hand:
+        if not trail.by_hand and trail not in walker.searched.judged:
             faults[spot] = _shortest(walker, trail, spot, WORK / len(faults))
     walker.code.take_tallies()
 

@@ -93,9 +93,11 @@ def search(searched: Searched, seed: int, games: int | None, work: int, progress
     archive = Archive(walker)
     walker.keep = archive.keep if work else None
     _random_games(walker, games, work, progress)
-    if 2 * walker.declined > searched.games:
+    # What native code cannot play through is a fault that the interpreter has found.
+    is_blocked = any(fault for _, fault in searched.judged.values())
+    if 2 * walker.declined > searched.games and not is_blocked:
         return False
-    if work:
+    if work and not is_blocked:
         walker.keep = archive.keep
         # A few games on request mean a quick look.
         work = min(work, 3 * walker.work) if games else work - walker.work
@@ -114,7 +116,7 @@ def _random_games(walker: Walker, games: int | None, work: int, progress: Progre
         for claim, marks in searched.probed.marks.items()
         if marks[0].sort == "limit" and claim in tallies.claims
     }
-    while searched.games < (games or MOST_RANDOM_GAMES):
+    while searched.games < (games or MOST_RANDOM_GAMES) and not searched.is_overworked:
         if not games and searched.games and walker.work > work * RANDOM_SHARE:
             return
         before = walker.totals
@@ -140,7 +142,7 @@ def _random_games(walker: Walker, games: int | None, work: int, progress: Progre
 def _steer(walker: Walker, archive: Archive, work: int, progress: Progress) -> None:
     searched, luck, first = walker.searched, walker.luck, walker.work
     review, on_whole_games = first, 0
-    while (done := walker.work - first) < work:
+    while (done := walker.work - first) < work and not searched.is_overworked:
         if walker.work > max(LEAST_WORK + first, PATIENCE * archive.latest):
             return
         if walker.work >= review:

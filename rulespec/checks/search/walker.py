@@ -13,6 +13,7 @@ from collections.abc import Callable
 
 import attrs
 
+from rulespec.checks.search.evidence import follow
 from rulespec.checks.search.results import LONGEST_GAME, Circle, Searched, Spot, Trail
 from rulespec.engine.machine import options_of
 from rulespec.native import Build, Native
@@ -25,6 +26,8 @@ from rulespec_compiler.layout import POINT, TICKS
 from rulespec_compiler.model.rules import Claim
 
 CALL_WORK = 12
+OVERTIME_WORK = 10_000
+MOST_JUDGED = 3
 RARE = 200
 """An action is rare if it was taken in fewer than one move in so many."""
 
@@ -146,7 +149,7 @@ class Walker:
         if stop == x.OVER:
             searched.end(m[self.ending_at], w[x.WINNERS].bit_count(), trail)
         elif stop == x.FAULT and self.code.status == DECLINED:
-            self.declined += 1
+            self._judge(trail)
         elif stop == x.FAULT:
             self.work += m[TICKS] // 8
             searched.fault(self.spot(self.code.status), trail)
@@ -156,6 +159,17 @@ class Walker:
             known = searched.circles.setdefault((line, found.is_one_player), found)
             if trail.moves < known.trail.moves:
                 searched.circles[line, found.is_one_player] = found
+
+    def _judge(self, trail: Trail) -> None:
+        """What native code declines may be a fault, which only the interpreter can tell."""
+        searched = self.searched
+        self.work += self.code.overtime * OVERTIME_WORK
+        if len(searched.judged) < MOST_JUDGED:
+            _, fault = searched.judged[trail] = follow(searched, trail)
+            if fault:
+                searched.fault((fault.code, fault.span), trail)
+                return
+        self.declined += 1
 
     def whole_game(self, policy: int) -> None:
         half = LONGEST_GAME // 2
