@@ -6,6 +6,7 @@ reached, and nothing is read but the moves themselves.
 
 from __future__ import annotations
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 
@@ -100,11 +101,13 @@ def _by_value(group: Group) -> Iterator[Entry]:
     if list(groups) == [None]:
         yield from (Entry(str(move), move) for move in moves)
         return
+    assert form.option
+    words = form.spelling.words
     for item, some in groups.items():
         if item is None:
             yield _entry(f"No more {name}", title, some, group.taken)
             continue
-        said = form.spelling.words.value(item, form.types[at], None, some[0].precise)
+        said = words.value(item, words.type_of(form.option.shown[at]), None, some[0].precise)
         now = (*group.taken, (at, item)) if is_list else group.taken
         yield _entry(f"{grammar.capital(name)}: {said}", f"{title}, {said}", some, now)
 
@@ -132,6 +135,21 @@ def typed(state: State, text: str) -> Move | None:
                     raise
                 return state.move(action, *rest.replace(",", " ").split())
     return None
+
+
+def alluded(state: State, text: str) -> list[Move]:
+    """The moves that have all these words in this order, as `Play a card: bun` has `play bun`."""
+    wanted = re.findall(r"[^\W_]+", text.casefold())
+
+    def fits(move: Move) -> bool:
+        words = iter(re.findall(r"[^\W_]+", str(move).casefold()))
+        return all(word in words for word in wanted)
+
+    found = list(filter(fits, state.moves())) if wanted else []
+    # `bun` means the bun, also where there is a penny bun.
+    return [
+        move for move in found if _folded(str(move).partition(":")[2]) == _folded(text)
+    ] or found
 
 
 def _folded(text: str) -> str:

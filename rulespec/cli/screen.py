@@ -15,11 +15,13 @@ from rulespec.cli import output
 from rulespec.engine import PlayFault, State
 from rulespec.english import grammar
 from rulespec.game import Game
-from rulespec.scene import Scene, Stage, boards, terminal
+from rulespec.scene import Scene, Stage, boards, terminal, wording
 from rulespec_compiler.report import harmless
 
 if TYPE_CHECKING:
     from rulespec.checks.scoring import Scoring
+
+_SAMPLES = 200
 
 
 class Screen:
@@ -86,27 +88,39 @@ class Screen:
         return line.strip()
 
     def result(self, state: State) -> None:
-        moves = output.counted(state.decisions, "move")
+        moves = grammar.counted(state.decisions, "move")
         if not state.is_over:
             self.say(f"The game is not over after {moves}. {state.prompt}")
             return
-        winners = grammar.listed(f"player {seat + 1}" for seat in state.winners) or "nobody"
-        self.say(f"{grammar.capital(winners)} win{'s' * (len(state.winners) < 2)}, after {moves}.")
+        self.say(f"{wording.who_wins(state.winners)}, after {moves}.")
         if self.game.program.score:
             scores = (f"player {seat}: {score:,}" for seat, score in enumerate(state.scores, 1))
             self.say(f"Scores: {'; '.join(scores)}.")
-            self.breakdown(state, only_sums=True)
+            self.paragraphs(self._scoring.lines(state, only_sums=True))
 
-    def breakdown(self, state: State, only_sums: bool = False) -> None:
-        lines = self._scoring.lines(state, only_sums)
-        if lines or not only_sums:
-            self.paragraphs(lines or ["What decides the winner depends on hidden cards."])
+    def scores(self, state: State, seat: int | None) -> None:
+        """How they add up, as far as anyone may know. Otherwise the seat's own, if it knows it."""
+        lines = self._scoring.lines(state)
+        if not lines:
+            lines = ["What decides the winner depends on hidden cards."]
+            if seat is not None and (own := _own_score(state, seat)) is not None:
+                lines.append(f"By what you have seen, your score is {own:,}.")
+        self.paragraphs(lines)
 
     @functools.cached_property
     def _scoring(self) -> Scoring:
         from rulespec.checks.scoring import Scoring
 
         return Scoring(self.game.rules)
+
+
+def _own_score(state: State, seat: int) -> int | None:
+    """It is read from samples, so it gives nothing away, and only if they all agree."""
+    with contextlib.suppress(PlayFault):
+        samples = (state.sample(seat, seed) for seed in range(_SAMPLES))
+        scores = {one.scores[seat] for one in samples} if state.engine.program.score else set()
+        return scores.pop() if len(scores) == 1 else None
+    return None
 
 
 def result_data(state: State) -> dict[str, object]:

@@ -17,6 +17,7 @@ from rulespec.engine import IllegalMove, Move, State
 from rulespec.engine.asking import Choice
 from rulespec.english import grammar
 from rulespec.scene import Scene, secrets, wording
+from rulespec.scene.parts import Item
 from rulespec_compiler.diagnostics import UsageError, suggest
 
 MOST_NEWS = 40
@@ -27,6 +28,7 @@ LATEST = 6
 HELP = """\
   3            make move 3, or open list 3
   bid 120      type a move: its action, then its choices with commas between
+  red 7        or just enough of its words to tell it from the others
   back         leave a list that you opened
   look NAME    all about a card or a space; alone, the table again
   rules NAME   the rule for an action or a term; alone, for the moves on offer
@@ -159,7 +161,7 @@ class Sitting:
             case "why", words:
                 self._why(words)
             case "score" | "scores", _:
-                self.screen.breakdown(self.state)
+                self.screen.scores(self.state, scene.seat)
             case "log", _:
                 self.screen.paragraphs(self.state.log(scene.seat))
             case "undo" | "u", _:
@@ -171,7 +173,10 @@ class Sitting:
             case "quit" | "q" | "exit", _:
                 raise Leave
             case _:
-                raise UsageError("That is not a move here. Type a move's number, or `help`.")
+                moves = picking.alluded(self.state, line)
+                if not moves:
+                    raise UsageError("That is not a move here. Type a move's number, or `help`.")
+                return Group(f"Moves with `{line}`", tuple(moves)) if moves[1:] else moves[0]
         return None
 
     def _amount(self, choice: Choice) -> Move:
@@ -206,12 +211,22 @@ class Sitting:
         raise UsageError("There is no move to take back.")
 
     def _look(self, name: str, scene: Scene) -> None:
-        items = sorted(scene.known.values(), key=lambda item: item.thing)
+        stage, world = self.screen.stage, self.screen.game.rules.world
+        # What is printed on a card or a space is no secret, wherever it lies.
+        printed = (
+            Item(thing.id, stage.names.thing(thing.id), facts=stage.facts.fields(thing.id))
+            for thing in world.things
+            if thing.kind and thing.face == thing.id
+        )
+        every = {item.thing: item for item in printed if item.facts or item.thing in world.cards}
+        items = sorted((every | scene.known).values(), key=lambda item: item.thing)
         found = [item for item in items if item.label.casefold() == name.casefold()]
         found = found or [item for item in items if name.casefold() in item.label.casefold()]
         if not found:
-            fix = suggest(name, (item.label for item in items), "Type a name as the table has it.")
-            raise UsageError(f"You see no `{name}`. {fix}")
+            fix = suggest(
+                name, (item.label for item in items), "Type the name of a card or a space."
+            )
+            raise UsageError(f"There is no `{name}`. {fix}")
         for item in found:
             self.screen.paragraphs(wording.closely(item))
 

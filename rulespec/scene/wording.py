@@ -5,10 +5,16 @@ Every line is safe to print: nothing that an author wrote can steer a terminal.
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
+from rulespec.english import grammar
 from rulespec.scene.parts import Fact, Item, Pile
 from rulespec_compiler.report import harmless
+
+
+def who_wins(seats: Sequence[int]) -> str:
+    winners = grammar.listed(f"player {seat + 1}" for seat in seats) or "nobody"
+    return f"{grammar.capital(winners)} win{'s' * (len(seats) < 2)}"
 
 
 def token(seat: int) -> str:

@@ -69,7 +69,7 @@ def terms(state: State) -> list[tuple[str, str]]:
         found[:0] = [
             (
                 grammar.capital(grammar.words(shown.variable.name)),
-                engine.words.value(value, shown.value.type, state.player),
+                engine.words.value(value, engine.words.type_of(shown), state.player),
             )
             for shown, value in zip(fact.option.shown, fact.values, strict=True)
         ]

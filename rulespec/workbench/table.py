@@ -13,8 +13,7 @@ from typing import Any
 
 from rulespec import bots
 from rulespec.engine import Move, PlayFault, State
-from rulespec.english import grammar
-from rulespec.scene import Stage
+from rulespec.scene import Stage, wording
 from rulespec.scene.secrets import has_secrets
 from rulespec.workbench import offers, openings, stepwise
 from rulespec.workbench.openings import Opening
@@ -163,8 +162,7 @@ class Table:
     def _prompt(self) -> str:
         state = self.state
         if state.is_over:
-            winners = grammar.listed(f"player {seat + 1}" for seat in state.winners) or "nobody"
-            return f"{grammar.capital(winners)} win{'s' * (len(state.winners) < 2)}."
+            return f"{wording.who_wins(state.winners)}."
         if state.player is None:
             return "The example ends here."
         waiting = state.engine.exits[state.memory[POINT]]

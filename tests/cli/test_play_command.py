@@ -27,6 +27,28 @@ winner:
 """
 
 
+BAKERY = """\
+game "Bakery":
+  players 2
+card Card from "cards.csv":
+  stars: 0 to 9
+place deck: Card, face down
+place player.hand: Card, seen by owner
+setup:
+  move [bun, penny_bun] to player_1.hand
+play:
+  take turns from player_1, once each:
+    may play_a_card
+action play_a_card:
+  choose card in your.hand
+  remove card
+winner:
+  highest sum(card.stars for each card in player.hand)
+"""
+CARDS = "name,stars\nBun,1\nPenny bun,2\nPie,7\n"
+SECRET_DEAL = "move each card to deck\n  shuffle deck\n  deal 1 from deck to player_1.hand"
+
+
 def steps(file):
     return json.loads(Path(file).read_text("utf-8"))["steps"]
 
@@ -168,3 +190,21 @@ def test_every_move_of_a_long_list_can_be_reached_and_typed(name):
         longest = max(longest, len(moves))
         state.apply(moves[0])
     assert longest > picking.MOST_LISTED
+
+
+@pytest.mark.parametrize("typed", ["penny bun\n", "PLAY penny bun\n", "penny\n", "play bun\n2\n"])
+def test_a_few_words_of_a_move_are_enough(run, write, typed):
+    write(CARDS, "cards.csv")
+    run("play", write(BAKERY), "--record", "a.json", typed=typed)
+    assert steps("a.json")[0]["values"] == {"card": "penny_bun"}
+
+
+def test_any_card_can_be_read_and_ones_own_secret_score(run, write):
+    write(CARDS, "cards.csv")
+    out = run("play", write(BAKERY), typed="look pie\nscore\n").out
+    assert "Pie\n  stars: 7" in out
+    assert "your score is 3." in out
+    hidden = BAKERY.replace("seen by owner", "face down")
+    hidden = hidden.replace("move [bun, penny_bun] to player_1.hand", SECRET_DEAL)
+    out = run("play", write(hidden), typed="score\n").out
+    assert "hidden cards" in out and "your score" not in out
