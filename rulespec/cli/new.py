@@ -94,6 +94,8 @@ def _variant(game: Game, folder: Path) -> Iterator[str]:
         assert isinstance(one.line, nodes.Setting)
         yield f"  # set {one.path} to {one.line.value.span.text}    # {one.line.type.span.text}"
     action = actions[0] if actions else "NAME"
+    menus = [one.path for one in found if one.sort == "menu"]
+    menus.sort(key=lambda menu: -sum(one.path.startswith(f"{menu}.") for one in found))
     yield from (
         "",
         "  # Anything with a name can be added to, replaced or removed. For example:",
@@ -102,13 +104,19 @@ def _variant(game: Game, folder: Path) -> Iterator[str]:
         f"  # replace {action}:",
         "  #   do original",
         "  # remove NAME",
+        *([f"  # add to {menus[0]}:", "  #   offer take_a_nap"] if menus else []),
         "",
     )
     for sort, heading in _HEADINGS.items():
         names = ", ".join(one.path for one in found if one.sort == sort)
         lines = textwrap.wrap(f"{heading}: {names}", 94, subsequent_indent="  ") if names else []
         yield from (f"  # {line}" for line in lines)
-    yield from ("", "# New cards, places, actions and examples go here, written as in any game.")
+    yield from (
+        "",
+        "# New cards, places, actions and examples go here, as in any game. For example:",
+        "# action take_a_nap:",
+        "#   do nothing",
+    )
 
 
 _HEADINGS = {

@@ -36,6 +36,14 @@ def test_a_new_variant_plays_as_its_base_also_with_its_suggestions_taken(run, wr
     assert run("play", write(taken, "mine/game.rules"), *play).json == usual
 
 
+def test_the_action_that_a_new_variant_suggests_is_offered(run, write):
+    run("new", "fish")
+    run("new", "mine", "--from", "fish")
+    text = Path("mine/game.rules").read_text("utf-8")
+    write(re.sub(r"# (add to|  offer|action|  do nothing\n$)", r"\1", text), "mine/game.rules")
+    assert "take_a_nap" in [move.action for move in load("mine").start(seed=1).moves()]
+
+
 def test_a_variant_can_be_in_a_folder_named_as_its_base(run):
     run("new", "pig", "--from", "pig")
     assert run("check", "pig", "--games", 0, "--players", 2).status == 0
