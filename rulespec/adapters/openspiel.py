@@ -42,7 +42,7 @@ _MOST_KEPT = 8
 _loaded: dict[tuple[object, ...], tuple[Game, list[int | None]]] = {}
 
 
-def game(rules: Game, reward: str | None = None, max_steps: int = MOST_STEPS) -> SpielGame:
+def game(rules: Game, /, reward: str | None = None, max_steps: int = MOST_STEPS) -> SpielGame:
     """A game that has not ended after `max_steps` actions and chance outcomes is worth 0."""
 
     def text(value: object) -> str:

@@ -29,6 +29,7 @@ _RENDER_MODES = ("ansi", "human")
 
 def env(
     rules: Game,
+    /,
     reward: str | None = None,
     max_steps: int = MOST_STEPS,
     render_mode: str | None = None,

@@ -24,6 +24,7 @@ from rulespec.checks.search.probes import probe
 from rulespec.checks.search.results import Searched, Trail
 from rulespec.checks.static.false_claim import decided
 from rulespec.engine import Engine
+from rulespec.english import grammar
 from rulespec.game import Game, Rulebase
 from rulespec_compiler.diagnostics import Diagnostic, RulesError, Severity, UsageError
 from rulespec_compiler.model.rules import Example
@@ -55,6 +56,12 @@ class Review:
 
     def count(self, severity: Severity) -> int:
         return sum(finding.diagnostic.severity is severity for finding in self.findings)
+
+    def tally(self) -> str:
+        """Such as "no faults and 2 notes"."""
+        counts = [grammar.counted(n, level) for level in Severity if (n := self.count(level))]
+        is_sound = not self.count(Severity.ERROR) + self.count(Severity.WARNING)
+        return grammar.listed(["no faults"] * is_sound + counts)
 
 
 def review(

@@ -115,7 +115,7 @@ def _data(result: Review, coverage: bool) -> dict[str, object]:
         found, record = _told(finding, result, tells_story=False)
         return {
             **report.as_json(found),
-            "players": finding.players,
+            "player_counts": finding.players,
             "basis": finding.basis,
             "story": finding.evidence and finding.evidence[1].story,
             "record": record and str(record),
@@ -135,7 +135,7 @@ def _data(result: Review, coverage: bool) -> dict[str, object]:
         "findings": [entry(finding) for finding in result.findings],
         "accepted": [{**report.as_json(x.diagnostic), "reason": x.reason} for x in result.accepted],
         "proved": result.proved,
-        "players": result.players,
+        "player_counts": result.players,
         "examples": result.examples,
         "games": result.games,
         "tries": result.walks,
@@ -205,16 +205,11 @@ def _counts(players: list[int]) -> str:
 
 
 def _summary(result: Review) -> str:
-    from rulespec.cli.output import counted
-    from rulespec.english import grammar
-    from rulespec_compiler.diagnostics import Severity
+    from rulespec.english.grammar import counted, listed
 
-    counts = [counted(n, severity) for severity in Severity if (n := result.count(severity))]
-    if not result.count(Severity.ERROR) + result.count(Severity.WARNING):
-        counts.insert(0, "no faults")
-    summary = f"{result.title}: {grammar.listed(counts)}."
+    summary = f"{result.title}: {result.tally()}."
     if not (result.examples or result.games):
         return summary
     ran = [counted(result.examples, "example"), counted(result.games, "random game")]
-    ran += [f"{result.walks:,} steered tr{'ies' if result.walks > 1 else 'y'}"] * bool(result.walks)
-    return f"{summary} Ran {grammar.listed(ran)}, for {_counts(result.players)}."
+    ran += [counted(result.walks, "steered try")] * bool(result.walks)
+    return f"{summary} Ran {listed(ran)}, for {_counts(result.players)}."

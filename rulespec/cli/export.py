@@ -40,6 +40,7 @@ def export(
     from rulespec import files
     from rulespec.adapters import tabletop
     from rulespec.cli import output
+    from rulespec.english.grammar import counted
     from rulespec.game import Rulebase
     from rulespec_compiler import report
     from rulespec_compiler.diagnostics import UsageError
@@ -62,9 +63,6 @@ def export(
         output.emit({**written, "cards": made.cards, "findings": findings})
     else:
         output.show_findings(made.warnings, sys.stderr)
-        pictures, cards = (
-            output.counted(len(paths) - 1, "picture"),
-            output.counted(made.cards, "card"),
-        )
+        pictures, cards = counted(len(paths) - 1, "picture"), counted(made.cards, "card")
         output.say(f"Wrote {paths[-1]}, with {cards} in {pictures}.")
         output.say("Copy that file into Tabletop Simulator's `Saves/Saved Objects` folder.")

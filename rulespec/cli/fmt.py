@@ -32,6 +32,7 @@ def fmt(
 
     from rulespec import files
     from rulespec.cli import output
+    from rulespec.english.grammar import counted
     from rulespec_compiler import report
     from rulespec_compiler.diagnostics import Diagnostic, RulesError, UsageError
 
@@ -70,9 +71,9 @@ def fmt(
         output.emit({"files": len(found), "changed": changed, "findings": as_data})
     else:
         if refused:
-            output.say(f"{output.counted(refused, 'file')} with mistakes left unchanged.")
+            output.say(f"{counted(refused, 'file')} with mistakes left unchanged.")
         if untouched := len(found) - len(changed) - refused:
-            output.say(f"{output.counted(untouched, 'file')} already formatted.")
+            output.say(f"{counted(untouched, 'file')} already formatted.")
     raise typer.Exit(bool(findings or (check and changed)))
 
 

@@ -36,7 +36,3 @@ def show_findings(findings: Iterable[Diagnostic], stream: TextIO | None = None) 
 def command(*words: object) -> str:
     """A call of rulespec that can be pasted into a shell."""
     return shlex.join(["rulespec", *map(str, words)])
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

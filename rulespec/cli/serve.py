@@ -21,7 +21,7 @@ def serve(
     players: Players = None,
     variants: Variants = None,
     settings: Settings = None,
-    folder: Annotated[Path | None, typer.Option(metavar="DIR", help=_FOLDER_HELP)] = None,
+    folder: Annotated[Path | None, typer.Option(metavar="FOLDER", help=_FOLDER_HELP)] = None,
     port: Annotated[
         int, typer.Option(metavar="N", min=0, max=65535, help="The default is any free one.")
     ] = 0,

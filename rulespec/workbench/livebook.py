@@ -7,7 +7,6 @@ pictures and examples are left out.
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from rulespec.book import rendering
@@ -16,7 +15,7 @@ from rulespec.book.edition import Edition
 from rulespec.book.printing import PAPERS, theme_folder
 from rulespec.book.rulebook import rulebook
 from rulespec.book.theme import Theme
-from rulespec.english.text import Block, Listing, Ruling
+from rulespec.english import text
 from rulespec.game import Game
 from rulespec.workbench.folder import real
 from rulespec_compiler.diagnostics import NOWHERE, Span
@@ -31,7 +30,7 @@ def render(game: Game, played: bool) -> str:
         book = rulebook(edition, played)
     passages = edition.passages.values()
     headed = {passage.key: passage.span for passage in passages}
-    rulings = {one.text: one.span for passage in passages for one in _rulings(passage.blocks)}
+    rulings = {one.text: one.span for passage in passages for one in text.rulings(passage.blocks)}
     locate = functools.partial(_locate, headed, rulings, {})
     values = {"paper": PAPERS["A4"], "width": _WIDTH, "book": book, "locate": locate}
     return rendering.render("book", "html", theme, values)
@@ -43,18 +42,10 @@ def _locate(
     match part:
         case Heading(key=str(key)):
             span = headed.get(key.removeprefix("chapter--"), NOWHERE)
-        case Note(text=text):
-            span = rulings.get(text, NOWHERE)
+        case Note(text=said):
+            span = rulings.get(said, NOWHERE)
         case _:
             span = getattr(part, "span", NOWHERE)
     if span.source.path not in paths:
         paths[span.source.path] = real(span.source.path)
     return f"{span.line}:{paths[span.source.path]}" if span.line else ""
-
-
-def _rulings(blocks: Iterable[Block]) -> Iterator[Ruling]:
-    for block in blocks:
-        if isinstance(block, Ruling):
-            yield block
-        elif isinstance(block, Listing):
-            yield from _rulings(part for item in block.items for part in item)

@@ -58,16 +58,12 @@ def check(progress: Progress, recipe: Recipe) -> Checked:
             records.append(Record("", (), game.settings, game.players, 0, "", shown.steps))
         else:
             records.append(None)
-    counts = [_counted(n, severity) for severity in Severity if (n := result.count(severity))]
-    if not result.count(Severity.ERROR) + result.count(Severity.WARNING):
-        counts.insert(0, "no faults")
-    ran = f"{_counted(result.examples, 'example')} and {_counted(result.games, 'game')}"
-    summary = f"{grammar.capital(grammar.listed(counts))}, after {ran}."
+    examples, games = (
+        grammar.counted(result.examples, "example"),
+        grammar.counted(result.games, "game"),
+    )
+    summary = f"{grammar.capital(result.tally())}, after {examples} and {games}."
     return Checked(recipe, summary, findings, records, result.proved)
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def playtest(

@@ -6,7 +6,11 @@ from cli.small_games import RACE, SHORT_DECK, variant
 def test_a_sound_game_has_no_findings(run, write):
     ran = run("check", write(RACE), "--games", 3, "--json")
     assert ran.status == 0
-    assert (ran.json["findings"], ran.json["players"], ran.json["games"]) == ([], [2, 3, 4], 9)
+    assert (ran.json["findings"], ran.json["player_counts"], ran.json["games"]) == (
+        [],
+        [2, 3, 4],
+        9,
+    )
 
 
 def test_each_mistake_is_told_once_though_every_count_has_it(run, write):
@@ -35,7 +39,7 @@ def test_a_fault_in_play_names_its_count_and_saves_a_record_that_leads_to_it(run
 def test_a_broken_claim_is_found_and_replayed(run, write):
     write(RACE + 'always "Nobody overshoots": all(player.steps <= goal for each player)\n')
     (found,) = run("check", ".", "--json").json["findings"]
-    assert (found["line"], found["players"]) == (14, [2, 3, 4])
+    assert (found["line"], found["player_counts"]) == (14, [2, 3, 4])
     assert run("replay", found["record"], "--json").json["findings"][0]["line"] == 14
 
 

@@ -8,6 +8,7 @@ import { finding, now, on, tell } from "./shared.js";
 import * as starting from "./starting.js";
 
 const BOT_PAUSE_MS = matchMedia("(prefers-reduced-motion)").matches ? 0 : 450;
+const NO_RECORD = "A record begins at the setup, and this game began at an example. Save its position as an example instead.";
 const felt = $("felt");
 
 let table = null;
@@ -169,7 +170,7 @@ function drawBar() {
       !table.seats?.includes("human") &&
         h("label", {}, "Seen by", select([["", "A spectator"], ...seats], table.shown ?? "", { onchange: watch, "data-key": "seat" })),
       h("span.end"),
-      tool("Save game", starting.saveRecord, !table.has_record),
+      tool("Save game", starting.saveRecord, !table.has_record, table.has_record ? {} : { title: NO_RECORD }),
       tool("Save as example", starting.saveExample),
     ]);
 }
