@@ -91,7 +91,7 @@ class _Writer:
 
     def opening(self) -> Iterator[Node]:
         edition = self.edition
-        goal = self.set_aside(self.say("whole_game"), self.english.notes(edition.rules.notes))
+        goal = self.set_aside(self.say("whole_game"), self.english.goal())
         if not goal and edition.rules.winner in edition.passages:
             goal = summary.without_notes(edition.passages[edition.rules.winner].blocks)
         if goal:

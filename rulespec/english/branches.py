@@ -37,6 +37,15 @@ def _first_time(v: Voice, case: st.Case) -> Draft:
     return drafts.noted(drafts.under(lead, "if", body, case.span), noted)
 
 
+def _all_that_happens(v: Voice, case: st.Case, said: Draft) -> Draft:
+    """A case that only ends the state that it tests would otherwise seem to contradict itself."""
+    match case.guard and nouns.resolved(v, case.guard), case.body:
+        case ex.Read(flag), (st.Change("set", ex.Read(track)) as only,) if flag is track:
+            if flow.is_plain(only) and said.is_sentence and " no longer " in said.text:
+                return attrs.evolve(said, text=v.say("flow.only", order=said.text))
+    return said
+
+
 def _remarks(lines: Sequence[st.Statement]) -> list[Note] | None:
     """The notes, if the lines are nothing else."""
     is_bare = all(isinstance(one, st.Remark) for one in lines)
@@ -68,6 +77,7 @@ def cases(
     said = []
     for case in cases.cases:
         body = flow.block(v, case.body) or [Draft(v.say("flow.nothing"), case.span)]
+        body = [_all_that_happens(v, case, body[0])] if len(body) == 1 else body
         lead = v.say("flow.if", clause=clauses.stated(v, case.guard)) if case.guard else None
         lead = lead or v.say("flow.otherwise")
         draft = drafts.under(lead, "if", body, case.span)

@@ -25,6 +25,8 @@ def introduced(v: Voice, variable: ex.Variable) -> Phrase:
     """A first mention: "a lure", "some tiles"."""
     if variable in v.survey.always_you:
         return YOU
+    if v.letter(variable):
+        return v.that(variable)
     name = v.own_name(variable) or v.noun_of(variable)
     if isinstance(variable.type, types.Many | types.Amount) and not v.own_name(variable):
         name = v.names.plural(name)
@@ -33,9 +35,25 @@ def introduced(v: Voice, variable: ex.Variable) -> Phrase:
     return short(grammar.a(name))
 
 
+def phrase_of(v: Voice, routine: Routine | Event) -> Written | None:
+    """The author's phrase. Without one, a verb takes a lone parameter as its object: "draw 5"."""
+    if (own := written(routine)) or isinstance(routine, Event) or len(routine.parameters) != 1:
+        return own
+    (only,), name = routine.parameters, v.label(routine)
+    verb, *rest = name.split(" ")
+    is_open = not rest or rest[-1] in lexicon.PREPOSITIONS
+    if not (is_open and verb in lexicon.VERBS) or routine.event or only in v.survey.always_you:
+        return None
+    if not rest and verb in lexicon.WAY_TO and isinstance(only.type, types.Thing):
+        is_going = only.kind and only.kind.family == "kind" and not v.is_player(only.type)
+        name = f"{verb} {lexicon.WAY_TO[verb]}" if is_going else name
+    hole = ex.Local(only, type=only.type, span=only.span)
+    return Written((f"{name} ", hole), None, routine.span)
+
+
 def title(v: Voice, routine: Routine | Event) -> str:
     """Plain words, with any parameters as first mentions: "buy a purchase at a face"."""
-    own = written(routine)
+    own = phrase_of(v, routine)
     if own is None:
         return v.label(routine)
     text = marks.plain(nouns.filled(v, own, {p: introduced(v, p) for p in routine.parameters}))
@@ -77,17 +95,16 @@ def quoted(v: Voice, routine: Routine) -> str:
     return v.link(routine, f"“{marks.clean(grammar.capital(title(v, routine)))}”")
 
 
-def unnamed_parameters(routine: Routine | Event) -> list[ex.Variable]:
+def unnamed_parameters(v: Voice, routine: Routine | Event) -> list[ex.Variable]:
     """Those that the routine's phrase has no hole for."""
-
-    own = written(routine)
+    own = phrase_of(v, routine)
     holes = [part for part in own.parts if isinstance(part, ex.Node)] if own else []
     return [parameter for parameter in routine.parameters if not mentions(parameter, *holes)]
 
 
 def command(v: Voice, call: st.Call, who: Phrase = YOU, defining: bool = False) -> str:
     """The call as an order to `who`, with its verb in the plain form."""
-    routine, own = call.routine, written(call.routine)
+    routine, own = call.routine, phrase_of(v, call.routine)
     pairs = zip(routine.parameters, call.arguments, strict=False)
     given = {parameter: nouns.argument(v, value, parameter) for parameter, value in pairs}
     last = own.parts[-1] if own else None
@@ -121,10 +138,14 @@ def command(v: Voice, call: st.Call, who: Phrase = YOU, defining: bool = False) 
     is_order = is_named_as_an_order(routine, marks.plain(name)) or (
         own is not None and not (fixed_words(own) and name[:1].isupper())
     )
-    text = _only_the_verb(name, routine, mark) if is_order else _as_an_order(v, routine, name, mark)
+    text = (
+        _only_the_verb(name, routine, own, mark)
+        if is_order
+        else _as_an_order(v, routine, name, mark)
+    )
     rest = [
         _argument(v, parameter, given[parameter])
-        for parameter in unnamed_parameters(routine)
+        for parameter in unnamed_parameters(v, routine)
         if parameter in given and not (given[parameter] is YOU and who is YOU)
     ]
     if rest:
@@ -189,9 +210,8 @@ def _with_choices(v: Voice, order: str, call: st.Call) -> str:
     return v.say("call.choosing", action=order, choices=grammar.listed(rest)) if rest else order
 
 
-def _only_the_verb(name: str, routine: Routine, mark: nouns.Marker) -> str:
+def _only_the_verb(name: str, routine: Routine, own: Written | None, mark: nouns.Marker) -> str:
     """Marks the phrase as far as its first hole, so that a reference stays short."""
-    own = written(routine)
     start = own.parts[0] if own and len(own.parts) > 1 else name
     if not isinstance(start, str):
         return mark(routine, name)
@@ -204,7 +224,7 @@ def _as_an_order(v: Voice, routine: Routine, name: str, mark: nouns.Marker) -> s
     if name == "turn":
         return v.say("call.turn", name=mark(routine, name))
     if routine.role == "phase" and name[:1].isupper():
-        return v.say("call.titled_phase", name=mark(routine, name))
+        return v.say("call.titled", name=mark(routine, name))
     if routine.role == "phase":
         return v.say("call.phase", name=mark(routine, name.removesuffix(" phase")))
     if routine.role in ("action", "menu") and last in ("action", "move"):
@@ -212,12 +232,15 @@ def _as_an_order(v: Voice, routine: Routine, name: str, mark: nouns.Marker) -> s
         return v.say(f"call.a_{last}", article=article, name=mark(routine, name))
     if routine.role == "menu" and (grammar.is_mass(name) or name.split(" ")[0] in lexicon.MASS):
         return v.say("call.do", name=mark(routine, name))
-    role = routine.role if routine.role in ("action", "menu") else "rule"
-    return v.say(f"call.named_{role}", name=mark(routine, name))
+    if routine.role in ("action", "menu"):
+        return v.say(f"call.named_{routine.role}", name=mark(routine, name))
+    return v.say("call.titled", name=mark(routine, grammar.capital(name)))
 
 
 def _argument(v: Voice, parameter: ex.Variable, words: Phrase) -> str:
     own = v.own_name(parameter)
+    if letter := v.letter(parameter):
+        return v.say("call.letter", letter=letter, value=words)
     if own is None:
         return v.say("call.for", value=words)
     return v.say("call.as", value=words, name=own)
@@ -225,7 +248,10 @@ def _argument(v: Voice, parameter: ex.Variable, words: Phrase) -> str:
 
 def told(who: Phrase, order: str) -> str:
     """An order to "you", or a statement of what someone else does."""
-    return order if who is YOU else who.does(marks.first_word(order, grammar.for_one))
+    if who is YOU:
+        return order
+    order = order.replace(f" {who.owning} ", " their ") if who.owning else order
+    return who.does(marks.first_word(order, grammar.for_one))
 
 
 def happening(v: Voice, event: Event, given: dict[ex.Variable, Phrase], defining: bool) -> Clause:

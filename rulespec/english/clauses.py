@@ -155,7 +155,11 @@ def truth(
     is_helper = rest and (verb in lexicon.AUXILIARIES or verb in lexicon.MODALS)
     marked = f"{verb} {mark(what, rest)}" if is_helper else mark(what, found.predicate)
     is_adjective = verb == "is" and " " not in rest
-    return Simple(found.subject, marked, adjective=mark(what, rest) if is_adjective else None)
+    article, _, noun = rest.removeprefix("not ").partition(" ")
+    many = None
+    if verb == "is" and article in ("a", "an"):
+        many = f"are {mark(what, rest.replace(f'{article} {noun}', v.names.plural(noun)))}"
+    return Simple(found.subject, marked, many, adjective=mark(what, rest) if is_adjective else None)
 
 
 def phrased(
@@ -202,6 +206,9 @@ def _from_name(
         first = rest.split(" ")[0]
         is_bare = first in lexicon.DETERMINERS or first in map(grammar.small, range(11))
         name = name if is_bare else f"has {grammar.a(rest)}"
+    noun = rest if verb == "is" else name
+    if owner and grammar.is_agent(noun):
+        verb, name = "is", f"is {grammar.a(noun)}"
     takes_an_object = name.split(" ")[-1] in lexicon.PREPOSITIONS or not rest
     for parameter, words in given.items():
         if parameter is owner:
@@ -241,6 +248,9 @@ def _quantified(v: Voice, expr: ex.Total, holds: bool) -> Clause:
         inner = attrs.evolve(items, bindings=items.bindings[1:], value=body)
         body = attrs.evolve(expr, items=inner, function="all" if is_all == holds else "any")
     how = "some" if not is_all else "every" if holds else "no"
+    if holds != is_all and not binding.where and (owner := comparisons.owner_in(v, binding, body)):
+        piece = groups.bound(v, binding, "no" if is_all else "a")
+        return Simple(owner, v.say("tally.has", things=piece))
     said_holds = holds or is_all
     with v.calling({variable: v.pronoun(variable)}):
         found = clause(v, body, said_holds)

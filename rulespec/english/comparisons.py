@@ -7,6 +7,7 @@ import attrs
 from rulespec.english import clauses, grammar, groups, lexicon, marks, nouns, places, quantities
 from rulespec.english.names import fixed_words, written, written_for
 from rulespec.english.parts import YOU, Clause, Phrase, Simple
+from rulespec.english.survey import mentions
 from rulespec.english.voice import Voice
 from rulespec_compiler.model import expressions as ex
 from rulespec_compiler.model import rules as ru
@@ -17,7 +18,7 @@ _KEYS = {"is": "same", "<": "less", "<=": "at_most", ">": "more", ">=": "at_leas
 _OPPOSITE = {"same": "different", "less": "at_least", "at_most": "more"}
 _OPPOSITE |= {after: before for before, after in _OPPOSITE.items()}
 _MIRRORED = {"less": "more", "more": "less", "at_most": "at_least", "at_least": "at_most"}
-_CLASSIFIERS = ("type", "kind", "sort", "category")
+_CLASSIFIERS = ("type", "kind", "sort", "category", "class", "terrain")
 _PICTURES = ("feature", "icon", "symbol", "picture")
 
 
@@ -119,9 +120,24 @@ def _holder_of(v: Voice, items: ex.Expr) -> tuple[Phrase | None, str, str]:
         return places.holding(v, found)
     if nouns.is_word(v, found, "everyone"):
         return None, "has", v.say("tally.still_in")
+    if isinstance(found, ex.Each) and (owner := owner_in(v, found.binding, found.binding.where)):
+        pieces = groups.bound(v, attrs.evolve(found.binding, where=None), "bare")
+        return owner, "has", pieces.text
     if held := nouns.phrase(v, items).held:
         return held[0], "has", held[1]
     return None, "has", groups.counted(v, items, after_a_figure=True)
+
+
+def owner_in(v: Voice, binding: ex.Binding, test: ex.Expr | None) -> Phrase | None:
+    """The player, if the test only asks whether a piece somewhere is of their colour."""
+    match test and nouns.resolved(v, test):
+        case ex.Compare("is", left, player) if not binding.implied:
+            match nouns.resolved(v, left):
+                case ex.Builtin("owner", (piece,)) if not mentions(binding.variable, player):
+                    found = nouns.resolved(v, piece)
+                    if isinstance(found, ex.Local) and found.variable is binding.variable:
+                        return nouns.phrase(v, player)
+    return None
 
 
 def _counting(v: Voice, left: ex.Expr, how: str, right: ex.Expr) -> Clause | None:
@@ -215,7 +231,7 @@ def _as_many(v: Voice, left: ex.Expr, how: str, right: ex.Expr) -> Clause | None
     is_players = nouns.is_word(v, right, "players")
     if is_players and how == "less" and nouns.is_word(v, found.items, "everyone"):
         return Simple(groups.some(v, found.items, "some"), v.say("is.eliminated"))
-    count = v.say("as_many.players") if is_players else quantities.number(v, right)
+    count = v.say("as_many.players") if is_players else quantities.compared(v, right, many)
     things = v.say(f"as_many.{how}", nouns=many, count=count)
     if holder is None:
         return clauses.there_is(v, things, plural=True)
@@ -291,6 +307,9 @@ def _things(v: Voice, left: ex.Expr, how: str, right: ex.Expr) -> Clause:
     if choice and v.survey.verbs_of(choice) and isinstance(other, ex.Constant):
         who = nouns.phrase(v, choice.player) if choice.player else YOU
         return clauses.simple(v, who, grammar.for_one(nouns.phrase(v, other).text), same)
+    if isinstance(found, ex.Builtin) and found.name == "owner":
+        owned = v.say("is.owned", value=nouns.phrase(v, right))
+        return clauses.simple(v, nouns.phrase(v, found.arguments[0]), owned, same)
     if isinstance(found, ex.Read) and (idiom := _by_its_name(v, found, right, same)):
         return idiom
     one, two = nouns.phrase(v, left), nouns.phrase(v, right)

@@ -67,6 +67,12 @@ def kind(v: Voice, kind: Kind) -> tuple[Block, ...]:
         said.append(v.say("kind.fields", noun=term, fields=shown))
     if kind.in_a_loop:
         said.append(v.say("kind.loop", nouns=many))
+    if (use := v.survey.orders.get(kind)) and kind.ids:
+        first, last = (marks.clean(v.names.thing(kind.ids[at])) for at in (0, -1))
+        if kind.sheets and not kind.in_a_loop:
+            said.append(v.say("kind.line", nouns=many, first=first, last=last))
+        if "number" in use:
+            said.append(v.say("kind.numbered", first=first))
     notes = [*kind.notes, *(note for field in kind.fields for note in field.notes)]
     return _passage(v, [Draft("")] + [Draft(text, kind.span) for text in said], notes)
 
@@ -117,7 +123,7 @@ def _members(v: Voice, kind: Kind, many: str) -> list[str]:
         v.say("kind.copies", name=name, count=n) if n > 1 else name for name, n in copies.items()
     )
     members = marks.clean(grammar.listed(said))
-    key = "kind.ranked" if kind in v.survey.ranked else "kind.members"
+    key = "kind.ranked" if "ranks" in v.survey.orders.get(kind, ()) else "kind.members"
     name = (
         v.say("kind.sorts", noun=v.term(kind, many))
         if grammar.is_mass(many)
@@ -142,7 +148,8 @@ def _field(v: Voice, field: ru.Table) -> str:
     if field.parameters:
         keys = grammar.listed(v.own_name(key) or v.noun_of(key) for key in field.parameters)
         name = v.say("number.for_each", value=name, each=v.say("quantifier.each", noun=keys))
-    return v.say("kind.if_any", field=name) if types.is_optional(field.type) else name
+    key = "kind.if_some" if grammar.is_plural(v.label(field)) else "kind.if_any"
+    return v.say(key, field=name) if types.is_optional(field.type) else name
 
 
 def place(v: Voice, family: PlaceFamily) -> tuple[Block, ...]:
@@ -211,7 +218,8 @@ def _what_it_is(v: Voice, family: PlaceFamily) -> str:
         key = "players_heap" if is_player else "owned_heap" if owner else "shared_heap"
         return v.say(f"place.{key}", owner=owner, name=name)
     if owner:
-        key = "place.owned" if family.holds else "place.owned_of"
+        is_bunch = grammar.head(label) in lexicon.BUNCHES and not family.holds
+        key = "place.owned_of" if is_bunch else "place.owned"
         return v.say(key, owner=owner, name=marks.a(name), holds=holds)
     return Phrase(v.the(name), grammar.is_plural(label)).does(v.say("tally.holds", things=holds))
 
@@ -228,6 +236,8 @@ def _passage(v: Voice, steps: list[Draft], notes: Iterable[Note]) -> tuple[Block
 def values(v: Voice, type_: types.Type, limits: tuple[ex.Expr, ex.Expr] | None = None) -> str:
     """What a value of the type can be: "a number from 0 to 35", "a player or none"."""
     match type_:
+        case types.Number(kind=None) if is_unlimited(type_):
+            text = grammar.a(v.say("noun.number"))
         case types.Number() if limits and not type_.kind:
             low, high = (quantities.number(v, end) for end in limits)
             text = v.say("value.range", low=low, high=high)
@@ -251,6 +261,10 @@ def values(v: Voice, type_: types.Type, limits: tuple[ex.Expr, ex.Expr] | None =
         case _:
             text = grammar.a(v.noun_for(type_))
     return v.say("value.or_none", value=text) if types.is_optional(type_) else text
+
+
+def is_unlimited(type_: types.Type) -> bool:
+    return isinstance(type_, types.Number) and -type_.low == type_.high == types.LARGEST
 
 
 def track(v: Voice, track: ru.Track) -> tuple[Block, ...]:

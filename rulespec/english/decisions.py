@@ -58,7 +58,10 @@ def choice(v: Voice, line: st.Choose) -> str:
     else:
         assert line.count
         count = quantities.number(v, line.count).text
-        if quantities.fixed(v, line.count) is None:
+        if quantities.fixed(v, line.count) == 1 and not group.whole:
+            one = v.say("move.up_to", things=count) if line.how_many == "up to" else count
+            said = groups.quantified(v, group, "single", one)
+        elif quantities.fixed(v, line.count) is None and not quantities.letter_for(v, line.count):
             said = groups.quantified(v, group, "bare")
             key = "choose.at_most" if line.how_many == "up to" else "move.as_many"
             said = Phrase(v.say(key, order=said, count=count))
@@ -71,7 +74,7 @@ def choice(v: Voice, line: st.Choose) -> str:
 def _options(v: Voice, source: ex.Expr) -> str | None:
     """A short list of values to choose from, spelled out."""
     if isinstance(source, ex.ListOf):
-        return grammar.listed((nouns.phrase(v, item).text for item in source.items), "or")
+        return grammar.listed((quantities.number(v, item).text for item in source.items), "or")
     if isinstance(source, ex.Members) and source.kind.family == "kind":
         ids = source.kind.ids
         if (

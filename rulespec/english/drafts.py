@@ -20,7 +20,7 @@ _LONGEST_PARAGRAPH = 300
 
 _REPEATED = re.compile(
     r"\b(?P<thing>that (?!player)[a-z]+)(?: is an? [a-z]+)?"
-    r"(?P<again>(?:, (?:then )?(?:do what|[a-z]+) (?P=thing)\b(?!')(?: says)?)+)"
+    r"(?P<again>(?:, (?:then )?(?:do what|(?!and |or )[a-z]+) (?P=thing)\b(?!')(?: says)?)+)"
 )
 _CROWDED = r"\b(its?|if|whose|where|must)\b"
 _YOURS = re.compile(

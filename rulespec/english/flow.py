@@ -77,6 +77,8 @@ def times(v: Voice, count: ex.Expr) -> str:
     number, found = quantities.fixed(v, count), nouns.resolved(v, count)
     if isinstance(number, int):
         return grammar.times(number)
+    if quantities.letter_for(v, count):
+        return quantities.counted(v, count, v.say("noun.time"))
     if isinstance(found, ex.Total) and found.function == "count":
         return v.say("loop.once_for", each=groups.some(v, found.items, "each"))
     parameters = v.host.parameters if isinstance(v.host, Routine) else ()
@@ -111,7 +113,9 @@ def _lines(v: Voice, lines: list[st.Statement]) -> list[Draft]:
         if isinstance(first, st.Let):
             return [*said, *_let(v, first, rest)]
         if isinstance(first, st.Choose) and first.if_possible and rest:
-            following = drafts.under(v.say("choose.if_so"), "if", _lines(v, rest), first.span)
+            following = drafts.under(
+                v.say(f"choose.if_so{_enough(v, first)}"), "if", _lines(v, rest), first.span
+            )
             return [*said, *line(v, first), following]
         if isinstance(first, st.Choose) and (change := _only_sets(v, first, rest)):
             draft = Draft(decisions.choose_for_track(v, first, change), first.span)
@@ -128,6 +132,10 @@ def _lines(v: Voice, lines: list[st.Statement]) -> list[Draft]:
             said += _together(v, alike) if len(alike) > 1 else line(v, first)
         lines = lines[len(alike) :]
     return said
+
+
+def _enough(v: Voice, choice: st.Choose) -> str:
+    return "" if choice.how_many == "one" or v.is_single(choice.variable) else "_several"
 
 
 def _with_a_requirement(v: Voice, choice: st.Choose) -> list[st.Statement]:
@@ -169,7 +177,8 @@ def _run_of(v: Voice, lines: list[st.Statement]) -> list[st.Statement]:
                 break
             if not (
                 isinstance(before, st.Shuffle)
-                or _chosen_together(run, following)
+                or _are_dice(v, before, following)
+                or _chosen_together(v, run, following)
                 or _are_resets(before, following)
                 or _removed_alike(v, before, following)
             ):
@@ -204,12 +213,23 @@ def _removed_alike(v: Voice, before: st.Statement, following: st.Statement) -> b
     return bool(one and other and one[1] == other[1] and marks.NAMED in one[1])
 
 
-def _chosen_together(run: list[st.Statement], following: st.Statement) -> bool:
+def _are_dice(v: Voice, *lines: st.Statement) -> bool:
+    return all(
+        isinstance(one, st.Roll)
+        and tracks.is_dice(v, one.target)
+        and not v.survey.is_bookkeeping(one.target.what)
+        for one in lines
+    )
+
+
+def _chosen_together(v: Voice, run: list[st.Statement], following: st.Statement) -> bool:
     first = run[0]
     if len(run) > 1 or not (isinstance(first, st.Choose) and isinstance(following, st.Choose)):
         return False
     is_apart = first.player or following.player or following.if_possible or first.binding.where
-    return not is_apart and not mentions(first.variable, following)
+    return not (
+        is_apart or mentions(first.variable, following) or _with_a_requirement(v, following)
+    )
 
 
 def _together(v: Voice, lines: list[st.Statement]) -> list[Draft]:
@@ -219,6 +239,9 @@ def _together(v: Voice, lines: list[st.Statement]) -> list[Draft]:
         return decisions.requirements(v, [one for one in lines if isinstance(one, st.Require)])
     if isinstance(lines[0], st.Choose):
         text = decisions.choose(v, [one for one in lines if isinstance(one, st.Choose)])
+    elif isinstance(lines[0], st.Roll):
+        dice = (nouns.phrase(v, one.target).text for one in lines if isinstance(one, st.Roll))
+        text = v.say("track.roll", track=grammar.listed(dice))
     elif isinstance(lines[0], st.Change):
         changes = [one for one in lines if isinstance(one, st.Change)]
         told = [one for one in changes if not v.survey.is_bookkeeping(one.target.what)]
@@ -372,7 +395,8 @@ def _order(v: Voice, statement: _Order) -> str:
             return v.say("event.announce", clause=happening)
         case st.Choose():
             text = decisions.choose(v, [statement])
-            return v.say("choose.if_possible", order=text) if statement.if_possible else text
+            key = f"choose.if_possible{_enough(v, statement)}"
+            return v.say(key, order=text) if statement.if_possible else text
         case st.Require():
             return decisions.require(v, statement)
         case st.Move():

@@ -40,6 +40,12 @@ def is_participle(word: str) -> bool:
     return is_regular or word in lexicon.PARTICIPLES - lexicon.VERBS
 
 
+def is_agent(word: str) -> bool:
+    """Whether a word on its own is a noun like "starter" or "traitor", and no adjective."""
+    is_shaped = word.isalpha() and word.endswith(("er", "or", "ist")) and len(word) > 5
+    return (is_shaped and word not in lexicon.NO_AGENTS) or word in lexicon.ROLES
+
+
 def _split(noun: str) -> tuple[str, str, str]:
     """The word that takes the plural, with what stands before and after it."""
     parts = noun.split(" ")
@@ -138,6 +144,23 @@ def digits(number: int) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{digits(count)} {singular(noun) if count == 1 else plural(noun)}"
+
+
+def counted_word(after: str) -> str | None:
+    """The plural in the words that follow a figure: "cards" in " extra cards each"."""
+    for word in after.split(" ")[1:3] if after.startswith(" ") else ():
+        word = word.rstrip(",.;:!")
+        if word in lexicon.AFTER_A_NOUN | lexicon.DETERMINERS or not word:
+            return None
+        if is_plural(word) and word not in lexicon.AUXILIARIES:
+            return word
+    return None
+
+
+def after_figure(figure: str, after: str) -> str:
+    """The words that follow a figure, made singular if it is 1."""
+    word = counted_word(after) if figure == "1" else None
+    return after.replace(f" {word}", f" {singular(word)}", 1) if word else after
 
 
 def small(number: int) -> str:

@@ -99,6 +99,14 @@ NO_ARTICLE = _set("today tomorrow yesterday trump trumps")
 ONLY_PLURAL = _set("goods means winnings savings belongings spoils riches clothes")
 POSITIONS = _set("space square position location")
 """Tracks that say where a player is."""
+WAY_TO = _pairs("land:on arrive:at stop:at go:to move:to travel:to jump:to sail:to walk:to fly:to")
+"""Verbs that need a preposition before the place that they lead to."""
+NO_AGENTS = _set(
+    """silver copper clever tender bitter former latter higher bigger larger smaller longer shorter
+    faster slower stronger weaker richer poorer closer indoor outdoor senior junior interior
+    exterior superior inferior undercover underwater together sinister proper leather"""
+)
+ROLES = _set("spy boss king queen hero monster wolf zombie ghost thief joker")
 TEAMS = _set("team side faction")
 """Tracks that say what a player has joined."""
 VERB_FOR = _pairs(
@@ -107,4 +115,6 @@ VERB_FOR = _pairs(
 )
 """What one does with a pass of a loop. Any other is played."""
 SUBJECTS = _set("there they player nobody everyone nothing today trump")
+BUNCHES = _set("hand pile deck stack heap row bag chest supply pool stock collection")
+"""Places that can be "a hand of cards"."""
 PILES = _set("stack pile deck heap")

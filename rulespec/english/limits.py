@@ -43,7 +43,11 @@ def for_programs(v: Voice) -> tuple[Block, ...]:
 
 
 def _limits(v: Voice, named: Named) -> Iterator[Draft]:
-    if isinstance(named, ru.Track) and components.is_a_tally(v, named):
+    if (
+        isinstance(named, ru.Track)
+        and components.is_a_tally(v, named)
+        and not components.is_unlimited(named.type)
+    ):
         name = components.whose(v, named, v.label(named))
         values = components.values(v, named.type, named.limits)
         yield Draft(v.say("program.range", name=name, values=values), named.span)

@@ -34,7 +34,7 @@ from rulespec.english.play import PlayWords
 from rulespec_compiler.model import types
 
 _LONGEST_LIST = 12
-"""More cards than this that come out of the box together are only counted."""
+"""More different cards than this that come out of the box together are only counted."""
 
 
 def line(words: PlayWords, fact: Fact, seat: int | None) -> str | None:
@@ -81,9 +81,9 @@ def line(words: PlayWords, fact: Fact, seat: int | None) -> str | None:
         case Ended(ending, winners):
             who = grammar.listed(names.player(winner, seat) for winner in winners)
             s = "s" if len(winners) == 1 and who != "you" else ""
-            return words.sentence(
-                "ended", ending=names.thing(ending), winners=grammar.capital(who), s=s
-            )
+            is_named = any(one.id == ending and one.condition for one in words.rules.endings)
+            why = names.thing(ending) if is_named else ""
+            return words.sentence("ended", ending=why, winners=grammar.capital(who), s=s)
         case _:
             assert_never(fact)
 
@@ -158,12 +158,15 @@ def _changed(words: PlayWords, fact: Changed, seat: int | None) -> str | None:
 
 
 def _cards(words: PlayWords, cards: Sequence[CardAt], place: int) -> str:
-    known = [words.label(card.face) for card in cards if card.face]
-    if len(cards) > len(known):
-        return grammar.listed([*known, words.unseen(place, len(cards) - len(known))])
-    if len(known) > _LONGEST_LIST and place == words.world.box:
-        return words.names.counted(len(known), words.names.noun(card.face for card in cards))
-    return grammar.listed(known)
+    faces = Counter(card.face for card in cards)
+    unseen = faces.pop(0, 0)
+    if len(faces) > _LONGEST_LIST and place == words.world.box:
+        return words.names.counted(len(cards), words.names.noun(faces))
+    known = [
+        words.names.copies(words.label(face), count) if count > 1 else words.label(face)
+        for face, count in faces.items()
+    ]
+    return grammar.listed([*known, *([words.unseen(place, unseen)] if unseen else [])])
 
 
 def _pieces_moved(words: PlayWords, fact: PiecesMoved, seat: int | None) -> str:
@@ -171,6 +174,13 @@ def _pieces_moved(words: PlayWords, fact: PiecesMoved, seat: int | None) -> str:
     what, count = names.amount(dict(fact.pieces)), sum(count for _, count in fact.pieces)
     if count == piece.count == 1 and piece.owner:
         what = names.thing(piece.id, seat)
+    elif piece.owner and len(fact.pieces) > 1:
+        what = grammar.listed(
+            words.phrase("owned", count=n, pieces=names.plural(names.thing(sort, seat)))
+            if words.world.things[sort].count > 1
+            else names.thing(sort, seat)
+            for sort, n in fact.pieces
+        )
     elif len(fact.pieces) == 1 and (money := words.currencies.get(piece.id)):
         what, count = names.number(count, money), 1
     giver, taker = (_keeper(words, place, seat) for place in (fact.source, fact.place))

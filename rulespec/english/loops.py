@@ -310,11 +310,12 @@ def _turns(v: Voice, line: st.TakeTurns) -> Draft:
         text = v.say(
             "turns.exactly", order=text, count=quantities.counted(v, repetition.exactly, noun)
         )
-    if limit := quantities.limit(v, repetition.at_most):
-        text = v.say("turns.at_most", order=text, count=quantities.counted(v, limit, noun))
     if repetition.until:
         key = "turns.stopping" if line.once_each or repetition.exactly else "loop.until"
         text = v.say(key, order=text, clause=clauses.stated(v, repetition.until))
+    if limit := quantities.limit(v, repetition.at_most):
+        key = "turns.but_at_most" if repetition.until else "turns.at_most"
+        text = v.say(key, order=text, count=quantities.counted(v, limit, noun))
     draft = Draft(text, line.span, leads=("turns",))
     if is_nested and (order := _one_decision(v, line, Phrase(v.say("turns.each_in_turn")))):
         return attrs.evolve(draft, more=(order,))

@@ -52,6 +52,15 @@ def first_word(text: str, change: Callable[[str], str]) -> str:
     return _FIRST.sub(lambda found: found[1] + change(found[2]), text, count=1)
 
 
+def after(text: str, start: str) -> str | None:
+    """What follows these plain words, if the text starts with them in whatever style."""
+    styled = f"(?:{_OPEN}|{CLOSING})*".join(map(re.escape, start))
+    found = re.match(styled, text)
+    return (
+        text[found.end() :] if found and found[0].count(_OPEN) == found[0].count(_CLOSE) else None
+    )
+
+
 def capital(text: str) -> str:
     return first_word(text, lambda word: word[:1].upper() + word[1:])
 

@@ -30,11 +30,18 @@ def move(v: Voice, line: st.Move) -> str:
     if line.as_far_as_possible:
         what = nouns.resolved(v, line.what)
         is_one = isinstance(what, ex.AmountOf) and quantities.fixed(v, what.count) == 1
-        text = v.say("move.if_left" if is_one else "move.as_far_as_possible", order=text)
+        is_measured = quantities.unit_in(v, line.what) or any(
+            grammar.is_mass(v.names.sort(id_)) for id_ in groups.ids(what.type) & set(v.world.sorts)
+        )
+        is_measured = is_measured or not groups.ids(line.what.type)
+        key = (
+            "if_left" if is_one else "as_far_as_possible" if is_measured else "as_many_as_possible"
+        )
+        text = v.say(f"move.{key}", order=text)
     if line.ordered_by:
-        variable, key, highest = line.ordered_by
+        variable, order, highest = line.ordered_by
         with v.calling({variable: v.pronoun(variable, plural=True)}):
-            value = nouns.phrase(v, key)
+            value = nouns.phrase(v, order)
         name = value.tail if value.root is variable and value.tail else value.text
         text = v.say("move.highest_first" if highest else "move.lowest_first", order=text, key=name)
     return text
@@ -42,6 +49,8 @@ def move(v: Voice, line: st.Move) -> str:
 
 def _moved(v: Voice, line: st.Move) -> str:
     goal, things = line.destination, _things(v, line.what)
+    if not line.source and _names_copies(v, line.what):
+        things = Phrase(v.say("move.from_the_box", things=things), things.plural)
     if goal is None:
         is_long = len(things) > _LONG / 2 or " whose " in things.text
         return v.say("move.remove_long" if is_long else "move.remove", things=things)
@@ -61,6 +70,16 @@ def _moved(v: Voice, line: st.Move) -> str:
     if _comes_into_view(v, line.what, goal):
         things = Phrase(v.say("move.face_up", things=things))
     return v.say(f"move.{key}", things=things, where=where)
+
+
+def _names_copies(v: Voice, what: ex.Expr) -> bool:
+    """Whether it is cards by name, of which the box holds several alike."""
+    match nouns.resolved(v, what):
+        case ex.ListOf(items):
+            return bool(items) and all(_names_copies(v, item) for item in items)
+        case ex.Constant(int(id_), type=types.Thing()):
+            return v.names.has_copies(id_)
+    return False
 
 
 def _is_set_out(v: Voice, what: ex.Expr, goal: ex.Expr) -> bool:
@@ -211,13 +230,23 @@ def deal(v: Voice, line: st.Deal) -> str:
     if is_one and not is_for_each and not _all_are(v, line.destination, "owner"):
         return _top_card(v, line, v.say("group.end", end="top", noun=noun, place=source))
     goal = v.say("move.bottom", place=goal) if line.underneath else goal
+    key = "move.draw" if _is_a_draw(v, line) else "move.deal"
     if count := quantities.in_figures(v, line.count, noun):
-        count = v.say("move.up_to", things=count) if line.up_to else count
-        text = v.say("move.deal", things=count, source=source, to=goal)
+        text = v.say(key, things=count, source=source, to=goal)
     else:
-        order = v.say("move.deal", things=v.names.plural(noun), source=source, to=goal)
+        order = v.say(key, things=v.names.plural(noun), source=source, to=goal)
         text = v.say("move.as_many", order=order, count=quantities.number(v, line.count))
-    return v.say("move.if_short", order=text) if line.up_to else text
+    if not line.up_to:
+        return text
+    if any(family.holds for family in places.families(v, line.destination)):
+        return v.say("move.if_short_or_full", order=text)
+    return v.say("move.if_any" if is_one else "move.if_short", order=text)
+
+
+def _is_a_draw(v: Voice, line: st.Deal) -> bool:
+    family, owner = places.read_of(v, line.destination) or (None, None)
+    is_yours = family and v.label(family) == "hand" and nouns.is_word(v, owner, "you")
+    return bool(is_yours) and not line.underneath
 
 
 def _top_card(v: Voice, line: st.Deal, top: str) -> str:

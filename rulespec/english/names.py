@@ -7,6 +7,7 @@ be told.
 
 from __future__ import annotations
 
+import functools
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
@@ -14,7 +15,7 @@ from rulespec.english import grammar, lexicon
 from rulespec_compiler.model import expressions as ex
 from rulespec_compiler.model import types
 from rulespec_compiler.model.notes import Written
-from rulespec_compiler.model.rules import Define, Routine, Rules, Setting, Track
+from rulespec_compiler.model.rules import Define, Routine, Rules, Setting, Table, Track
 from rulespec_compiler.model.world import Grid, Kind, Named, PlaceFamily, Thing, World
 
 
@@ -168,6 +169,21 @@ class Names:
             return label
         return f"the {label} {noun}" if label in lexicon.ADJECTIVES else f"the {label}"
 
+    def has_copies(self, id_: int) -> bool:
+        return self._copies[self.world.things[id_].face] > 1
+
+    @functools.cached_property
+    def _copies(self) -> Counter[int]:
+        return Counter(self.world.things[id_].face for id_ in self.world.cards)
+
+    def copies(self, label: str, count: int) -> str:
+        """ "a guard", "3 guards". A name from a spreadsheet is left whole: "3 Penny Bun cards"."""
+        is_noun = label.islower() and label[-1].isalpha() and label not in lexicon.ADJECTIVES
+        if count == 1:
+            label = f"{label} card" if label in lexicon.ADJECTIVES else label
+            return f"{grammar.article(label)} {label}"
+        return self.counted(count, label if is_noun else f"{label} card")
+
     def sort(self, id_: int) -> str:
         """The noun for one piece of a sort, whoever owns it: "pink cube", "food", "house"."""
         thing = self.world.things[id_]
@@ -265,6 +281,14 @@ class Names:
             return self.kind(named)
         is_truth = isinstance(named, Track | Setting) and isinstance(named.type, types.Truth)
         name = (not is_truth and fixed_words(written(named))) or grammar.words(named.name)
+        if isinstance(named, PlaceFamily) and name in ("discard", "draw"):
+            return f"{name} pile"
+        if isinstance(named, Define) and named.subject and named.name.startswith("all_"):
+            is_free = all(one.name != named.name[4:] for one in self.rules.declarations)
+            name = name.removeprefix("all ") if is_free else name
+        match named:
+            case Table(parameters=(), type=types.Thing(ids)) if name.endswith((" to", " from")):
+                return f"{name.replace(' ', '-')} {self.noun(ids)}"
         type_ = named.type if isinstance(named, Track | Define) else None
         if isinstance(type_, types.Thing) and " " not in name and grammar.is_participle(name):
             return f"{name} {self.noun(type_.ids)}"
@@ -281,7 +305,8 @@ class Names:
 
     def fill(self, phrase: Written, given: Mapping[ex.Variable, str]) -> str:
         """A phrase with words in the holes for its variables."""
-        return "".join(self._hole(part, given) for part in phrase.parts)
+        said = [self._hole(part, given) for part in phrase.parts]
+        return "".join(map(grammar.after_figure, ["", *said], said))
 
     def _hole(self, part: str | ex.Expr | Kind, given: Mapping[ex.Variable, str]) -> str:
         match bare(part) if isinstance(part, ex.Node) else part:

@@ -71,6 +71,13 @@ def phrase(v: Voice, expr: ex.Expr, unit: str | None = None) -> Phrase:
         case ex.Uses():
             return Phrase(v.say("number.uses", action=clauses.action_taken(v, expr)))
         case ex.ListOf(items=items):
+            faces = [quantities.fixed(v, item) for item in items]
+            if (
+                isinstance(expr.type, types.Many)
+                and groups.ids(expr.type)
+                and all(isinstance(face, int) for face in faces)
+            ):
+                return constant(v, tuple(f for f in faces if isinstance(f, int)), expr.type, unit)
             return _listed(v, [phrase(v, item, unit).text for item in items])
         case ex.Range():
             low, high = phrase(v, expr.low, unit), phrase(v, expr.high, unit)
@@ -78,7 +85,11 @@ def phrase(v: Voice, expr: ex.Expr, unit: str | None = None) -> Phrase:
         case ex.EndOf():
             return groups.end_of(v, expr)
         case ex.Random():
-            return Phrase(v.say("group.random", one=groups.some(v, expr.items, "a")))
+            group = groups.of(v, expr.items)
+            if group.after and not group.whole:
+                noun = v.say("group.random_noun", noun=group.noun)
+                return groups.quantified(v, attrs.evolve(group, noun=noun), "a")
+            return Phrase(v.say("group.random", one=groups.quantified(v, group, "a")))
         case ex.Builtin():
             return _builtin(v, expr)
         case ex.Combination():
@@ -111,12 +122,23 @@ def constant(v: Voice, value: types.Value, type_: types.Type, unit: str | None =
         return quantities.fixed_amount(v, value)
     if isinstance(value, tuple):
         item = type_.item if isinstance(type_, types.Many) else types.NONE
-        return _listed(v, [constant(v, one, item, unit).text for one in value])
+        if not (isinstance(item, types.Thing) and any(map(v.names.has_copies, value))):
+            return _listed(v, [constant(v, one, item, unit).text for one in value])
+        runs = ((one, len(list(run))) for one, run in itertools.groupby(value))
+        said = [
+            marks.clean(v.names.copies(v.names.thing(one), count))
+            if count > 1
+            else constant(v, one, item).text
+            for one, count in runs
+        ]
+        return attrs.evolve(_listed(v, said), plural=len(value) > 1)
     if value is not None and isinstance(type_, types.Number):
         return Phrase(marks.clean(v.names.number(value, type_.kind or unit)))
     if value and isinstance(type_, types.Thing | types.Place):
         label = marks.clean(v.names.the(value))
         thing = v.world.things[value]
+        if v.names.has_copies(value):
+            return Phrase(marks.clean(v.names.copies(v.names.thing(value), 1)))
         # A plain word is a better adjective than an owner: "the brown deeds".
         is_word = " " not in label and thing.kind and thing.kind.family == "kind"
         is_word = is_word and not (v.names.grid_of(thing.kind) or thing.title)
@@ -175,6 +197,8 @@ def filled(v: Voice, note: Written | Prose, given: Mapping[ex.Variable, Phrase])
                 words, parts[0] = said.owning, after[2:]
             elif said.is_pronoun and (grammar.is_finite(verb) or grammar.is_plural(verb)):
                 words, parts[0] = said.does(verb), after[len(verb) + 1 :]
+            elif after:
+                parts[0] = grammar.after_figure(words, after)
             text = _after_an_article(text, words)
     return text
 
@@ -361,6 +385,12 @@ def _builtin(v: Voice, expr: ex.Builtin) -> Phrase:
             name, parts["a"] = "edge_between_both", pair
         case "row" | "column":
             return belonging(v, last, v.say("noun.numbered", noun=grid_word(v, name)))
+        case "number":
+            return belonging(
+                v,
+                last,
+                v.say("noun.seat" if v.is_player(expr.arguments[0].type) else "noun.position"),
+            )
         case "owner":
             return belonging(v, last, v.say("noun.owner"))
         case "holder" if isinstance(expr.arguments[0].type, types.Place):
@@ -407,10 +437,10 @@ def builtin_parts(v: Voice, expr: ex.Builtin) -> dict[str, object]:
     parts |= {"noun": noun, "nouns": v.names.plural(noun), "row": grid_word(v, "row")}
     if expr.name in ("toward", "toward_each", "ray", "path"):
         parts["heading"] = _heading(v, expr.arguments[1])
-    if expr.name == "number":
-        parts["kind"] = v.noun_for(expr.arguments[0].type)
     if expr.name in ("ahead", "behind"):
-        parts["steps"] = quantities.counted(v, expr.arguments[1], v.say("noun.step"))
+        steps = quantities.counted(v, expr.arguments[1], v.say("noun.step"))
+        is_named = phrase(v, expr.arguments[1]).text == v.the(v.say("number.of", things="steps"))
+        parts["steps"] = v.say("number.that_many", nouns="steps") if is_named else steps
         parts["ends"] = not v.world.kinds_of(groups.ids(expr.type))[0].in_a_loop
     if expr.name == "path":
         length = resolved(v, expr.arguments[2])

@@ -236,15 +236,36 @@ class Placement(Survey):
     def _spells_out(self, choice: st.Choose, kind: Kind) -> bool:
         return choice.variable.kind is kind and bool(self.verbs_of(choice))
 
-    def _can_run_out(self) -> bool:
-        """Whether play, as it goes at a table, can reach the end of its steps."""
+    def is_won_otherwise(self) -> bool:
+        """Whether a variant wrote any of the winner or the endings, or of what they are made of."""
+        waiting: list[Named] = [*filter(None, [self.rules.winner]), *self.rules.endings]
+        seen = set(waiting)
+        while waiting:
+            host = waiting.pop()
+            spans = [node.span for node in self.nodes[host] if isinstance(node, ex.Node)]
+            if not host.mechanic and any(s.source is not self.rules.span.source for s in spans):
+                return True
+            for used, uses in self.uses.items():
+                is_part = isinstance(used, ru.Define | ru.Ranking) and used in self.nodes
+                if is_part and used not in seen and any(user is host for user, _ in uses):
+                    seen.add(used)
+                    waiting.append(used)
+        return False
+
+    def last_loop(self) -> st.Repeat | st.TakeTurns | None:
+        """The last line of play, if it is a loop."""
         play = next((r for r in self.rules.routines.values() if r.role == "play"), None)
         lines = [line for line in (play.body if play else ()) if not isinstance(line, st.Remark)]
-        if not lines or not isinstance(lines[-1], st.Repeat | st.TakeTurns):
+        return lines[-1] if lines and isinstance(lines[-1], st.Repeat | st.TakeTurns) else None
+
+    def _can_run_out(self) -> bool:
+        """Whether play, as it goes at a table, can reach the end of its steps."""
+        last = self.last_loop()
+        if last is None:
             return True
-        loop = lines[-1].repetition or st.Repetition()
+        loop = last.repetition or st.Repetition()
         is_limited = loop.at_most and not is_for_programs(loop.at_most)
-        is_one_lap = isinstance(lines[-1], st.TakeTurns) and lines[-1].once_each
+        is_one_lap = isinstance(last, st.TakeTurns) and last.once_each
         return bool(loop.exactly or loop.until or is_limited or is_one_lap)
 
     def _make_keys(self) -> dict[Named, str]:

@@ -12,7 +12,7 @@ from rulespec_compiler.model import statements as st
 from rulespec_compiler.model import types
 from rulespec_compiler.model.expressions import Variable
 
-_MOST_ON_A_CARD = 160
+_MOST_ON_A_CARD = 200
 
 
 def effect_text(v: Voice, effect: int) -> list[Sentence]:
@@ -25,8 +25,9 @@ def effect_text(v: Voice, effect: int) -> list[Sentence]:
         given = dict(zip(routine.parameters, call.arguments, strict=False))
         with v.about(routine), v.substituting(given):
             body = flow.block(v, routine.body)
-        is_short = sum(draft.length for draft in body) <= _MOST_ON_A_CARD
-        if is_short and all(draft.is_sentence for draft in body):
+        if len(whole := drafts.as_text(body)) <= _MOST_ON_A_CARD:
+            if not all(draft.is_sentence for draft in body):
+                return [drafts.cell(whole, call.span)]
             steps = body
     return [drafts.sentence(step.text, step.span) for step in steps]
 

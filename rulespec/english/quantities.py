@@ -132,11 +132,18 @@ def as_figures(v: Voice, expr: ex.Expr) -> str | None:
     return v.say("number.by_players", values=grammar.listed(said, "or"), players=players)
 
 
+def letter_for(v: Voice, count: ex.Expr) -> str | None:
+    found = nouns.resolved(v, count)
+    return v.letter(found.variable) if isinstance(found, ex.Local) else None
+
+
 def in_figures(v: Voice, count: ex.Expr, noun: str) -> str | None:
     """ "3 lures", if the number is one that can stand before its noun."""
     number = fixed(v, count)
     if isinstance(number, int):
         return v.names.counted(number, noun)
+    if letter := letter_for(v, count):
+        return f"{letter} {v.names.plural(noun)}"
     return by_player_count(v, count, lambda n: f"{n} {noun if n == '1' else v.names.plural(noun)}")
 
 
@@ -150,8 +157,30 @@ def counted(v: Voice, count: ex.Expr, noun: str) -> str:
             return v.say("number.and_more", pieces=base, each=each)
     if each := _one_for_each(v, count):
         return v.say("number.for_each", value=v.names.counted(1, noun), each=each)
+    many = v.names.plural(noun)
+    if isinstance(found, ex.Arithmetic) and found.operator == "/" and fixed(v, found.right) == 2:
+        half = v.say("number.half_as_many", nouns=many, count=compared(v, found.left, many))
+        if not grammar.is_mass(noun) and not isinstance(
+            nouns.resolved(v, found.left), ex.Arithmetic
+        ):
+            return _rounded(v, half, found.rounding)
     key = "number.as_much" if grammar.is_mass(noun) else "number.as_many"
-    return v.say(key, nouns=v.names.plural(noun), count=number(v, count))
+    return v.say(key, nouns=many, count=compared(v, count, many))
+
+
+def compared(v: Voice, count: ex.Expr, many: str) -> str:
+    """What follows "as many cubes as", without saying "cubes" again: "you have"."""
+    found, said = nouns.resolved(v, count), number(v, count).text
+    if isinstance(found, ex.Read) and found.subject and not found.arguments:
+        is_printed = isinstance(found.what, ru.Table) and v.label(found.what) == marks.plain(many)
+        if is_printed:
+            return nouns.phrase(v, found.subject).does(v.say("is.showing", value="")).rstrip()
+    is_count = isinstance(found, ex.Total) or places.is_place(found.type)
+    start = v.the(v.say("number.of", things=marks.plain(many))) + " "
+    rest = marks.after(said, start) if is_count and not grammar.is_mass(many) else None
+    if rest and marks.plain(rest).split(" ")[0] in ("in", "on", "among"):
+        return v.say("number.there_are", where=rest)
+    return rest if rest and rest.endswith((" has", " have")) and " that " not in rest else said
 
 
 def number(v: Voice, expr: ex.Expr, unit: str | None = None) -> Phrase:

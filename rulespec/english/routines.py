@@ -45,10 +45,13 @@ def routine(v: Voice, routine: ru.Routine) -> tuple[Block, ...]:
         said = [Draft("", sub=tuple(said))]
     before, after = flow.around(v, routine.notes, routine.body)
     unnamed = [
-        name for name in calls.unnamed_parameters(routine) if name not in v.survey.always_you
+        name for name in calls.unnamed_parameters(v, routine) if name not in v.survey.always_you
     ]
     if unnamed and not routine.event:
-        given = grammar.listed(calls.introduced(v, parameter).text for parameter in unnamed)
+        given = grammar.listed(
+            grammar.a(v.own_name(one) or "") if v.letter(one) else calls.introduced(v, one).text
+            for one in unnamed
+        )
         before = (
             *drafts.blocks([Draft(v.say("call.takes", parameters=given), routine.span)]),
             *before,

@@ -5,12 +5,13 @@ Checks, examples and the bots' outlook are no part of play, so what they use doe
 
 from __future__ import annotations
 
+import itertools
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from types import UnionType
 
-from rulespec.english import lexicon
-from rulespec.english.names import bare, currencies
+from rulespec.english import grammar, lexicon
+from rulespec.english.names import bare, currencies, written
 from rulespec_compiler.model import expressions as ex
 from rulespec_compiler.model import rules as ru
 from rulespec_compiler.model import statements as st
@@ -80,13 +81,17 @@ def is_reset(line: object) -> bool:
 
 
 class Survey:
-    """`uses` gives each declaration the nodes that name it, with the declarations they stand in.
+    """What is known of the rules as a whole.
 
-    `currencies` maps a sort of piece to the kind of number that counts it, `origins` a variable to
-    the collection that it comes from, and `pairs` the names for two chosen things to "first" and
-    "second". `ranked` are the kinds whose order is compared. `ended` are the blocks that an `end`
-    names. `known_as` gives the kind that a condition above has shown a value to be, and `temporary`
-    the one step outside which a track keeps its starting value.
+    uses        for each declaration, the nodes that name it, with the declarations they stand in
+    currencies  for a sort of piece, the kind of number that counts it
+    origins     for a variable, the collection or value that it comes from
+    pairs       "first" or "second", for the names of two things that were chosen together
+    figures     the parameters that stand before a noun in their rule's phrase
+    known_as    for a value, the kind that a condition above it has shown it to be
+    temporary   for a track, the one step outside which it keeps its starting value
+    orders      for a kind, what its order is used for: "ranks", or the name of a built-in
+    ended       the blocks that an `end` names
     """
 
     def __init__(self, rules: ru.Rules) -> None:
@@ -104,7 +109,7 @@ class Survey:
         self.currencies = currencies(rules.world, self.in_play)
         self.origins: dict[ex.Variable, ex.Expr] = {}
         self.pairs: dict[ex.Variable, str] = {}
-        self.ranked: set[Kind] = set()
+        self.orders: dict[Kind, set[str]] = defaultdict(set)
         self.choices: dict[ex.Variable, st.Choose] = {}
         for host in self.played:
             for node in self.nodes[host]:
@@ -120,6 +125,7 @@ class Survey:
         self.always_you = dict(self._always_you())
         self.known_as = dict(pair for host in self.played for pair in self._known_in(host))
         self.temporary = dict(self._temporary())
+        self.figures = {one for rule in rules.routines.values() if (one := _figure_of(rule))}
 
     def _for_bots(self, rules: list[Named]) -> set[Named]:
         """The outlook, and the definitions for programs that nothing else reads."""
@@ -183,7 +189,14 @@ class Survey:
                 "highest" | "lowest", value
             ):
                 ids = value.type.ids if isinstance(value.type, types.Thing) else ()
-                self.ranked.update(self.rules.world.kinds_of(ids))
+                for kind in self.rules.world.kinds_of(ids):
+                    self.orders[kind].add("ranks")
+            case ex.Builtin(
+                "next" | "previous" | "ahead" | "behind" | "number" as use, (thing, *_)
+            ):
+                ids = thing.type.ids if isinstance(thing.type, types.Thing) else ()
+                for kind in self.rules.world.kinds_of(ids):
+                    self.orders[kind].add(use)
 
     def _note_half_of_a_pair(self, variable: ex.Variable, value: ex.Expr) -> None:
         items = bare(value.items) if isinstance(value, ex.EndOf) else None
@@ -280,6 +293,18 @@ def _named_by(node: object) -> Named | None:
         case st.Do() | st.Decide() | st.Offer() | ex.Can() if node.call:
             return node.call.routine
     return None
+
+
+def _figure_of(rule: ru.Routine) -> ex.Variable | None:
+    """`count` in "draw {count} cards", if the phrase has just one such hole."""
+    own = written(rule)
+    found = [
+        hole.variable
+        for part, after in itertools.pairwise(own.parts if own else ())
+        if not isinstance(part, str | Kind) and isinstance(hole := bare(part), ex.Local)
+        if isinstance(after, str) and grammar.counted_word(after)
+    ]
+    return found[0] if len(found) == 1 else None
 
 
 def _is_steady(expr: object) -> bool:

@@ -323,21 +323,33 @@ def _most_wins(
 
 def ending(v: Voice, ending: ru.Ending) -> tuple[Block, ...]:
     if ending.condition is None:
-        name = marks.clean(grammar.words(ending.name))
-        is_plain = name.startswith("last ") and name != "last step"
-        key = "ending.after_last" if is_plain else "ending.played_out"
-        is_alone = len(v.rules.endings) == 1
-        text = (
-            v.say(key, name=name)
-            if is_alone
-            else v.say("ending.at_latest", order=v.say(key, name=name))
-        )
+        text = _played_out(v, marks.clean(grammar.words(ending.name)))
+        text = text if len(v.rules.endings) == 1 else v.say("ending.at_latest", order=text)
     elif ending.moment:
         when = moment(v, ending.moment)
         text = v.say("ending.at_moment", moment=when, clause=clauses.stated(v, ending.condition))
     else:
         text = v.say("ending.at_once", clause=clauses.stated(v, ending.condition))
     return drafts.blocks([drafts.noted(Draft(text, ending.span), flow.asides(v, ending.notes))])
+
+
+def _played_out(v: Voice, name: str) -> str:
+    """When play runs out of steps: by the limits of its last loop, if it ends in one."""
+    if not name.startswith("last ") or name == "last step":
+        return v.say("ending.played_out")
+    loop, noun = v.survey.last_loop(), name.removeprefix("last ")
+    limits = loop and not loop.guard and loop.repetition
+    if not limits or getattr(loop, "once_each", False):
+        return v.say("ending.after_last", name=name)
+    count = limits.exactly or quantities.limit(v, limits.at_most)
+    ways = []
+    if limits.until:
+        ways.append(v.say("ending.until", noun=noun, clause=clauses.stated(v, limits.until)))
+    if count and not (limits.exactly and limits.at_most):
+        ways.append(v.say("ending.after_count", passes=quantities.counted(v, count, noun)))
+    if not ways:
+        return v.say("ending.after_last", name=name)
+    return v.say("ending.ends", when=", or ".join(ways))
 
 
 def moment(v: Voice, moment: ru.Moment) -> str:

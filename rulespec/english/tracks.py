@@ -149,10 +149,14 @@ def resets(v: Voice, lines: Sequence[st.Change]) -> str:
     return v.say("track.clear" if are_none else "track.reset", track=names)
 
 
+def is_dice(v: Voice, track: ex.Read) -> bool:
+    words = {*track.what.name.split("_"), *marks.plain(nouns.phrase(v, track).text).split()}
+    return bool(words & {"die", "dice", "roll"})
+
+
 def roll(v: Voice, line: st.Roll) -> str:
-    target, what = nouns.phrase(v, line.target), line.target.what
-    is_dice = {"die", "dice", "roll"} & {*what.name.split("_"), *marks.plain(target.text).split()}
-    return v.say("track.roll" if is_dice else "track.at_random", track=target)
+    key = "track.roll" if is_dice(v, line.target) else "track.at_random"
+    return v.say(key, track=nouns.phrase(v, line.target))
 
 
 def eliminate(v: Voice, line: st.Eliminate) -> str:

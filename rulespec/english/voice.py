@@ -8,12 +8,12 @@ from collections.abc import Iterator, Mapping
 import attrs
 
 from rulespec.english import grammar, lexicon, marks
-from rulespec.english.names import Names
+from rulespec.english.names import Names, bare
 from rulespec.english.parts import Phrase, is_adjective, short
 from rulespec.english.phrasebook import Phrasebook
 from rulespec.english.placement import Placement
 from rulespec_compiler.model import types
-from rulespec_compiler.model.expressions import Expr, Local, Variable
+from rulespec_compiler.model.expressions import Constant, Expr, Local, Variable
 from rulespec_compiler.model.rules import Rules
 from rulespec_compiler.model.world import Named
 
@@ -111,9 +111,19 @@ class Voice:
             return self.names.kind(variable.kind)
         return self.noun_for(variable.type)
 
+    def letter(self, variable: Variable) -> str | None:
+        """ "N", for a number whose name is no noun, or that a phrase counts things with."""
+        if not isinstance(variable.type, types.Number) or variable.type.kind:
+            return None
+        if len(variable.name) == 1:
+            return variable.name.upper()
+        return "N" if variable in self.survey.figures else None
+
     def own_name(self, variable: Variable) -> str | None:
         """What the author calls it, unless that is just the word for its kind."""
         name, noun = grammar.words(variable.name), self.noun_of(variable)
+        if letter := self.letter(variable):
+            return f"{self.say('noun.number')} {letter}"
         if variable in self.survey.pairs:
             return f"{self.survey.pairs[variable]} {noun}"
         if variable.kind or name in (noun, self.names.plural(noun), "card", "cards"):
@@ -132,13 +142,25 @@ class Voice:
         noun = self.names.plural(noun) if isinstance(variable.type, types.Many) else noun
         return f"{noun} {name}" if name in lexicon.AFTER_A_NOUN else f"{name} {noun}"
 
+    def is_single(self, variable: Variable) -> bool:
+        """Whether it is a choice of several whose count is 1."""
+        choice = self.survey.choices.get(variable)
+        count = choice and choice.count and bare(choice.count)
+        if isinstance(count, Local) and count.variable in self.stands_for:
+            count = bare(self.stands_for[count.variable])
+        return isinstance(count, Constant) and count.value == 1
+
     def that(self, variable: Variable) -> Phrase:
         """A later mention: "that lure", "those tiles", "the rival"."""
+        if letter := self.letter(variable):
+            return Phrase(letter)
         noun, own = self.noun_of(variable), self.own_name(variable)
         if own:
             phrase = short(self.say("mention.the", noun=own), grammar.is_plural(own))
             return attrs.evolve(phrase, held=(None, own)) if phrase.plural else phrase
-        if isinstance(variable.type, types.Many | types.Amount):
+        if self.is_single(variable) and self.survey.choices[variable].how_many == "up to":
+            return Phrase(self.say("mention.if_any", noun=noun))
+        if isinstance(variable.type, types.Many | types.Amount) and not self.is_single(variable):
             return Phrase(self.say("mention.those", nouns=self.names.plural(noun)), plural=True)
         return short(self.say("mention.that", noun=noun))
 

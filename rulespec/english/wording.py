@@ -145,6 +145,15 @@ class English:
         """The author's prose and rulings."""
         return drafts.aside_blocks(flow.asides(self._voice, notes))
 
+    def goal(self) -> tuple[Block, ...]:
+        """The header's prose, with a warning if a variant has since changed how the game is won."""
+        said = self.notes(self.rules.notes)
+        base = self.rules.span.source
+        is_told = any(one.span.source is base for one in text.sentences(said))
+        if not (is_told and self._survey.is_won_otherwise()):
+            return said
+        return (*said, text.Paragraph((drafts.sentence(self._voice.say("win.changed")),)))
+
     def component(self, kind: Kind) -> Sentence | None:
         """Its line in the list of what the box holds."""
         return components.in_the_box(self._voice, kind)

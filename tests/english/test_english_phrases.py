@@ -15,9 +15,7 @@ def said_with(folder, phrases):
 
 def test_a_phrase_and_a_plural_can_be_replaced(tmp_path):
     phrases = '[move]\nshuffle = "mix {{ place|possessive }} cards"\n[plurals]\ncard = "cardz"\n'
-    assert said_with(tmp_path, phrases) == (
-        "Mix the deck's cards. Deal 2 cardz from the deck to your hand."
-    )
+    assert said_with(tmp_path, phrases) == ("Mix the deck's cards. Draw 2 cardz from the deck.")
 
 
 def test_a_phrase_can_ask_its_parts_for_their_number(tmp_path):

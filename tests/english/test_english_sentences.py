@@ -179,7 +179,7 @@ def test_a_cell_is_not_confused_with_what_lies_on_it():
 def test_a_number_that_depends_on_the_players_is_given_for_all_of_them():
     more = "table hand_size(players):\n  2: 3\n  3: 1\n"
     said = acted("deal hand_size(players) from deck to your.hand", more)
-    assert said == "Deal 3 cards (1 with 3 players) from the deck to your hand."
+    assert said == "Draw 3 cards (1 with 3 players) from the deck."
 
 
 def test_a_written_phrase_agrees_with_its_subject_and_is_still_defined():
@@ -196,7 +196,7 @@ def test_an_action_that_is_the_whole_turn_is_told_there_with_its_name_in_bold():
     text = TABLE.replace("    must act\n" * 2, "    must draw_a_card\n")
     wording = english(text + "action draw_a_card:\n  deal 1 from deck to your.hand\n")
     play = passage(wording, "play")
-    assert str(play).endswith("you must draw a card: deal 1 card from the deck to your hand.")
+    assert str(play).endswith("you must draw a card: draw 1 card from the deck.")
     runs = [run for sentence in sentences(play.blocks) for run in sentence.runs]
     assert [run.text for run in runs if run.style == "term"] == ["draw a card"]
     assert not wording.is_printed(wording.rules.routines["draw_a_card"])

@@ -1,0 +1,137 @@
+"""Rules as a newcomer writes them, with no phrase to help, still read as English."""
+
+import pytest
+
+from english.wordings import TABLE, acted, checked, english, passage, printed
+from rulespec.english.text import plain
+from rulespec.english.wording import English
+from rulespec_compiler.semantics import check
+from rulespec_compiler.variants import assemble
+
+MORE = """\
+kind Space: quay, reef, cove
+card Role: 4 guard, king
+card Bun:
+  suit: Suit
+piece Boat: 2 for each player
+place space.boats: Boat
+place player.discard: Card or Role
+track red_die: 1 to 6
+track blue_die: 1 to 6
+track player.traitor: yes or no = no
+track player.money: number = 0
+table space.coins:
+  quay: 1
+  reef: 2
+  cove: 3
+define player.all_cards = player.hand + player.discard
+rule draw(n: 0 to 9):
+  deal up to n from deck to your.hand
+rule gain(count: 0 to 9):
+  written "gain {count} extra coins"
+  move count from pot to your.coins
+rule others_discard(n: 0 to 9):
+  add n to target
+rule land(space):
+  shuffle deck
+"""
+TWICE = "\ndo draw(2)\ndo others_discard(2)\ndo land(cove)"
+"""A rule that is called only once is spelled out there."""
+
+
+@pytest.mark.parametrize(
+    ("lines", "words"),
+    [
+        ("do draw(5)" + TWICE, "Draw 5."),
+        ("do gain(1)\ndo gain(2)", "Gain 1 extra coin. Gain 2 extra coins."),
+        ("do others_discard(1)" + TWICE, "Follow the steps under “Others discard” (N is 1)."),
+        ("do land(reef)" + TWICE, "Land on reef."),
+        (
+            "choose up to 1 card in your.hand\nmove card to deck",
+            "Choose up to 1 card in your hand. Put that card (if any) on top of the deck.",
+        ),
+        ("move 3 guard to your.discard", "Put 3 guards from the box in your discard pile."),
+        ("move [guard, king] to your.discard", "Put a guard and the king in your discard pile."),
+        ("roll red_die\nroll blue_die", "Roll the red die and the blue die."),
+        ("shuffle deck, if you.traitor", "If you are a traitor,"),
+        ("set target to count(each player where not player.traitor)", "who are not traitors"),
+        ("set target to count(your.all_cards)", "the number of cards you have"),
+        ("move random(your.hand) to deck", "Put a random card in your hand on top of the deck."),
+        (
+            "choose space\nmove space.coins from pot to your.coins, as far as possible",
+            "as many coins as that space shows (or as many as there are).",
+        ),
+        (
+            "move pot / 2 from pot to your.coins, rounded down",
+            "half as many coins as there are in the pot, rounded down.",
+        ),
+        (
+            "choose rival in others where count(rival.coins) > count(your.coins)\n"
+            "ask rival to choose card in rival.hand\nmove card to deck",
+            "who has more coins than you have (the rival). The rival chooses a card in their hand.",
+        ),
+        (
+            "shuffle deck, if any(boat.owner is you for each boat in reef.boats)",
+            "If you have a boat on reef,",
+        ),
+        (
+            "shuffle deck, if not any(boat.owner is you for each boat in reef.boats)",
+            "If you have no boat on reef,",
+        ),
+        (
+            "shuffle deck, if count(each boat in cove.boats where boat.owner is leader) is 2",
+            "If the leader has exactly 2 boats on cove,",
+        ),
+        (
+            "case out, if you.is_asleep:\n  set you.is_asleep to no\notherwise:\n  shuffle deck",
+            "If you are asleep, all that happens is that you are no longer asleep.",
+        ),
+        (
+            "take turns, until deck is empty, at most 8 times:\n  shuffle deck",
+            "until the deck is empty, but for no more than 8 goes in all.",
+        ),
+        (
+            "choose space\nset target to space.ahead(2).number",
+            "the position of the space 2 steps ahead of that space (stopping at the last)",
+        ),
+    ],
+)
+def test_lines(lines, words):
+    assert words in acted(lines, MORE)
+
+
+def test_a_number_with_no_name_goes_by_a_letter():
+    wording = english(TABLE + MORE + "action act:\n  do gain(1)" + 2 * TWICE.replace("\n", "\n  "))
+    draw, gain = passage(wording, "draw"), passage(wording, "gain")
+    assert draw.title == "Draw N"
+    assert str(draw) == "Draw N cards from the deck (fewer only if they run out)."
+    assert (gain.title, str(gain)) == ("Gain N extra coins", "Take N coins from the pot.")
+    assert wording.names.routine(wording.rules.routines["gain"], ["1"]) == "gain 1 extra coin"
+
+
+def test_a_number_with_no_range_is_given_none():
+    assert "9,223" not in printed(checked(TABLE + MORE + "action act:\n  add 1 to your.money\n"))
+
+
+def test_the_end_of_play_is_told_by_its_limits():
+    text = TABLE.replace("once each", "until deck is empty, at most 80 times")
+    assert (
+        "The game ends if the deck is empty when a turn is about to start, or after 80 turns."
+        in printed(checked(text + "action act:\n  shuffle deck\n"))
+    )
+
+
+@pytest.mark.parametrize(
+    ("change", "is_warned"),
+    [("set player.total to player.wins + 1", True), ("add to act:\n    shuffle deck", False)],
+)
+def test_a_goal_that_a_variant_may_have_outdated_says_so(tmp_path, change, is_warned):
+    base = TABLE.replace("2 to 3\n", "2 to 3\n  > Win most.\n").replace(
+        "highest player.wins", "highest player.total"
+    )
+    more = "define player.total = player.wins\naction act:\n  shuffle deck\n"
+    (tmp_path / "game.rules").write_text(base + more)
+    (tmp_path / "other.rules").write_text(f'variant "Other" of "game.rules":\n  {change}\n')
+    goal = plain(English(check(assemble(tmp_path / "other.rules").file)).goal())
+    assert goal.startswith("Win most.")
+    assert ("go by the rules" in goal) == is_warned
