@@ -10,20 +10,13 @@ from pathlib import Path
 
 from rulespec_compiler.decoding import decode
 from rulespec_compiler.diagnostics import RulesError, Source, Span, error
+from rulespec_compiler.disk import is_inside
 
 MOST_BYTES = 256 << 10
 
 
 def line_of(source: Source, number: int) -> Span:
     return Span(source, number, 1, number, len(source.line(number)) + 1)
-
-
-def is_inside(path: Path, folder: Path) -> bool:
-    """Once every link is followed."""
-    try:
-        return Path(os.path.realpath(path)).is_relative_to(os.path.realpath(folder))
-    except (OSError, ValueError):
-        return False
 
 
 def refuse_escape(path: Path, folder: Path, code: str) -> None:

@@ -7,6 +7,10 @@ from __future__ import annotations
 
 import codecs
 import re
+import unicodedata
+from collections.abc import Iterator
+
+_PIECE = 200
 
 # UTF-32 comes first, because its little-endian mark starts with UTF-16's.
 _MARKS = (
@@ -26,6 +30,29 @@ def decode(data: bytes) -> str:
 def plain_lines(text: str) -> str:
     """Drops a byte order mark, and makes every line end in a line feed."""
     return re.sub(r"\r\n?", "\n", text.lstrip("\ufeff"))
+
+
+def composed(text: str) -> str:
+    """One spelling for each accented letter."""
+    if text.isascii():
+        return text
+    # Sorting a pile of accents takes quadratic time, so a long run is composed in pieces.
+    return "".join(unicodedata.normalize("NFC", piece) for piece in _pieces(text))
+
+
+def _pieces(text: str) -> Iterator[str]:
+    start = 0
+    while start < len(text):
+        end = start + _PIECE
+        while end < min(len(text), start + 2 * _PIECE) and _may_join(text[end]):
+            end += 1
+        yield text[start:end]
+        start = end
+
+
+def _may_join(character: str) -> bool:
+    """Accents join the letter before them, and so do the later parts of a Korean syllable."""
+    return unicodedata.category(character)[0] == "M" or "\u1160" <= character <= "\u11ff"
 
 
 def _characters(data: bytes) -> str:

@@ -4,9 +4,17 @@ from __future__ import annotations
 
 import difflib
 import enum
+import functools
+import heapq
 from collections.abc import Iterable
 
 import attrs
+
+MOST_PROBLEMS = 200
+"""Each stage stops after so many mistakes."""
+
+_MANY_NAMES = 300
+_LONGEST_GUESS = 200
 
 
 @attrs.frozen(eq=False)
@@ -16,9 +24,12 @@ class Source:
     path: str
     text: str = attrs.field(repr=False)
 
+    @functools.cached_property
+    def lines(self) -> list[str]:
+        return self.text.split("\n")
+
     def line(self, number: int) -> str:
-        lines = self.text.split("\n")
-        return lines[number - 1] if 0 < number <= len(lines) else ""
+        return self.lines[number - 1] if 0 < number <= len(self.lines) else ""
 
 
 @attrs.frozen
@@ -37,7 +48,7 @@ class Span:
     @property
     def text(self) -> str:
         """The words that the span covers, on one line."""
-        lines = self.source.text.split("\n")[self.line - 1 : self.end_line]
+        lines = self.source.lines[self.line - 1 : self.end_line]
         if not lines:
             return ""
         lines[-1] = lines[-1][: self.end_column - 1]
@@ -96,10 +107,29 @@ def error(code: str, span: Span, message: str, fix: str, label: str = "") -> Rul
     return RulesError(Diagnostic(code, span, message, fix, label))
 
 
+def gave_up(last: Diagnostic) -> Diagnostic:
+    """Follows the last of `MOST_PROBLEMS` mistakes."""
+    message = f"Reading stopped after {MOST_PROBLEMS} mistakes."
+    fix = "Check that this is the right file, or mend those mistakes first."
+    return Diagnostic("too-large", last.span, message, fix)
+
+
+def shortened(text: str, most: int = 40) -> str:
+    """A user's words, fit to be quoted in a message."""
+    return text if len(text) <= most else text[: most - 3] + "..."
+
+
 def nearest(name: str, known: Iterable[str]) -> str | None:
     """The known name that a misspelt one most resembles, if any is close."""
-    folded = {other.casefold(): other for other in sorted(known) if other != name}
-    matches = difflib.get_close_matches(name.casefold(), folded, n=1, cutoff=0.6)
+    word = name.casefold()[:_LONGEST_GUESS]
+    folded = {other.casefold()[:_LONGEST_GUESS]: other for other in sorted(known) if other != name}
+    close: Iterable[str] = folded
+    if len(folded) > _MANY_NAMES:
+        pairs = {word[at : at + 2] for at in range(len(word))}
+        close = heapq.nlargest(
+            _MANY_NAMES // 10, folded, lambda other: sum(map(other.__contains__, pairs))
+        )
+    matches = difflib.get_close_matches(word, close, n=1, cutoff=0.6)
     return folded[matches[0]] if matches else None
 
 

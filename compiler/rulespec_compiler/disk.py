@@ -55,6 +55,21 @@ def read(path: Path, most: int) -> bytes:
     return data
 
 
+def real(path: Path) -> Path:
+    """With every link followed. Unlike `Path.resolve`, it survives links that go round."""
+    return Path(os.path.realpath(path)) if "\0" not in str(path) else path
+
+
+def is_inside(path: Path, folder: Path) -> bool:
+    return "\0" not in str(path) and real(path).is_relative_to(real(folder))
+
+
+def beside(file: Path, name: str) -> Path | None:
+    """The path for a name in a file. None for a network share, which even a look would contact."""
+    name = name.replace("\\", "/")
+    return None if name.startswith("//") or "\0" in name else file.parent / name
+
+
 def _note(path: Path, most: int | None, seen: bool | bytes) -> None:
     if (looks := _looks.get(None)) is not None and "\0" not in str(path):
         real = os.path.realpath(path), os.path.realpath(path.parent)

@@ -120,7 +120,7 @@ def _rows(entries: list[Entry], depth: int, spacing: _Spacing) -> Iterator[tuple
 def _with_comments(rows: dict[int, _Row], file: n.File) -> dict[int, _Row]:
     """A comment alone on a row lines up with the row below, unless it closes the block above."""
     comments = {comment.span.line: comment for comment in file.comments}
-    texts = file.source.text.split("\n")
+    texts = file.source.lines
     below: dict[int, _Row] = {}
     following = _Row(0, "", 0)
     for number in sorted({*rows, *comments}, reverse=True):

@@ -14,7 +14,6 @@ from pathlib import Path
 import attrs
 
 from rulespec.book.edition import Edition
-from rulespec.own_files import is_inside
 from rulespec_compiler import disk
 from rulespec_compiler.diagnostics import Diagnostic, RulesError, Span, suggest
 from rulespec_compiler.model.world import Kind
@@ -61,7 +60,7 @@ def pictures(edition: Edition, kind: Kind) -> dict[int, Artwork]:
             cell = next((row[name] for name in COLUMNS if name in row and row[name].text), None)
             lines = {other.span.line for other in row.values()}
             if cell and (ids := [thing.id for thing in own if thing.span.line in lines]):
-                picture = _read(cell, Path(path).parent, _home(edition, Path(path)))
+                picture = _read(cell, Path(path), _home(edition, Path(path)))
                 if isinstance(picture, Diagnostic):
                     problems.append(picture)
                 else:
@@ -78,16 +77,16 @@ def _home(edition: Edition, sheet: Path) -> Path:
 
 
 def _beside(path: Path, home: Path) -> list[Path]:
-    is_folder = os.path.isdir(path.parent) and is_inside(path.parent, home)
+    is_folder = os.path.isdir(path.parent) and disk.is_inside(path.parent, home)
     return list(path.parent.glob("*.*")) if is_folder else []
 
 
-def _read(cell: Cell, beside: Path, home: Path) -> Artwork | Diagnostic:
+def _read(cell: Cell, sheet: Path, home: Path) -> Artwork | Diagnostic:
     def mistake(message: str, fix: str) -> Diagnostic:
         return Diagnostic("bad-picture", cell.span, message, fix)
 
-    path = beside / cell.text.replace("\\", "/")
-    if not is_inside(path, home):
+    path = disk.beside(sheet, cell.text)
+    if not path or not disk.is_inside(path, home):
         fix = "Copy it into that folder, and give its name from there."
         return mistake(f"The picture `{cell.text}` lies outside the game's folder.", fix)
     try:

@@ -78,6 +78,8 @@ def fmt(
 
 
 def _files(given: str) -> list[Path]:
+    """A link that leads out of a folder is not followed."""
+    from rulespec_compiler import disk
     from rulespec_compiler.diagnostics import UsageError
 
     path = Path(given)
@@ -91,6 +93,7 @@ def _files(given: str) -> list[Path]:
         one
         for one in sorted(path.rglob("*.rules"))
         if one.is_file() and not any(part.startswith(".") for part in one.relative_to(path).parts)
+        if disk.is_inside(one, path)
     ]
     if not found:
         raise UsageError(f"The folder `{given}` has no .rules files.")

@@ -20,6 +20,7 @@ from rulespec import files
 from rulespec.engine.history import RecordStep
 from rulespec.engine.moves import IllegalMove
 from rulespec.engine.state import Engine, State
+from rulespec_compiler.decoding import decode, plain_lines
 from rulespec_compiler.diagnostics import (
     NOWHERE,
     Diagnostic,
@@ -29,9 +30,11 @@ from rulespec_compiler.diagnostics import (
     Span,
     UsageError,
     error,
+    shortened,
 )
 
 VERSION = 1
+MOST_BYTES = 32_000_000
 _DAMAGED = "Use a record as rulespec saved it, or undo the edit that was made to this one."
 
 
@@ -39,7 +42,7 @@ _DAMAGED = "Use a record as rulespec saved it, or undo the edit that was made to
 class Record:
     """`game`, `variants` and `settings` are as the user gave them. `sources` is their hash.
 
-    `spans` are those of the steps in the file that it was read from.
+    `offsets` say where the steps are in the `source` that it was read from.
     """
 
     game: str
@@ -49,7 +52,11 @@ class Record:
     seed: int
     sources: str
     steps: Sequence[RecordStep] = attrs.field(eq=list)
-    spans: tuple[Span, ...] = attrs.field(default=(), eq=False, repr=False)
+    source: Source = attrs.field(default=NOWHERE.source, eq=False, repr=False)
+    offsets: Sequence[int] = attrs.field(default=(), eq=False, repr=False)
+
+    def span(self, step: int) -> Span:
+        return _span(self.source, self.offsets[step]) if step < len(self.offsets) else NOWHERE
 
 
 class ReplayError(RulesError):
@@ -81,10 +88,15 @@ def save(record: Record, path: str | os.PathLike[str]) -> None:
 
 def read(path: str | os.PathLike[str]) -> Record:
     try:
-        data = Path(path).read_bytes()
+        with open(path, "rb") as file:
+            data = file.read(MOST_BYTES + 1)
     except OSError as problem:
         raise UsageError(f"The record {path} cannot be read: {problem.strerror}.") from None
-    return loads(data.decode(json.detect_encoding(data), errors="replace"), str(path))
+    if len(data) > MOST_BYTES:
+        whole = Span(Source(str(path), ""), 0, 0, 0, 0)
+        message = f"This file is larger than {MOST_BYTES // 10**6} MB, which no record is."
+        raise error("too-large", whole, message, "Check that it is the right file.")
+    return loads(decode(data), str(path))
 
 
 def _is_whole(value: object) -> bool:
@@ -117,7 +129,7 @@ def _is_step(step: Any) -> bool:
 
 
 def loads(text: str, path: str = "record") -> Record:
-    source = Source(path, text := text.replace("\r\n", "\n"))
+    source = Source(path, text := plain_lines(text))
 
     def damaged(at: int, what: str) -> RulesError:
         return error("bad-record", _span(source, at), f"This record is damaged: {what}.", _DAMAGED)
@@ -147,13 +159,12 @@ def loads(text: str, path: str = "record") -> Record:
             raise damaged(0, f"it has no `{name}`")
         if not is_right(data[name]):
             raise damaged(starts[name], f"`{name}` should be {what}")
-    spans, line, before = [], 1, 0
+    offsets = []
     for number, (step, at) in enumerate(_parts(text, starts["steps"]), 1):
         if not _is_step(step):
             raise damaged(at, f"step {number} is neither a move nor an outcome of chance")
-        line, before = line + text.count("\n", before, at), at
-        spans.append(_span(source, at, line))
-    return Record(**{name: data[name] for name in _HEADER}, spans=tuple(spans))
+        offsets.append(at)
+    return Record(**{name: data[name] for name in _HEADER}, source=source, offsets=offsets)
 
 
 _BETWEEN = re.compile(r"[\s,:]*")
@@ -167,10 +178,10 @@ def _parts(text: str, opening: int) -> Iterator[tuple[Any, int]]:
         yield value, gap.end()
 
 
-def _span(source: Source, at: int, line: int | None = None) -> Span:
+def _span(source: Source, at: int) -> Span:
     """From an offset to the end of its line."""
     text = source.text
-    line = line or text.count("\n", 0, at) + 1
+    line = text.count("\n", 0, at) + 1
     start, end = text.rfind("\n", 0, at), text.find("\n", at)
     return Span(source, line, at - start, line, max(len(text) if end < 0 else end, at + 1) - start)
 
@@ -214,11 +225,11 @@ def _misfit(state: State, record: Record, index: int, refusal: IllegalMove) -> R
     else:
         values = ", ".join(map(str, step["values"].values()))
         what = f"player {step['player'] + 1} plays {step['action']}" + f"({values})" * bool(values)
-    reason = refusal.reason
+    what, reason = shortened(what, 120), refusal.reason
     problem = ReplayError(
         Diagnostic(
             "record-does-not-fit",
-            record.spans[index] if index < len(record.spans) else NOWHERE,
+            record.span(index),
             f"Step {index + 1} of the record, where {what}, does not fit the rules. {refusal}",
             "Replay it with the rules that it was played by, or cut the record before this step.",
             related=(Related(reason.span, "this refuses it"),) if reason else (),

@@ -39,7 +39,7 @@ def _in_the_library(span: Span) -> bool:
 
 def _rules_under(span: Span) -> Iterator[int]:
     """The numbers of the lines that are indented under a declaration and are no notes."""
-    first, *rest = span.source.text.split("\n")[span.line - 1 :]
+    first, *rest = span.source.lines[span.line - 1 :]
     depth = len(first) - len(first.lstrip())
     for number, text in enumerate(rest, span.line + 1):
         if text[: depth + 1].strip():

@@ -69,7 +69,7 @@ class Playing:
         if path is None:
             raise UsageError(f"There is no record `{name}` in the game's folder.")
         record, recipe = records.read(path), self.project.recipe
-        main, *variants = (real(saves.named(one, path)) for one in (record.game, *record.variants))
+        main, *variants = map(real, saves.files_of(record, path))
         played = attrs.evolve(recipe, main=main, variants=tuple(variants))
         game = played.base().game(record.players, record.settings)
         return self._lay(openings.of_record(game, record, name))

@@ -1,76 +1,60 @@
 """A file that asks for far more than any real game is refused, at a line and with a fix."""
 
+import json
+
 import pytest
 
-from support import mistakes
-
-OPENING = """\
-game "Absurd":
-  players 2
-track n: number = 0
-action tick:
-  add 1 to n
-winner:
-  highest n
-"""
-PLAY = "play:\n  add 1 to n\n"
-ASK = "play:\n  take turns, at most 1 times:\n    "
+from limits.absurd import ASK, CASES, FOR_EVER, OPENING, pairs
+from rulespec import cli, load
+from rulespec.engine import PlayFault
 
 
-def doubling(first, step, levels=28):
-    return first + "".join(step.format(this=level + 1, last=level) for level in range(levels))
+def findings(capsys, *arguments):
+    assert cli.run([*map(str, arguments), "--json"]) == 1
+    return json.loads(capsys.readouterr().out)["findings"]
 
 
-TWICE = "define d{this} = max(d{last}, d{last})\n"
-CASES = {
-    "brackets": (PLAY + "define z = " + "(" * 50_000 + "1" + ")" * 50_000, "too-large"),
-    "sum": (PLAY + "define z = " + "+".join("1" * 200_000), "too-large"),
-    "digits": (PLAY + "define z = " + "9" * 9_000, "too-large"),
-    "copies": (PLAY + "card Card: 1000000000 ace", "too-large"),
-    "combinations": (PLAY + "card Card:\n  x: 1 to 999999\n  y: 1 to 999999", "too-large"),
-    "moves": (ASK + "choose k in 1 to 1000000000", "too-large"),
-    "subsets": ("card Card:\n  rank: 1 to 60\n" + ASK + "choose some cards", "too-large"),
-    "range": ("play:\n  set n to sum(k for each k in (1 to 1000000000000))", "too-large"),
-    "loops": (
-        "card Card:\n  rank: 1 to 500\nplay:\n  for each a in Card:\n    for each b in Card:\n"
-        "      for each c in Card:\n        add 1 to n",
-        "endless-loop",
-    ),
-    "slow setting": (
-        PLAY + "setting z: number = sum(1 for each a in (1 to 9000) for each b in (1 to 9000))",
-        "not-fixed",
-    ),
-    "doubling values": (
-        doubling("define d0 = n + 1\n", TWICE) + "play:\n  set n to d28",
-        "too-much-work",
-    ),
-    "chain": (
-        doubling("define d0 = n\n", "define d{this} = d{last} + 1\n", 500) + PLAY,
-        "too-large",
-    ),
-    "doubling rules": (
-        doubling("rule r0:\n  add 1 to n\n", "rule r{this}:\n  do r{last}\n  do r{last}\n") + PLAY,
-        "too-large",
-    ),
-    "doubling menus": (
-        doubling("menu m0:\n  offer tick\n", "menu m{this}:\n  offer m{last}\n  offer m{last}\n")
-        + PLAY,
-        "too-large",
-    ),
-    "cases": (
-        doubling("define z:\n", "  case c{this}, if n is {this}: 1\n", 500) + PLAY,
-        "too-large",
-    ),
-    "position": (
-        PLAY + "card Card:\n  rank: 1 to 1500\nplace card.under: Card, in order",
-        "too-large",
-    ),
-}
+def cases(in_play):
+    marks = {True: [pytest.mark.slow], False: []}
+    chosen = ((name, case) for name, case in CASES.items() if case.in_play or not in_play)
+    return [pytest.param(case, id=name, marks=marks[case.slow or in_play]) for name, case in chosen]
 
 
-@pytest.mark.parametrize("name", CASES)
-def test_refused(name, tmp_path):
-    text, code = CASES[name]
-    found = mistakes(OPENING + text + "\n", tmp_path / "game.rules")
-    assert [one.code for one in found] == [code]
-    assert found[0].span.line and found[0].fix
+@pytest.mark.parametrize("case", cases(in_play=False))
+def test_play_refuses(case, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    file = case.write(tmp_path)
+    found, *_ = findings(capsys, "replay" if file.suffix == ".json" else "play", file)
+    assert found["code"] == case.code
+    assert found["fix"] and len(found["message"]) < 300
+
+
+@pytest.mark.parametrize("engine", ["interpreter", "native"])
+@pytest.mark.parametrize("case", cases(in_play=True))
+def test_check_finds_it_on_either_engine(case, engine, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    found = findings(capsys, "check", case.write(tmp_path), "--engine", engine)
+    (error,) = (one for one in found if one["severity"] == "error")
+    assert (error["code"], error["line"] > 0) == (case.code, True)
+    assert [one["code"] for one in findings(capsys, "replay", error["record"])] == [case.code]
+
+
+def start(text, tmp_path, engine):
+    (tmp_path / "game.rules").write_text(OPENING + text + "\n")
+    return load(tmp_path, engine=engine).start(1)
+
+
+@pytest.mark.parametrize("engine", ["interpreter", "native"])
+def test_an_endless_loop_of_heavy_passes_is_cut_short(engine, tmp_path):
+    with pytest.raises(PlayFault) as raised:
+        start(f"{FOR_EVER}set n to {pairs(900)}", tmp_path, engine)
+    (found,) = raised.value.diagnostics
+    assert (found.code, found.span.line) == ("too-much-work", 8)
+
+
+@pytest.mark.parametrize("engine", ["interpreter", "native"])
+def test_only_the_work_that_is_done_counts(engine, tmp_path):
+    """The types allow 10**12 passes, and there are 100."""
+    loops = " ".join(f"for each {name} in (1 to size)" for name in "ab")
+    text = f"track size: 0 to 999_999 = 10\n{ASK}set n to sum(a * b {loops})"
+    assert start(text, tmp_path, engine).scores == [55 * 55] * 2

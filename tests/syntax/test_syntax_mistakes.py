@@ -53,7 +53,6 @@ STATEMENTS = [
     ("set x to " + "9" * 5000, "too-large", "9" * 5000, "too large"),
     ("set x to " + "(" * 900 + "1" + ")" * 900, "too-large", "(", "100 steps"),
     ("set x to " + "1 + " * 900 + "1", "too-large", "1", "100 steps"),
-    ("set x to [" + "1, " * 11_000 + "]", "too-large", "set", "spreadsheet"),
 ]
 DECLARATIONS = [
     ('gme "x":\n  players 2 to 3', "unknown-keyword", "gme", "Did you mean `game`?"),

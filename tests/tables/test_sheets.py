@@ -2,7 +2,7 @@
 
 import pytest
 
-from rulespec_compiler.diagnostics import NOWHERE, RulesError
+from rulespec_compiler.diagnostics import NOWHERE, RulesError, Source, Span
 from rulespec_compiler.tables import (
     Cell,
     name_of,
@@ -103,7 +103,8 @@ def test_a_broken_sheet_is_refused(read, data, code, words):
 
 def test_a_missing_sheet_gets_the_nearest_file(read, tmp_path):
     read(PLAIN)
-    assert "`cats.csv`" in refusal(read_sheet, tmp_path / "cat.csv", [], NOWHERE).fix
+    at = Span(Source(str(tmp_path / "game.rules"), ""), 1, 1, 1, 1)
+    assert "`cats.csv`" in refusal(read_sheet, tmp_path / "cat.csv", [], at).fix
 
 
 def test_a_sheet_is_read_again_only_when_it_changes(read):

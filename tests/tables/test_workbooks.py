@@ -13,7 +13,7 @@ from openpyxl.xml.constants import REL_NS
 
 import rulespec
 from rulespec import catalog, saves
-from rulespec_compiler.diagnostics import NOWHERE, RulesError
+from rulespec_compiler.diagnostics import RulesError, Source, Span
 from rulespec_compiler.tables import read_sheet, whole_number, yes_or_no
 
 SHEET = "xl/worksheets/sheet1.xml"
@@ -49,7 +49,8 @@ def file(tmp_path):
 
 
 def rows(path, tab=""):
-    return read_sheet(path.with_name(path.name + tab), ["name", "paw_number"], NOWHERE).rows
+    at = Span(Source(str(path.with_name("game.rules")), ""), 1, 1, 1, 1)
+    return read_sheet(path.with_name(path.name + tab), ["name", "paw_number"], at).rows
 
 
 def texts(path, tab=""):

@@ -12,7 +12,7 @@ from typing import Any, Literal, NoReturn
 
 import attrs
 
-from rulespec_compiler.diagnostics import Diagnostic, Related, RulesError, Span
+from rulespec_compiler.diagnostics import MOST_PROBLEMS, Diagnostic, Related, RulesError, Span
 from rulespec_compiler.model import constants, rules, types
 from rulespec_compiler.model import expressions as e
 from rulespec_compiler.model.rules import Event, Routine, Waive
@@ -24,6 +24,10 @@ _DEEPEST_NEED = 30
 
 class Abandoned(Exception):
     """Unwinds from a mistake that has been reported."""
+
+
+class GivenUp(Exception):
+    """Unwinds all the way, after too many mistakes."""
 
 
 Value = rules.Readable | rules.Ranking | Grid
@@ -49,6 +53,8 @@ class Context:
     rules: rules.Rules
     overrides: Mapping[str, object]
     problems: list[Diagnostic] = attrs.Factory(list)
+    mistakes: int = 0
+    """How many have been found, here and in `faults_in`."""
     unspeakable: set[str] = attrs.Factory(set)
     """Names on lines that are at fault already."""
     values: dict[str, Entry] = attrs.Factory(dict)
@@ -89,6 +95,7 @@ class Context:
 
     def report(self, code: str, span: Span, message: str, fix: str, *related: Related) -> None:
         self.problems.append(Diagnostic(code, span, message, fix, related=related))
+        self.mistakes += 1
 
     def fail(self, code: str, span: Span, message: str, fix: str, *related: Related) -> NoReturn:
         self.report(code, span, message, fix, *related)
@@ -115,9 +122,12 @@ class Context:
             yield
         except RulesError as error:
             self.problems.extend(error.diagnostics)
+            self.mistakes += 1
             self.unspeakable.update(names)
         except Abandoned:
             self.unspeakable.update(names)
+        if self.mistakes >= MOST_PROBLEMS:
+            raise GivenUp
 
     def declare(self, entry: Entry) -> Entry:
         if entry.subject is None:

@@ -109,22 +109,24 @@ def _field(plan: Plan, field: n.Field, index: int, scope: Scope) -> rules.Table:
     known = len(context.problems)
     written = None if is_effect else field.default
     default = expressions.fixed(written, type_, scope) if written else None
-    for member, (key, group) in itertools.product(plan.members, groups):
-        with context.apart():
-            if written and _is_blank(member, group):
-                value, span = default, written.span
-            else:
-                wanted = None if is_effect else type_
-                value, span = _field_value(member, index, group, wanted, scope)
-            for id_ in member.ids:
-                _put(table, (id_, *key), value, span)
+    try:
+        for member, (key, group) in itertools.product(plan.members, groups):
+            with context.apart():
+                if written and _is_blank(member, group):
+                    value, span = default, written.span
+                else:
+                    wanted = None if is_effect else type_
+                    value, span = _field_value(member, index, group, wanted, scope)
+                for id_ in member.ids:
+                    _put(table, (id_, *key), value, span)
+    finally:
+        context.problems[known:] = cells.gathered(context.problems[known:])
     assert plan.line
     for change in plan.line.body:
         if isinstance(change, n.CellChange) and change.field.text == table.name:
             with context.apart():
                 _change_cell(table, change, plan, is_effect, scope)
     if len(context.problems) > known:
-        context.problems[known:] = cells.gathered(context.problems[known:])
         raise Abandoned
     if is_effect:
         effects = [row.value for row in table.rows.values()]
@@ -307,7 +309,7 @@ def _sheet_rows(made: rules.Table, line: n.Table, name: n.Text, scope: Scope) ->
     keys = inputs[:-1] if len(columns) > 1 else inputs
     groups = _across(inputs[-1], columns, line, scope) if len(columns) > 1 else [((), columns)]
     key_columns = [tables.name_of(key.name) for key in keys]
-    sheet = sheets.read(name, [*key_columns, *columns], scope)
+    (sheet,) = sheets.read([name], [*key_columns, *columns], scope)
     for column in [*key_columns, *columns]:
         sheets.require_column(column, [sheet], line, scope)
     found: list[e.Expr] = []

@@ -5,11 +5,19 @@ Things get their ids first, then places. After that any declaration may name any
 
 from __future__ import annotations
 
+import contextlib
 import functools
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
-from rulespec_compiler.diagnostics import Diagnostic, RulesError, UsageError, suggest
+from rulespec_compiler.diagnostics import (
+    MOST_PROBLEMS,
+    Diagnostic,
+    RulesError,
+    UsageError,
+    gave_up,
+    suggest,
+)
 from rulespec_compiler.model import rules, types
 from rulespec_compiler.model.world import Kind
 from rulespec_compiler.semantics import conversions as to
@@ -28,7 +36,7 @@ from rulespec_compiler.semantics import (
     signatures,
     values,
 )
-from rulespec_compiler.semantics.context import Context, Entry, Scope
+from rulespec_compiler.semantics.context import Context, Entry, GivenUp, Scope
 from rulespec_compiler.syntax import nodes as n
 
 L = TypeVar("L", bound=n.Line)
@@ -70,9 +78,11 @@ def examine(
         if name not in known and not file.problems:
             fix = f"It has: {', '.join(known)}." if known else "It has no settings."
             raise UsageError(f"{game.title} has no setting `{name}`. {suggest(name, known, fix)}")
-    with context.apart():
+    with contextlib.suppress(GivenUp), context.apart():
         _check(game, lines, Scope(context))
     context.problems = _problems(context)
+    if context.mistakes >= MOST_PROBLEMS and context.problems:
+        context.problems.append(gave_up(context.problems[-1]))
     return context
 
 

@@ -85,13 +85,15 @@ def _is_waiting(routine: rules.Routine) -> bool:
 
 def check_bodies(context: Context, first: rules.Routine | None = None) -> None:
     """Checks every body that is due, or only `first`. Those that take places go last."""
+
+    def lateness(routine: rules.Routine) -> tuple[bool, bool]:
+        return _is_waiting(routine), not context.open_places.isdisjoint(routine.parameters)
+
     while context.unchecked:
         if first and (first not in context.unchecked or _is_waiting(first)):
             return
-        routine = first or min(
-            context.unchecked,
-            key=lambda one: (_is_waiting(one), not context.open_places.isdisjoint(one.parameters)),
-        )
+        plain = (one for one in context.unchecked if not any(lateness(one)))
+        routine = first or next(plain, None) or min(context.unchecked, key=lateness)
         del context.unchecked[routine]
         # A rule that is never given a place, such as an unused one of the library, never runs.
         if not _is_waiting(routine):

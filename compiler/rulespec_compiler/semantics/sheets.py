@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 import attrs
@@ -29,17 +29,11 @@ class Row:
     cells: dict[str, tables.Cell]
 
 
-def read(sheet: n.Text, wanted: Iterable[str], scope: Scope) -> tables.Sheet:
-    """Reads a sheet, which must lie in or below the folder of the file that names it."""
-    folder = Path(sheet.span.source.path).parent
-    path = folder / sheet.value.replace("\\", "/")
-    if "\0" in sheet.value or not tables.file_of(path).resolve().is_relative_to(folder.resolve()):
-        message = f"`{sheet.value}` lies outside this file's folder."
-        scope.context.fail("outside-folder", sheet.span, message, "Copy it beside the rules file.")
-    found = tables.read_sheet(path, frozenset(wanted), sheet.span)
-    if found.source not in scope.context.rules.sheets:
-        scope.context.rules.sheets.append(found.source)
-    return found
+def read(names: Iterable[n.Text], wanted: Collection[str], scope: Scope) -> list[tables.Sheet]:
+    sheets = tables.read_named(((name.value, name.span) for name in names), wanted)
+    known = scope.context.rules.sheets
+    known += dict.fromkeys(sheet.source for sheet in sheets if sheet.source not in known)
+    return sheets
 
 
 def columns(line: n.Line, name: str) -> list[str]:
@@ -72,7 +66,7 @@ def rows_of_kind(line: n.Kind, scope: Scope) -> list[Row]:
     context, own = scope.context, variable_name(line.name.text)
     fields = [field for field in line.body if isinstance(field, n.Field)]
     wanted = {column: field for field in fields for column in columns(field, field.name.text)}
-    sheets = [read(sheet, [*wanted, "id", "name", own, *_COPIES], scope) for sheet in line.sheets]
+    sheets = read(line.sheets, [*wanted, "id", "name", own, *_COPIES], scope)
     for field in fields:
         with context.apart(field.name.text):
             for column in columns(field, field.name.text):

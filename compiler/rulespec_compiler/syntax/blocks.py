@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import attrs
 
-from rulespec_compiler.diagnostics import Diagnostic, RulesError, Source, error, nearest
+from rulespec_compiler.diagnostics import MOST_PROBLEMS, Diagnostic, RulesError, Source, nearest
 from rulespec_compiler.syntax import grammar, version
 from rulespec_compiler.syntax import nodes as n
 from rulespec_compiler.syntax.build import build
@@ -15,9 +15,7 @@ from rulespec_compiler.syntax.mistakes import explain, misplaced, run_on
 from rulespec_compiler.syntax.outline import Entry
 from rulespec_compiler.syntax.words import Word, stretch
 
-MAX_WORDS = 20_000
-MAX_PROBLEMS = 200
-MAX_RUN_ON = 20
+_LONGEST_RUN_ON = 20
 
 Families = tuple[str, ...]
 """Start symbols of the grammar, in the order in which they are tried. Notes go anywhere."""
@@ -51,13 +49,6 @@ def families_under(line: n.Node | None) -> Families:
 
 def read_line(words: list[Word], families: Families, source: Source) -> n.Node:
     """Parses words as the first family that fits, or raises RulesError."""
-    if len(words) > MAX_WORDS:
-        raise error(
-            "too-large",
-            stretch(source, words[0], words[0]),
-            f"This line has more than {MAX_WORDS:,} words and signs.",
-            "Put long lists in a spreadsheet.",
-        )
     failures = []
     for family in families:
         result = grammar.parse(words, family)
@@ -77,7 +68,7 @@ class Reader:
     def block(self, entries: list[Entry], families: Families) -> list[n.Line]:
         lines: list[n.Line] = []
         waiting = entries[::-1]
-        while waiting and len(self.problems) < MAX_PROBLEMS:
+        while waiting and len(self.problems) < MOST_PROBLEMS:
             entry = waiting.pop()
             self.lines_read += 1
             if entry.problem:
@@ -142,7 +133,7 @@ class Reader:
         if entry.opens_block or self._fits(entry, families):
             return None
         words = entry.words
-        for count, under in enumerate(entry.under[:MAX_RUN_ON], 1):
+        for count, under in enumerate(entry.under[:_LONGEST_RUN_ON], 1):
             words = words + under.words
             whole = attrs.evolve(entry, words=words, under=under.under + entry.under[count:])
             if self._fits(whole, families):

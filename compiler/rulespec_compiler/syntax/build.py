@@ -13,11 +13,8 @@ import attrs
 from rulespec_compiler.diagnostics import Source, Span, error
 from rulespec_compiler.syntax import nodes as n
 from rulespec_compiler.syntax.grammar import Leaf, ParseTree
+from rulespec_compiler.syntax.limits import DEEPEST_EXPRESSION, LARGEST_NUMBER
 from rulespec_compiler.syntax.words import Word, stretch
-
-# Later stages recurse over expressions, using several of Python's 1,000 frames for each level.
-MAX_DEPTH = 100
-MAX_NUMBER = 2**63 - 1
 
 _VALUES = frozenset({"NAME", "WORD", "INT", "PERCENT", "STRING"})
 
@@ -115,11 +112,11 @@ def _build(tree: ParseTree, source: Source, depth: int) -> tuple[Any, Word, Word
             else:
                 keywords.append(child.word.text)
             continue
-        if depth > MAX_DEPTH:
+        if depth > DEEPEST_EXPRESSION:
             raise error(
                 "too-large",
                 _first_span(child, source),
-                f"This expression is more than {MAX_DEPTH} steps long or deep.",
+                f"This expression is more than {DEEPEST_EXPRESSION} steps long or deep.",
                 "Split it up, and give each part a name with `define`.",
             )
         part, first, last = _build(child, source, depth + 1)
@@ -144,12 +141,12 @@ def _value(word: Word, span: Span) -> n.Expr:
     if word.kind == "STRING":
         return n.Text(word.text[1:-1], span=span)
     digits = word.text.replace("_", "").rstrip("%")
-    if len(digits) > 40 or int(digits) > MAX_NUMBER:
+    if len(digits) > 40 or int(digits) > LARGEST_NUMBER:
         raise error(
             "too-large",
             span,
             "This number is too large.",
-            f"Use a number no larger than {MAX_NUMBER:_}.",
+            f"Use a number no larger than {LARGEST_NUMBER:_}.",
         )
     return (n.Percent if word.kind == "PERCENT" else n.Number)(int(digits), span=span)
 

@@ -30,6 +30,7 @@ _TABLES = cache.Shelf("parser", 10_000_000)
 
 # The longest run of keywords that could turn out to start with a name is `far as possible`.
 _SECOND_THOUGHTS = 3
+_MOST_REREAD = 20_000
 
 
 class Leaf:
@@ -71,7 +72,8 @@ def parse(words: Sequence[Word], start: str) -> ParseTree | Stuck:
             return result
         if furthest is None or len(result.read) > len(furthest.read):
             furthest = result
-        if not doubts or doubts[-1] < len(result.read) - _SECOND_THOUGHTS or len(names) > 50:
+        is_recent = doubts and doubts[-1] >= len(result.read) - _SECOND_THOUGHTS
+        if not is_recent or len(names) > 50 or len(names) * len(words) > _MOST_REREAD:
             return furthest
         names.add(doubts[-1])
 

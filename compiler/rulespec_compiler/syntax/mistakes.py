@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 
 import attrs
 
-from rulespec_compiler.diagnostics import Diagnostic, Source, Span, nearest
+from rulespec_compiler.diagnostics import Diagnostic, Source, Span, nearest, shortened
 from rulespec_compiler.syntax import grammar
 from rulespec_compiler.syntax.grammar import END, Stuck
 from rulespec_compiler.syntax.shapes import FAMILIES, HABITS, MODIFIERS, SIGNS, shape_of
@@ -162,7 +162,7 @@ def _first_word(spot: _Spot) -> Diagnostic | None:
         fix = f"To carry out a phase or a rule, write `do {word}`."
     else:
         fix = f"{family.advice} Text for the rulebook starts with `>`."
-    return spot.say("unknown-keyword", f"A line here cannot start with `{_short(word)}`.", fix)
+    return spot.say("unknown-keyword", f"A line here cannot start with `{shortened(word)}`.", fix)
 
 
 def _meant(spot: _Spot, keywords: Iterable[str]) -> str | None:
@@ -179,13 +179,13 @@ def _foreign(spot: _Spot) -> Diagnostic | None:
     if spot.kind == "DECIMAL":
         return spot.say(
             "decimal-number",
-            f"Numbers are whole, so `{_short(spot.found)}` cannot be used.",
+            f"Numbers are whole, so `{shortened(spot.found)}` cannot be used.",
             "Count in a smaller unit, or divide and say how it rounds: `price / 2, rounded down`.",
         )
     if spot.kind == "GLUED":
         return spot.say(
             "syntax",
-            f"`{_short(spot.found)}` is neither a number nor a name.",
+            f"`{shortened(spot.found)}` is neither a number nor a name.",
             "Start a name with a letter, as in `level_2`. Put a space in an amount: `2 food`.",
         )
     if spot.kind != "SIGN":
@@ -221,10 +221,10 @@ def _reserved(spot: _Spot) -> Diagnostic | None:
 
 def _punctuation(spot: _Spot) -> Diagnostic | None:
     if ":" in spot.expected and spot.parses_with(":"):
-        where = f"before `{_short(spot.found)}`" if spot.found else "at the end of this line"
+        where = f"before `{shortened(spot.found)}`" if spot.found else "at the end of this line"
         return spot.say("missing-colon", f"A colon is missing {where}.", "Add `:` here.")
     if "," in spot.expected and spot.found and spot.parses_with(","):
-        message = f"A comma is missing before `{_short(spot.found)}`."
+        message = f"A comma is missing before `{shortened(spot.found)}`."
         return spot.say("missing-comma", message, "Add `,` before it.")
     if spot.text(-1) == ":" and END in spot.expected and spot.family != "declaration":
         fix = "Move this to a line of its own, two spaces further in."
@@ -240,7 +240,7 @@ def _punctuation(spot: _Spot) -> Diagnostic | None:
 def _misspelt(spot: _Spot) -> Diagnostic | None:
     if spot.kind != "NAME":
         return None
-    word = _short(spot.found)
+    word = shortened(spot.found)
     match = _meant(spot, (keyword for keyword in spot.expected if keyword.islower()))
     if spot.text(-1) == "," and "until" in spot.expected:
         fix = f"Did you mean `{match}`?" if match else MODIFIERS
@@ -255,13 +255,13 @@ def _misspelt(spot: _Spot) -> Diagnostic | None:
 def _unexpected(spot: _Spot) -> Diagnostic:
     wanted = _in_words(spot.expected)
     if spot.found:
-        message = f"Expected {wanted} here, but found `{_short(spot.found)}`."
+        message = f"Expected {wanted} here, but found `{shortened(spot.found)}`."
     else:
         message = f"This line stops too soon: {wanted} should come next."
     fix = shape_of(spot.words[0].text, spot.family)
     previous = spot.words[spot.index - 1]
     if spot.text(1) == "times" and "," in spot.expected:
-        fix = f"Write `, exactly {_short(spot.found)} times`."
+        fix = f"Write `, exactly {shortened(spot.found)} times`."
     elif (
         spot.family != "credit"
         and spot.kind == "NAME"
@@ -271,7 +271,7 @@ def _unexpected(spot: _Spot) -> Diagnostic:
         joined = Word("NAME", "x", 0, 0, 0)
         mended = [*spot.words[: spot.index - 1], joined, *spot.words[spot.index + 1 :]]
         if spot.index and not isinstance(grammar.parse(mended, spot.family), Stuck):
-            fix += f" A name has no spaces: `{_short(previous.text)}_{_short(spot.found)}`."
+            fix += f" A name has no spaces: `{shortened(previous.text)}_{shortened(spot.found)}`."
     return spot.say("syntax", message, fix)
 
 
@@ -288,7 +288,3 @@ def _in_words(expected: frozenset[str]) -> str:
     if len(nouns) > 6:
         return "a keyword"
     return " or ".join(filter(None, [", ".join(nouns[:-1]), nouns[-1]]))
-
-
-def _short(text: str) -> str:
-    return text if len(text) <= 40 else text[:37] + "..."

@@ -12,11 +12,11 @@ from collections import Counter
 import attrs
 
 from rulespec_compiler.diagnostics import Diagnostic, Source, Span, error
+from rulespec_compiler.syntax import limits
 from rulespec_compiler.syntax.nodes import Comment
 from rulespec_compiler.syntax.version import refuse_newer
 from rulespec_compiler.syntax.words import CLOSERS, INVISIBLE, OPENERS, Word, split, stretch
 
-MAX_NESTING = 30
 _TAB_WIDTHS = (4, 2, 8)
 _CONTINUING = frozenset({*CLOSERS, "and", "or", "where", "+", "-", "*", "/", ","})
 
@@ -47,16 +47,15 @@ class Entry:
 
 
 def outline(source: Source) -> tuple[list[Entry], list[Comment]]:
-    """Raises RulesError only for a newer language, and for nesting too deep to follow."""
+    """Raises RulesError only for a newer language, and for a file that is past its `limits`."""
     lines, comments = _lines(source)
-    if lines:
-        refuse_newer(" ".join(word.text for word in lines[0].words[:3]), lines[0].span(source))
     entries = []
     index = 0
     while index < len(lines):
         entry, end = lines[index], _end_of_line(lines, index)
         for continued in lines[index + 1 : end]:
             entry.words += _as_code(continued, source, comments)
+        limits.check_line(entry.words, source)
         entries.append(entry)
         index = end
     _settle_tabs(entries, source)
@@ -67,16 +66,24 @@ def outline(source: Source) -> tuple[list[Entry], list[Comment]]:
 def _lines(source: Source) -> tuple[list[Entry], list[Comment]]:
     lines: list[Entry] = []
     comments: list[Comment] = []
-    for number, text in enumerate(source.text.split("\n"), 1):
+    total = 0
+    for number, text in enumerate(source.lines, 1):
         content = text.lstrip(" \t" + INVISIBLE)
+        if not content:
+            continue
         start = len(text) - len(content)
+        at = Span(source, number, start + 1, number, len(text) + 1)
+        limits.check_row(text, at)
         if content.startswith(">"):
             content = content.rstrip()
             words = [Word("PROSE", content, number, start + 1, start + len(content) + 1)]
         else:
             words = _without_comment(split(text, number), source, comments)
+        if words and not lines:
+            refuse_newer(" ".join(word.text for word in words[:3]), at)
         if words:
             lines.append(Entry("".join(char for char in text[:start] if char in " \t"), words))
+            limits.check_totals(len(lines), total := total + len(words), at)
     return lines, comments
 
 
@@ -180,11 +187,11 @@ def _nest(entries: list[Entry], source: Source, depth: int) -> list[Entry]:
     """The lines of one block, each with its own block under it."""
     if not entries:
         return []
-    if depth > MAX_NESTING:
+    if depth > limits.MOST_NESTING:
         raise error(
             "too-large",
             entries[0].span(source),
-            f"This line is nested more than {MAX_NESTING} blocks deep.",
+            f"This line is nested more than {limits.MOST_NESTING} blocks deep.",
             "Move the inner lines into a `rule` of their own, and call it with `do`.",
         )
     level = _level(entries) if depth else min(entry.indent() for entry in entries)

@@ -8,14 +8,13 @@ import attrs
 
 from rulespec_compiler import disk
 from rulespec_compiler.decoding import decode
-from rulespec_compiler.diagnostics import Diagnostic, RulesError, Source, Span, error
-from rulespec_compiler.syntax.blocks import MAX_PROBLEMS, TOP, Reader, read_line
+from rulespec_compiler.diagnostics import MOST_PROBLEMS, RulesError, Source, Span, error, gave_up
+from rulespec_compiler.syntax import limits
+from rulespec_compiler.syntax.blocks import TOP, Reader, read_line
 from rulespec_compiler.syntax.nodes import Expr, File, Line, Node
 from rulespec_compiler.syntax.outline import outline
 from rulespec_compiler.syntax.walk import rewrite
 from rulespec_compiler.syntax.words import Word, normalise, split
-
-MAX_CHARACTERS = 1_000_000
 
 
 def parse_file(path: Path, shown_as: str | None = None) -> File:
@@ -23,7 +22,7 @@ def parse_file(path: Path, shown_as: str | None = None) -> File:
     name = str(path) if shown_as is None else shown_as
     try:
         # No encoding takes more than four bytes for a character.
-        data = disk.read(path, 4 * MAX_CHARACTERS + 8)
+        data = disk.read(path, 4 * limits.MOST_CHARACTERS + 8)
     except (OSError, ValueError) as cause:
         reason = getattr(cause, "strerror", None) or "its name is not valid"
         raise error(
@@ -36,19 +35,17 @@ def parse_file(path: Path, shown_as: str | None = None) -> File:
 
 
 def parse_text(text: str, path: str) -> File:
-    source = Source(path, normalise(text[: MAX_CHARACTERS + 1]))
+    source = Source(path, normalise(text[: limits.MOST_CHARACTERS + 1]))
     try:
-        _refuse_non_rules(text, path)
+        limits.check_text(text, path)
         entries, comments = outline(source)
     except RulesError as refusal:
         return File(source, (), problems=refusal.diagnostics)
     reader = Reader(source)
     lines = reader.block(entries, TOP)
     problems = sorted(reader.problems, key=lambda found: (found.span.line, found.span.column))
-    if len(problems) >= MAX_PROBLEMS:
-        message = f"Reading stopped after {MAX_PROBLEMS} mistakes."
-        fix = "Check that this is a rules file, or mend those mistakes first."
-        problems.append(Diagnostic("too-large", problems[-1].span, message, fix))
+    if len(problems) >= MOST_PROBLEMS:
+        problems.append(gave_up(problems[-1]))
     return File(source, tuple(lines), tuple(comments), tuple(problems))
 
 
@@ -76,27 +73,10 @@ def parse_power(text: str, at: Span) -> tuple[Line, ...]:
     return tuple(line for line in lines if isinstance(line, Line))
 
 
-def _refuse_non_rules(text: str, path: str) -> None:
-    whole = Span(Source(path, ""), 0, 0, 0, 0)
-    if "\0" in text:
-        raise error(
-            "not-text",
-            whole,
-            "This file is not plain text.",
-            "Save the rules as plain text, not as a document or a workbook.",
-        )
-    if len(text) > MAX_CHARACTERS:
-        raise error(
-            "too-large",
-            whole,
-            f"This file has more than {MAX_CHARACTERS:,} characters.",
-            "Check that this is a rules file. Long lists of cards go in a spreadsheet.",
-        )
-
-
 def _fragment(text: str, at: Span) -> tuple[list[Word], Source]:
+    limits.check_row(text, at)
     source = Source(at.source.path, normalise(text))
-    lines = enumerate(source.text.split("\n"), 1)
+    lines = enumerate(source.lines, 1)
     return [word for number, line in lines for word in split(line, number)], source
 
 

@@ -6,12 +6,11 @@ Whether a word is a keyword is left to the parser.
 
 from __future__ import annotations
 
-import unicodedata
 from typing import NamedTuple
 
 import regex
 
-from rulespec_compiler.decoding import plain_lines
+from rulespec_compiler.decoding import composed, plain_lines
 from rulespec_compiler.diagnostics import Source, Span
 
 RESERVED = frozenset(
@@ -65,7 +64,7 @@ class Word(NamedTuple):
 
 def normalise(text: str) -> str:
     """One spelling for what looks the same: line ends, spaces and accented letters."""
-    return _SPACES.sub(" ", unicodedata.normalize("NFC", plain_lines(text)))
+    return _SPACES.sub(" ", composed(plain_lines(text)))
 
 
 def split(text: str, line: int) -> list[Word]:

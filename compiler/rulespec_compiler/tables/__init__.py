@@ -3,7 +3,7 @@
 from rulespec_compiler.tables.cells import Cell, name_of, split_items, whole_number, yes_or_no
 from rulespec_compiler.tables.columns import Sheet
 from rulespec_compiler.tables.rows import name_rows, naming_cells
-from rulespec_compiler.tables.sheets import file_of, read_sheet
+from rulespec_compiler.tables.sheets import file_of, read_named, read_sheet
 
 __all__ = [
     "Cell",
@@ -12,6 +12,7 @@ __all__ = [
     "name_of",
     "name_rows",
     "naming_cells",
+    "read_named",
     "read_sheet",
     "split_items",
     "whole_number",

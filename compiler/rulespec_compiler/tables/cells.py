@@ -11,7 +11,8 @@ from decimal import Decimal
 
 import attrs
 
-from rulespec_compiler.diagnostics import RulesError, Span, error
+from rulespec_compiler.decoding import composed
+from rulespec_compiler.diagnostics import RulesError, Span, error, shortened
 
 
 @attrs.frozen
@@ -39,7 +40,7 @@ def name_of(text: str) -> str:
     """The name that the rules use for some text: "Paw Number" is `paw_number`."""
     letters = (
         letter if unicodedata.category(letter)[0] in "LMN" else " "
-        for letter in unicodedata.normalize("NFC", text.casefold())
+        for letter in composed(text.casefold())
         if letter not in _APOSTROPHES and unicodedata.category(letter) != "Cf"
     )
     return "_".join("".join(letters).split())
@@ -120,5 +121,5 @@ def _readings(digits: str) -> set[Decimal]:
 
 
 def _refuse(cell: Cell, code: str, trouble: str, fix: str) -> RulesError:
-    shown = " ".join(cell.text.split())
+    shown = shortened(" ".join(cell.text.split()))
     return error(code, cell.span, f"`{shown}` in {cell.where} {trouble}.", fix)

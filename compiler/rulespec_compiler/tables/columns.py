@@ -10,16 +10,26 @@ import bisect
 import contextlib
 import itertools
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 
 import attrs
 
-from rulespec_compiler.diagnostics import Diagnostic, Related, RulesError, Source, Span
+from rulespec_compiler.decoding import composed
+from rulespec_compiler.diagnostics import (
+    MOST_PROBLEMS,
+    Diagnostic,
+    Related,
+    RulesError,
+    Source,
+    Span,
+    gave_up,
+)
 from rulespec_compiler.tables.cells import Cell, name_of, whole_number
+from rulespec_compiler.tables.limits import LONGEST_CELL, check_size
 from rulespec_compiler.tables.records import Field
 
 _ROWS_SEARCHED = 100
+_LONGEST_HEADING = 200
 _INVISIBLE = str.maketrans("\u00a0\u202f", "  ", "\u200b\ufeff\u200e\u200f")
 _TROUBLES = {
     "date": (
@@ -31,6 +41,7 @@ _TROUBLES = {
         "Open the workbook in your spreadsheet program, recalculate it, and save it.",
     ),
     "error": ("holds an error", "Mend its formula."),
+    "long": (f"has more than {LONGEST_CELL:,} characters", "Shorten it."),
     "merged": ("is merged with the cell on its left", "Unmerge them, and fill in each one."),
 }
 
@@ -44,15 +55,17 @@ class Sheet:
 
 
 def tidy(text: str) -> str:
-    return unicodedata.normalize("NFC", text.translate(_INVISIBLE)).strip()
+    return composed(text.translate(_INVISIBLE)).strip()
 
 
 def _is_total(row: dict[str, Cell], above: list[dict[str, Cell]]) -> bool:
     """A last row called "Total" is no card, provided that it does add up one of the columns."""
-    label = next(name_of(cell.text) for cell in row.values() if cell.text)
+    label = next(name_of(cell.text[:_LONGEST_HEADING]) for cell in row.values() if cell.text)
     if label not in ("total", "totals", "grand_total", "sum"):
         return False
     for column, cell in row.items():
+        if any(len(other[column].text) > _LONGEST_HEADING for other in (row, *above)):
+            continue
         with contextlib.suppress(RulesError):
             total = sum(whole_number(other[column]) for other in above if other[column].text)
             if whole_number(cell) == total > 0:
@@ -79,12 +92,12 @@ class Reader:
 
     def column(self, field: Field) -> str:
         """`PawNumber` is the wanted `paw_number` too."""
-        name = name_of(field.text)
+        name = name_of(field.text[:_LONGEST_HEADING])
         return name if name in self.wanted else self.unspaced.get(name.replace("_", ""), name)
 
     def headers(self, records: Iterable[list[Field]]) -> Iterator[tuple[int, set[str]]]:
         """The rows that could be the header, with the columns that each would name."""
-        filled = (row for row in enumerate(records) if any(name_of(one.text) for one in row[1]))
+        filled = (row for row in enumerate(records) if any(map(self.column, row[1])))
         for index, fields in itertools.islice(filled, _ROWS_SEARCHED):
             yield index, {self.column(field) for field in fields} - {""}
 
@@ -117,6 +130,7 @@ class Reader:
         names = [self.column(field) for field in header]
         self.check_quotes(header, top + 1, [])
         columns = self.columns(header, names, top + 1)
+        check_size(len(records), len(records) * len(columns))
         used = [name for name in columns if name in self.wanted] or list(columns)
         rows, flaws = [], []
         for number, fields in enumerate(records[top + 1 :], top + 2):
@@ -129,8 +143,9 @@ class Reader:
                 where = f"{self.within}row {number}, column `{name}`"
                 span = self.span(field.start, field.end)
                 row[name] = Cell(tidy(field.text), span, where, separator == ",", field.is_number)
-                if field.trouble and name in self.wanted:
-                    troubles.append((row[name], field.trouble))
+                trouble = "long" if len(field.text) > LONGEST_CELL else field.trouble
+                if trouble and name in self.wanted:
+                    troubles.append((row[name], trouble))
             # Sheets that were pasted together repeat their header.
             repeated = len(columns) > 1 and all(
                 row[name].text == tidy(header[index].text) for name, index in columns.items()
@@ -141,6 +156,8 @@ class Reader:
         if rows and _is_total(rows[-1], rows[:-1]):
             rows.pop()
         self.check_values(itertools.chain(*flaws[: len(rows)]))
+        if len(self.problems) > MOST_PROBLEMS:
+            self.problems[MOST_PROBLEMS:] = [gave_up(self.problems[MOST_PROBLEMS - 1])]
         if self.problems:
             raise RulesError(*self.problems)
         span = self.span(header[0].start, header[-1].end)

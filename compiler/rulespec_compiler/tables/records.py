@@ -1,7 +1,7 @@
 """Delimited text goes in, rows of fields come out, each field with its offsets in the text.
 
 The standard `csv` module cannot say where a field lies, and a message needs that for its caret.
-Splitting never fails: a quote that is left open is marked, for the caller to report.
+Splitting fails only for size: a quote that is left open is marked, for the caller to report.
 """
 
 from __future__ import annotations
@@ -10,6 +10,8 @@ import re
 from collections.abc import Iterator
 
 import attrs
+
+from rulespec_compiler.tables.limits import check_size
 
 
 @attrs.frozen
@@ -32,8 +34,11 @@ def split_records(text: str, separator: str, start: int = 0) -> Iterator[list[Fi
     quoted = re.compile(rf'{blank}=?"((?:[^"]++|"")*+)"{blank}(?=[{mark}\n]|\Z)')
     plain = re.compile(rf"{blank}([^{mark}\n]*)")
     row: list[Field] = []
-    position = start
-    while position < len(text) or row:
+    position, rows, cells = start, 0, 0
+    # A spreadsheet may save a million empty rows below the table.
+    end = text.find("\n", len(text.rstrip(f"{separator} \n")))
+    while position < (len(text) if end < 0 else end) or row:
+        check_size(rows + 1, cells := cells + 1)
         if match := quoted.match(text, position):
             row.append(Field(match[1].replace('""', '"'), *match.span(1)))
         else:
@@ -46,4 +51,4 @@ def split_records(text: str, separator: str, start: int = 0) -> Iterator[list[Fi
         position = match.end() + 1
         if text[match.end() : position] != separator:
             yield row
-            row = []
+            row, rows = [], rows + 1

@@ -6,10 +6,11 @@ It is delimited text, or one sheet of a workbook. The source of such a sheet has
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import itertools
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -18,12 +19,11 @@ from rulespec_compiler.decoding import decode
 from rulespec_compiler.diagnostics import RulesError, Source, Span, error, suggest
 from rulespec_compiler.tables.cells import name_of
 from rulespec_compiler.tables.columns import Reader, Sheet, tidy
+from rulespec_compiler.tables.limits import MOST_BYTES, MOST_ROWS, MOST_WORKBOOK_BYTES, Refusal
 from rulespec_compiler.tables.records import split_records
 
 if TYPE_CHECKING:
     from rulespec_compiler.tables.workbooks import Workbook
-
-MOST_WORKBOOK_BYTES = 50_000_000
 
 _SEPARATORS = ",;\t|"
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -36,22 +36,29 @@ def file_of(path: Path) -> Path:
     return path.with_name(named[1]) if named else path
 
 
+def read_named(names: Iterable[tuple[str, Span]], wanted: Collection[str]) -> list[Sheet]:
+    """Reads the sheets that a rules file names at these spans. Each must lie in its folder."""
+    sheets: list[Sheet] = []
+    for name, at in names:
+        rules = Path(at.source.path)
+        path = disk.beside(rules, name)
+        if not path or not disk.is_inside(file_of(path), rules.parent):
+            message = f"`{name}` lies outside this file's folder."
+            raise error("outside-folder", at, message, "Copy it beside the rules file.")
+        sheets.append(read_sheet(path, wanted, at))
+        if sum(len(sheet.rows) for sheet in sheets) > MOST_ROWS:
+            message = f"With this one, the spreadsheets have more than {MOST_ROWS:,} rows."
+            raise error("sheet-too-large", at, message, "Use fewer.")
+    return sheets
+
+
 def read_sheet(path: Path, wanted: Collection[str], at: Span) -> Sheet:
     """Reads a sheet. `wanted` are the columns the game may use; `at` is the line that names it."""
-    file, names = file_of(path), frozenset(map(name_of, wanted))
-    is_workbook = bool(_WORKBOOK.fullmatch(file.name))
+    file = file_of(path)
     try:
-        data = disk.read(file, MOST_WORKBOOK_BYTES + 1)
-    except (OSError, ValueError) as trouble:
-        raise _unreadable(file, at, trouble) from None
-    if len(data) > MOST_WORKBOOK_BYTES:
-        message = f"`{file.name}` is larger than {MOST_WORKBOOK_BYTES // 10**6} MB."
-        fix = "Save a copy without its pictures." if is_workbook else "Is it the right file?"
-        raise error("sheet-too-large", at, message, fix)
-    if data.startswith(_WORKBOOK_SIGNATURES) and not is_workbook:
-        message = f"`{path.name}` is a workbook, and the rules read only .xlsx and CSV files."
-        raise error("unreadable-sheet", at, message, "Save it as one of those, and name that file.")
-    sheet = _read_workbook(path, data, names, at) if is_workbook else _parse(str(path), data, names)
+        sheet = _read(path, frozenset(map(name_of, wanted)), at)
+    except Refusal as no:
+        raise error(no.code, at, f"`{file.name}` {no.trouble}.", no.fix) from None
     if sheet is None:
         fix = "Give it a row of column names, with the data below."
         raise error("empty-sheet", at, f"`{path.name}` is empty.", fix)
@@ -61,14 +68,36 @@ def read_sheet(path: Path, wanted: Collection[str], at: Span) -> Sheet:
     return sheet
 
 
-def _unreadable(path: Path, at: Span, trouble: Exception) -> RulesError:
-    if isinstance(trouble, PermissionError):
-        fix = "Close it in your spreadsheet program, and check that you may read it."
-        return error("unreadable-sheet", at, f"`{path.name}` cannot be opened.", fix)
+def _read(path: Path, wanted: frozenset[str], at: Span) -> Sheet | None:
+    file = file_of(path)
+    is_workbook = bool(_WORKBOOK.fullmatch(file.name))
+    most = MOST_WORKBOOK_BYTES if is_workbook else MOST_BYTES
+    # A pipe or a device could be read for ever.
+    if not disk.is_file(file):
+        raise _missing(file, at)
     try:
-        beside = [file.name for file in path.parent.iterdir() if file.suffix != ".rules"]
-    except (OSError, ValueError):
-        beside = []
+        data = disk.read(file, most + 1)
+    except OSError:
+        fix = "Close it in your spreadsheet program, and check that you may read it."
+        raise Refusal("unreadable-sheet", "cannot be opened", fix) from None
+    if len(data) > most:
+        fix = "Save a copy without its pictures." if is_workbook else "Is it the right file?"
+        raise Refusal("sheet-too-large", f"is larger than {most // 10**6} MB", fix)
+    if is_workbook:
+        book, named = _open(data), path.name[len(file.name) + 1 :]
+        title = _find_tab(book, named, file, at) if named else _only_tab(book, wanted, file, at)
+        return _read_tab(file, data, title, wanted)
+    if data.startswith(_WORKBOOK_SIGNATURES):
+        trouble = "is a workbook, and the rules read only .xlsx and CSV files"
+        raise Refusal("unreadable-sheet", trouble, "Save it as one of those, and name that file.")
+    return _parse(str(path), data, wanted)
+
+
+def _missing(path: Path, at: Span) -> RulesError:
+    beside = []
+    if disk.is_inside(path.parent, Path(at.source.path).parent):
+        with contextlib.suppress(OSError):
+            beside = [file.name for file in path.parent.iterdir() if file.suffix != ".rules"]
     fix = suggest(path.name, beside, f"Save the spreadsheet at `{path}`.")
     return error("missing-sheet", at, f"There is no spreadsheet called `{path.name}`.", fix)
 
@@ -100,18 +129,6 @@ def _read_tab(file: Path, data: bytes, title: str, wanted: frozenset[str]) -> Sh
     reader = Reader(Source(f"{file}#{title}", grid.text), wanted, title)
     found = reader.find_header({"": grid.records})
     return found and reader.sheet(grid.records, found[1], "")
-
-
-def _read_workbook(path: Path, data: bytes, wanted: frozenset[str], at: Span) -> Sheet | None:
-    from rulespec_compiler.tables.workbooks import Refusal
-
-    file = file_of(path)
-    try:
-        book, named = _open(data), path.name[len(file.name) + 1 :]
-        title = _find_tab(book, named, file, at) if named else _only_tab(book, wanted, file, at)
-        return _read_tab(file, data, title, wanted)
-    except Refusal as no:
-        raise error(no.code, at, f"`{file.name}` {no.trouble}.", no.fix) from None
 
 
 def _find_tab(book: Workbook, named: str, file: Path, at: Span) -> str:

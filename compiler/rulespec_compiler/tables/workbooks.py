@@ -22,13 +22,8 @@ from openpyxl.reader.excel import ExcelReader
 from openpyxl.styles.stylesheet import apply_stylesheet
 from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
 
+from rulespec_compiler.tables.limits import MOST_BYTES, MOST_CELLS, Refusal, check_size
 from rulespec_compiler.tables.records import Field
-
-MOST_UNPACKED = 8_000_000
-"""Bytes, without the pictures."""
-MOST_ROWS = 20_000
-MOST_CELLS = 200_000
-"""In the rectangle from A1 to a sheet's last filled row and column."""
 
 _MOST_PARTS = 1000
 _MOST_TAGS = 500_000
@@ -39,14 +34,6 @@ _SMALLER = "Copy the sheets that the game uses into a new workbook."
 _Value = tuple[str, bool, str | None]
 """A cell's text, whether it is a number, and what is wrong with it."""
 _EMPTY: _Value = "", False, None
-
-
-class Refusal(Exception):
-    """`trouble` follows the workbook's name in a sentence."""
-
-    def __init__(self, code: str, trouble: str, fix: str) -> None:
-        super().__init__(code, trouble, fix)
-        self.code, self.trouble, self.fix = code, trouble, fix
 
 
 @attrs.frozen
@@ -124,8 +111,8 @@ def _unpack(data: bytes) -> dict[str, bytes]:
         parts = [part for part in archive.infolist() if not part.filename.startswith("xl/media/")]
         if len(parts) > _MOST_PARTS:
             raise Refusal("sheet-too-large", f"has more than {_MOST_PARTS:,} parts", _SMALLER)
-        if sum(part.file_size for part in parts) > MOST_UNPACKED:
-            trouble = f"unpacks to more than {MOST_UNPACKED // 10**6} MB without its pictures"
+        if sum(part.file_size for part in parts) > MOST_BYTES:
+            trouble = f"unpacks to more than {MOST_BYTES // 10**6} MB without its pictures"
             raise Refusal("sheet-too-large", trouble, _SMALLER)
         found = {}
         for part in parts:
@@ -153,14 +140,9 @@ def _pack(parts: dict[str, bytes]) -> io.BytesIO:
 
 
 def _check_size(title: str, width: int, height: int, letters: int) -> None:
-    if height > MOST_ROWS or width * height > MOST_CELLS:
-        trouble = (
-            f"has a sheet `{title}` that reaches row {height:,} and column {width:,}, "
-            f"and the limits are {MOST_ROWS:,} rows and {MOST_CELLS:,} cells"
-        )
-        raise Refusal("sheet-too-large", trouble, "Delete what lies below or beside the table.")
-    if letters > MOST_UNPACKED:
-        trouble = f"has more than {MOST_UNPACKED:,} letters in the sheet `{title}`"
+    check_size(height, width * height, title)
+    if letters > MOST_BYTES:
+        trouble = f"has more than {MOST_BYTES:,} letters in the sheet `{title}`"
         raise Refusal("sheet-too-large", trouble, "Shorten its longest cells.")
 
 

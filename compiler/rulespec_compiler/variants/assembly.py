@@ -7,6 +7,7 @@ that order raises `RulesError`; every other mistake is in the result's `file.pro
 from __future__ import annotations
 
 import os
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
@@ -18,22 +19,23 @@ from rulespec_compiler.diagnostics import (
     Related,
     RulesError,
     Severity,
+    Source,
     Span,
     UsageError,
     error,
-    suggest,
 )
 from rulespec_compiler.syntax import nodes as n
 from rulespec_compiler.syntax import parse_file, parse_text
 from rulespec_compiler.variants.conflicts import conflict
 from rulespec_compiler.variants.editing import Editor
+from rulespec_compiler.variants.growth import MOST_VARIANTS
 from rulespec_compiler.variants.inserting import place_declarations
+from rulespec_compiler.variants.locating import FindGame, base_of, require_game
 from rulespec_compiler.variants.mechanics import Mechanics
 from rulespec_compiler.variants.naming import name_of_line, sort_of, words_of
 from rulespec_compiler.variants.result import Applied, Assembled, Change
 from rulespec_compiler.variants.tree import NOTES, Branch, Edit, Layer, grow, notes_of
 
-FindGame = Callable[[str], Path | None]
 Parse = Callable[[Path], n.File]
 
 
@@ -59,7 +61,7 @@ def assemble_file(
 ) -> Assembled:
     """As `assemble`. With its own `parse`, an editor supplies the other files that it has open."""
     assembly, path = _Assembly(find_game, parse), Path(file.source.path)
-    assembly.files[path.resolve()] = file
+    assembly.files[disk.real(path)] = file
     return assembly.run(path, variants)
 
 
@@ -69,15 +71,16 @@ class _Assembly:
         self.find_game = find_game
         self.files: dict[Path, n.File] = {}
 
-    def read(self, path: Path) -> n.File:
-        key = path.resolve()
-        if key not in self.files:
-            if path.is_dir():
-                return self.read(path / "game.rules")
-            if not path.is_file():
+    def read(self, path: Path, named_by: n.Text | None = None) -> n.File:
+        if os.path.isdir(path):
+            path /= "game.rules"
+        if (key := disk.real(path)) not in self.files:
+            if not os.path.isfile(path):
                 raise UsageError(f"There is no file `{path}`.")
             self.files[key] = self.parse(path)
         file = self.files[key]
+        at = named_by.span if named_by else Span(Source(str(path), ""), 0, 0, 0, 0)
+        require_game(file, Path(at.source.path).parent, at)
         if file.problems and not file.lines:
             # It was refused as a whole, so nothing else can be said about it.
             raise RulesError(*file.problems)
@@ -87,7 +90,7 @@ class _Assembly:
         """The base game, then each variant on the way to this file."""
         chain = [self.read(path)]
         while header := _header(chain[0]):
-            parent = self.read(self.locate(header.base))
+            parent = self.read(base_of(header.base, self.find_game), header.base)
             if any(parent is file for file in chain):
                 raise error(
                     "circular-variant",
@@ -95,25 +98,11 @@ class _Assembly:
                     f'"{header.title}" would be a variant of itself.',
                     "Name the file of the game that it changes.",
                 )
+            if len(self.files) > MOST_VARIANTS + 1:
+                message = f"A game can be played with at most {MOST_VARIANTS} variants."
+                raise error("too-large", header.span, message, "Join some of them.")
             chain.insert(0, parent)
         return chain
-
-    def locate(self, base: n.Text) -> Path:
-        own = Path(base.span.source.path)
-        written = own.parent / base.value.replace("\\", "/")
-        for path in (written, written / "game.rules", Path(f"{written}.rules")):
-            # `variant "X" of "cathood"` in cathood.rules can only mean the bundled game.
-            if disk.is_file(path) and (path == written or path.resolve() != own.resolve()):
-                short = Path(os.path.normpath(path))
-                return short if short.resolve() == path.resolve() else path
-        if self.find_game and (bundled := self.find_game(base.value)):
-            return bundled
-        folder = os.path.dirname(base.value)
-        files = written.parent.glob("*.rules") if os.path.isdir(written.parent) else ()
-        beside = [os.path.join(folder, file.name) for file in files if file.name != own.name]
-        otherwise = "Give its file's path from this folder, or a name from `rulespec list`."
-        fix = suggest(base.value, beside, otherwise)
-        raise error("missing-base", base.span, f"The game `{base.value}` cannot be found.", fix)
 
     def run(self, path: Path, variants: Sequence[Path]) -> Assembled:
         chains = [self.ancestry(one) for one in (path, *variants)]
@@ -206,7 +195,14 @@ def _apply(file: n.File, parent: Layer, editor: Editor, mechanics: Mechanics) ->
     lines = list(mechanics.declare(line for line in file.lines if line is not header))
     editor.apply(header.body, layer, editor.root)
     mechanics.expand_all()
-    new = [branch for branch in grow(lines, layer) if _is_new(branch, editor)]
+    declared = defaultdict(list)
+    for other in editor.root.body():
+        declared[type(other.line), name_of_line(other.line)].append(other)
+    new = [
+        one
+        for one in grow(lines, layer)
+        if _is_new(one, declared[type(one.line), name_of_line(one.line)], editor)
+    ]
     place_declarations(editor.root, new)
     first = len(editor.touched)
     mechanics.expand_all()
@@ -222,14 +218,12 @@ def _apply(file: n.File, parent: Layer, editor: Editor, mechanics: Mechanics) ->
     return Applied(header.title, Path(file.source.path), notes_of(header.body), layer)
 
 
-def _is_new(branch: Branch, editor: Editor) -> bool:
+def _is_new(branch: Branch, namesakes: list[Branch], editor: Editor) -> bool:
     """Reports a declaration that the game already has, unless it is the very same."""
     line, name = branch.line, name_of_line(branch.line)
     if isinstance(line, (*NOTES, n.Section, n.Use, n.Power, n.Broken, n.Needs, n.Accept)):
         return True
-    for other in editor.root.body():
-        if type(other.line) is not type(line) or name_of_line(other.line) != name:
-            continue
+    for other in namesakes:
         if any(isinstance(one.line, n.Use) for one in other.lineage()):
             continue
         if branch.layer.knows(other.layer):

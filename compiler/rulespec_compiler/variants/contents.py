@@ -11,11 +11,14 @@ from pathlib import Path
 
 import attrs
 
+from rulespec_compiler import disk
 from rulespec_compiler.diagnostics import RulesError, Span, error, suggest
 from rulespec_compiler.model.world import variable_name
 from rulespec_compiler.syntax import nodes as n
-from rulespec_compiler.tables import Cell, file_of, name_of, name_rows, naming_cells, read_sheet
+from rulespec_compiler.syntax.limits import LARGEST_NUMBER
+from rulespec_compiler.tables import name_of, name_rows, naming_cells, read_named
 from rulespec_compiler.variants.conflicts import admit
+from rulespec_compiler.variants.growth import overgrown
 from rulespec_compiler.variants.originals import fill, reads_original
 from rulespec_compiler.variants.tree import Branch, Edit, Layer, grow
 
@@ -42,16 +45,12 @@ def row_names(branch: Branch) -> dict[str, Span] | None:
     kind = kind_of(branch)
     variable = variable_name(kind.name.text)
     used = {column for field in fields_of(branch).values() for column in _columns(field)}
-    rows: list[dict[str, Cell]] = []
-    for sheet in kind.sheets:
-        folder = Path(sheet.span.source.path).parent
-        path = folder / sheet.value.replace("\\", "/")
-        if "\0" in sheet.value or not file_of(path).resolve().is_relative_to(folder.resolve()):
-            return None
-        try:
-            rows += read_sheet(path, ["id", "name", variable, *used], sheet.span).rows
-        except RulesError:
-            return None
+    named = ((sheet.value, sheet.span) for sheet in kind.sheets)
+    try:
+        sheets = read_named(named, ["id", "name", variable, *used])
+    except RulesError:
+        return None
+    rows = [row for sheet in sheets for row in sheet.rows]
     names = {}
     for name, row in zip(name_rows(rows, variable, used), rows, strict=True):
         id_, title = naming_cells(row, variable, used)
@@ -230,9 +229,9 @@ def _items(value: n.Expr) -> tuple[n.Expr, ...]:
     return value.items if isinstance(value, n.ListOf) else (value,)
 
 
-def _file(sheet: n.Text) -> Path:
-    name = sheet.value.replace("\\", "/").replace("\0", "")
-    return (Path(sheet.span.source.path).parent / name).resolve()
+def _file(sheet: n.Text) -> Path | None:
+    path = disk.beside(Path(sheet.span.source.path), sheet.value)
+    return path and disk.real(path)
 
 
 def _joined(kind: n.Kind, new: n.Expr) -> tuple[n.Expr, ...]:
@@ -276,7 +275,10 @@ def _number(value: n.Expr) -> int | None:
         case n.Binary(operator="+" | "-" | "*" as operator, left=left, right=right):
             one, other = _number(left), _number(right)
             if one is not None and other is not None:
-                return {"+": one + other, "-": one - other, "*": one * other}[operator]
+                number = {"+": one + other, "-": one - other, "*": one * other}[operator]
+                if abs(number) > LARGEST_NUMBER:
+                    raise overgrown(value.span)
+                return number
     return None
 
 

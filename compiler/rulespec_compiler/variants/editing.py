@@ -9,11 +9,19 @@ from collections.abc import Iterable, Sequence
 
 import attrs
 
-from rulespec_compiler.diagnostics import Diagnostic, RulesError, error
+from rulespec_compiler.diagnostics import MOST_PROBLEMS, Diagnostic, RulesError, error, gave_up
 from rulespec_compiler.syntax import nodes as n
 from rulespec_compiler.variants import contents, inserting, replacing, values
 from rulespec_compiler.variants.conflicts import admit
 from rulespec_compiler.variants.finding import Aim, Finder, aim_of
+from rulespec_compiler.variants.growth import (
+    MOST_CHANGES,
+    MOST_GROWTH,
+    Overgrown,
+    check_depth,
+    overgrown,
+    size_of,
+)
 from rulespec_compiler.variants.naming import last_name
 from rulespec_compiler.variants.originals import does_original, reads_original
 from rulespec_compiler.variants.result import Change
@@ -28,14 +36,25 @@ class Editor:
         self.contents = contents.Contents(root)
         self.problems: list[Diagnostic] = []
         self.touched: list[tuple[Change, Branch]] = []
+        self.changes = self.growth = 0
 
     def apply(self, changes: Iterable[n.Line], layer: Layer, scope: Branch) -> None:
         for change in rules_of(changes):
             try:
                 _Attempt(self, change, layer, scope).run()
+            except Overgrown:
+                raise
             except RulesError as mistake:
                 if not self._follows_from_syntax(mistake):
                     self.problems.extend(mistake.diagnostics)
+            if len(self.problems) >= MOST_PROBLEMS:
+                raise RulesError(*self.problems, gave_up(self.problems[-1]))
+
+    def count(self, change: n.Line) -> None:
+        self.changes += 1
+        if self.changes > MOST_CHANGES:
+            message = f"The variants of a game can make at most {MOST_CHANGES:,} changes."
+            raise Overgrown(change.span, message, "Put changes to many cards in a spreadsheet.")
 
     def _follows_from_syntax(self, mistake: RulesError) -> bool:
         """A target on a line that did not parse is not missing."""
@@ -88,6 +107,7 @@ class _Attempt:
         self.change = change
         self.layer = layer
         self.scope = scope
+        editor.count(change)
         self.finder = Finder(scope, layer)
 
     def run(self) -> None:
@@ -156,6 +176,10 @@ class _Attempt:
         target: str = "",
     ) -> None:
         change = self.change
+        check_depth(branch, change.span)
+        self.editor.growth += size_of(new, change.span) - size_of(old, change.span)
+        if self.editor.growth > MOST_GROWTH:
+            raise overgrown(change.span)
         target = target or self.finder.path_of(branch)
         notes = () if isinstance(change, n.Insert | n.Replace) else notes_of(change.body)
         made = Change(verb, target, change.span, tuple(old), tuple(new), self.layer.title, notes)

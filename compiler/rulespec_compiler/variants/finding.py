@@ -20,6 +20,9 @@ from rulespec_compiler.syntax.words import split
 from rulespec_compiler.variants.naming import Level, Weight, levels, plain, title_of, words_of
 from rulespec_compiler.variants.tree import Branch, Layer
 
+_MOST_SPELLINGS = 20
+_MOST_SCOPES = 4
+
 
 @attrs.frozen
 class Aim:
@@ -106,7 +109,7 @@ class Finder:
 
     def _quoted(self, words: str) -> list[Branch]:
         readings: list[tuple[list[Branch] | None, str]] = [(None, words)]
-        for colon in re.finditer(": ", words):
+        for colon in itertools.islice(re.finditer(": ", words), _MOST_SCOPES):
             scope, rest = words[: colon.start()], words[colon.end() :]
             readings.append((self.by_path(scope.split(".")) or self._quoted(scope), rest))
         for whole in (True, False):
@@ -214,7 +217,8 @@ class Finder:
         for branch in self._live():
             if levels(branch.line) and not in_example(branch):
                 *above, last = (level.names[0] for level in self.trails[branch])
-                for start in itertools.combinations(above, len(parts) - 1):
+                starts = itertools.combinations(above, len(parts) - 1)
+                for start in itertools.islice(starts, _MOST_SPELLINGS):
                     paths.add(".".join((*start, last)))
         # A long shared start would make any two paths look alike.
         for index, part in enumerate(parts):
@@ -253,10 +257,12 @@ def in_example(branch: Branch) -> bool:
 
 def _cost(parts: Sequence[str], trail: tuple[Level, ...]) -> int | None:
     """The weight of the heaviest level that the path has to skip, or None if it does not fit."""
-    above = trail[:-1]
-    costs = (
-        max((level.weight for at, level in enumerate(above) if at not in chosen), default=0)
-        for chosen in itertools.combinations(range(len(above)), len(parts) - 1)
-        if all(part in above[at].names for part, at in zip(parts, chosen, strict=False))
-    )
-    return min(costs, default=None)
+    # The least cost of going past the levels so far, for each number of parts that they matched.
+    costs = {0: 0}
+    for level in trail[:-1]:
+        skipping = {done: max(cost, level.weight) for done, cost in costs.items()}
+        for done, cost in costs.items():
+            if done < len(parts) - 1 and parts[done] in level.names:
+                skipping[done + 1] = min(cost, skipping.get(done + 1, cost))
+        costs = skipping
+    return costs.get(len(parts) - 1)

@@ -16,6 +16,7 @@ from rulespec_compiler.model.world import variable_name
 from rulespec_compiler.syntax import nodes as n
 from rulespec_compiler.variants.editing import Editor
 from rulespec_compiler.variants.finding import aim_of
+from rulespec_compiler.variants.growth import Overgrown
 from rulespec_compiler.variants.naming import name_of_line
 from rulespec_compiler.variants.renaming import rename_kinds, rename_value
 from rulespec_compiler.variants.tree import Branch, Edit, Layer, grow, notes_of, rules_of
@@ -48,6 +49,8 @@ class Mechanics:
                 branch.group, branch.children = True, []
                 try:
                     self._expand(branch)
+                except Overgrown:
+                    raise
                 except RulesError as mistake:
                     self.editor.problems.extend(mistake.diagnostics)
         self._shadow()

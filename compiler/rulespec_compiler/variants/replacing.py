@@ -15,6 +15,7 @@ from rulespec_compiler.syntax import nodes as n
 from rulespec_compiler.tables import name_of
 from rulespec_compiler.variants.conflicts import admit
 from rulespec_compiler.variants.fitting import BLOCKS, check_fit, fits, is_head
+from rulespec_compiler.variants.growth import MOST_GROWTH, overgrown, size_of
 from rulespec_compiler.variants.naming import levels, name_of_line
 from rulespec_compiler.variants.originals import (
     does_original,
@@ -249,6 +250,8 @@ def _splice(new: Sequence[Branch], old: Sequence[Branch], edit: Edit) -> None:
     """Puts the old lines where the new ones say `do original`, or else removes them."""
     slots = [one for top in new for one in (top, *top.descendants()) if is_do_original(one.line)]
     lines = [line for branch in old for line in branch.lines()]
+    if len(slots) > 1 and size_of(lines, edit.line.span) * (len(slots) - 1) > MOST_GROWTH:
+        raise overgrown(edit.line.span)
     if not slots:
         for branch in old:
             branch.removed_by = branch.removed_by or edit
