@@ -6,66 +6,28 @@ a game in a playtest is the game that `play` gives for that seed, on either engi
 
 from __future__ import annotations
 
-from rulespec.bots.guessing import guess, survey
-from rulespec.bots.search import search
-from rulespec.bots.weighing import forgive, shortlist, try_move
+from rulespec.bots.drafting import step_flags
+from rulespec.bots.greed import GUESSES, greediest
+from rulespec.bots.guessing import survey
+from rulespec.bots.racing import race
+from rulespec.bots.search import OUTLOOK_VISITS, search
+from rulespec.bots.weighing import shortlist
 from rulespec.bots.workspace import (
     ALLOWED,
     BUDGETS,
-    DICE,
+    BY_OUTLOOK,
     GREEDY,
     HAS_WISHES,
     KINDS,
-    MARGINS,
-    MAY_PASS,
     MEASURE,
     PER_MOVE,
     RANDOM,
     ROOTS,
-    SAMPLE,
-    SHARES,
-    TOTAL_MARGINS,
-    TOTAL_SHARES,
 )
 from rulespec.engine.dice import GAMMA
 from rulespec.native.context import SUGGESTED, Game
-from rulespec.native.running import below, scramble, stream
-from rulespec.native.words import Words, clear, copy, high_product, kernel
-from rulespec_compiler.layout import POINT
-
-GUESSES = 8
-"""Over how many guesses at secrets and chance the greedy bot weighs each move."""
-
-
-@kernel
-def greediest(game: Game, m: Words, w: Words, seat: int, count: int, seed: int) -> int:
-    """Gives an index among the moves in ROOTS: a win first, and else the best margin."""
-    moves = game.moves
-    sample = w + w[SAMPLE]
-    shares = w + w[TOTAL_SHARES]
-    margins = w + w[TOTAL_MARGINS]
-    clear(shares, count)
-    clear(margins, count)
-    for number in range(GUESSES):
-        if guess(game, m, w, seat, moves, stream(seed, number), sample):
-            for at in range(count):
-                if try_move(game, sample, w, w[w[ROOTS] + at], game.dice):
-                    shares[at] += w[w[SHARES] + seat]
-                    margins[at] += w[w[MARGINS] + seat]
-        if forgive(game):
-            return 0
-    pick = ties = 0
-    for at in range(count):
-        if shares[at] == shares[pick] and margins[at] == margins[pick]:
-            ties += 1
-            passes = w[MEASURE] and w[w[MAY_PASS] + m[POINT]] and w[w[ROOTS] + at] == moves - 1
-            pick = at if passes or below(w + DICE, ties) == 0 else pick
-        elif shares[at] > shares[pick] or (
-            shares[at] == shares[pick] and margins[at] > margins[pick]
-        ):
-            ties = 1
-            pick = at
-    return pick
+from rulespec.native.running import scramble, stream
+from rulespec.native.words import Words, copy, high_product, kernel
 
 
 @kernel
@@ -81,10 +43,13 @@ def choose(game: Game, m: Words, w: Words, seat: int, seed: int, number: int) ->
     copy(w + w[ROOTS], w + w[ALLOWED], count)
     dice = game.dice
     survey(game, m, w, seat)
-    if kind == GREEDY:
-        pick = greediest(game, m, w, seat, count, own)
+    budget = min(w[w[BUDGETS] + seat], w[w[PER_MOVE] + seat] * count)
+    has_outlook = w[MEASURE] == BY_OUTLOOK
+    if kind == GREEDY or (has_outlook and step_flags(m, w)):
+        pick = greediest(game, m, w, seat, count, GUESSES, own, number)
+    elif has_outlook and budget <= OUTLOOK_VISITS * count:
+        pick = race(game, m, w, seat, count, budget, own, number)
     else:
-        budget = min(w[w[BUDGETS] + seat], w[w[PER_MOVE] + seat] * count)
         pick = search(game, m, w, seat, count, budget, own)
     game.dice = dice
     if not game.status:

@@ -57,12 +57,13 @@ _IN_PYTHON: dict[str, Callable[..., Any]] = {
 @functools.cache
 def emulated(kernel: Callable[..., Any]) -> Callable[..., Any]:
     names = dict(kernel.__globals__)
+    function = types.FunctionType(kernel.__code__, names)
     for name in kernel.__code__.co_names:
         if name in _IN_PYTHON:
             names[name] = _IN_PYTHON[name]
-        elif words.is_kernel(names.get(name)):
-            names[name] = emulated(names[name])
-    return types.FunctionType(kernel.__code__, names)
+        elif words.is_kernel(called := names.get(name)):
+            names[name] = function if called is kernel else emulated(names[name])
+    return function
 
 
 def _guarded(method: Callable[..., int]) -> Callable[..., int]:

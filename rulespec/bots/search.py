@@ -10,16 +10,16 @@ greedily for a few turns instead, and takes the outlook for the result.
 
 from __future__ import annotations
 
+from rulespec.bots.greed import greedy_step
 from rulespec.bots.guessing import guess, is_concealed
+from rulespec.bots.racing import is_far_enough, whose_turn
 from rulespec.bots.weighing import (
     WHOLE,
     appraise,
     forgive,
-    is_pass,
     share_of,
     shortlist,
     step,
-    try_move,
 )
 from rulespec.bots.workspace import (
     ALLOWED,
@@ -44,7 +44,6 @@ from rulespec.bots.workspace import (
     SHARE,
     SHARES,
     SIMULATIONS,
-    TURN,
     VERDICT,
     VISITS,
 )
@@ -58,13 +57,8 @@ EXPLORATION = 1.2
 MARGIN_WEIGHT = 0.1
 """The part of a win that one standard deviation of the margin is worth."""
 LONGEST_PLAYOUT = 2000
-OUTLOOK_TURNS = 2
-"""Between two rivals it is one more, which is then the bot's own next turn."""
-OUTLOOK_STEPS = 30
 OUTLOOK_VISITS = 200
 """Until an edge has had these, greedy play is a better guide below it than trying every move."""
-GREEDY_WIDTH = 12
-"""How many moves a greedy step of a simulation weighs."""
 WORST = -1e300
 PROVED = 1 << 62
 """With a mask of winners, it marks an edge whose result under best play is known."""
@@ -136,38 +130,6 @@ def select(
 
 
 @kernel
-def greedy_step(game: Game, m: Words, w: Words, seat: int, wisher: int) -> int:
-    """The best of a few moves, among which is always the last, since that one declines."""
-    count = game.moves
-    has_list = seat == wisher
-    if has_list:
-        count = shortlist(game, m, w, seat, wisher)
-    if count < 2:
-        return w[w[ALLOWED]] if has_list else 0
-    dice = scramble(w[DICE] + 1)
-    width = min(count, GREEDY_WIDTH)
-    pick = ties = top_share = top_margin = 0
-    for index in range(width):
-        low = index * (count - 1) // (width - 1)
-        k = low
-        if index < width - 1:
-            k += below(w + DICE, (index + 1) * (count - 1) // (width - 1) - low)
-        k = w[w[ALLOWED] + k] if has_list else k
-        if not try_move(game, m, w, k, dice):
-            continue
-        share = w[w[SHARES] + seat]
-        margin = w[w[MARGINS] + seat]
-        if not ties or share > top_share or (share == top_share and margin > top_margin):
-            top_share = share
-            top_margin = margin
-            ties = 0
-        if share == top_share and margin == top_margin:
-            ties += 1
-            pick = k if is_pass(game, m, w, k) or below(w + DICE, ties) == 0 else pick
-    return pick
-
-
-@kernel
 def play_out(game: Game, m: Words, w: Words, wisher: int) -> None:
     steps = 0
     while game.moves and not game.status and steps < LONGEST_PLAYOUT:
@@ -177,11 +139,6 @@ def play_out(game: Game, m: Words, w: Words, wisher: int) -> None:
         else:
             step(game, m, w, below(w + DICE, game.moves))
         steps += 1
-
-
-@inline_kernel
-def whose_turn(game: Game, m: Words, w: Words) -> int:
-    return m[w[TURN]] if w[TURN] else game.player(m)
 
 
 @kernel
@@ -222,10 +179,7 @@ def simulate(game: Game, m: Words, w: Words, own: int, k: int, weight: float, re
         if is_short:
             turns += whose_turn(game, m, w) != turn
             turn = whose_turn(game, m, w)
-            if (
-                turns >= OUTLOOK_TURNS + (game.players == 2 and not game.cooperative)
-                or steps >= OUTLOOK_STEPS
-            ):
+            if is_far_enough(game, turns, steps):
                 break
         elif not in_tree:
             play_out(game, m, w, wisher)

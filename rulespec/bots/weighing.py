@@ -158,28 +158,38 @@ def is_pass(game: Game, m: Words, w: Words, k: int) -> int:
     return k == game.moves - 1 and w[w[MAY_PASS] + m[POINT]] != 0
 
 
+@inline_kernel
+def is_better(share: int, margin: int, other_share: int, other_margin: int) -> int:
+    return share > other_share or (share == other_share and margin > other_margin)
+
+
+@inline_kernel
+def branch(game: Game, m: Words, w: Words, k: int, out: Words) -> None:
+    """Makes a listed move in a copy, whose moves are then listed above those of `m`."""
+    w[STEPS] += 1
+    spend(game)
+    if not game.status:
+        copy(out, m, game.size)
+        block = game.take(out, k)
+        game.floor = game.ceiling
+        game.enter(out, block)
+
+
 @kernel
 def try_move(game: Game, m: Words, w: Words, k: int, dice: int) -> int:
     """Appraises what a listed move leads to with these dice, and leaves all else as it was.
 
-    Gives 0 if it leads to a fault. A pass that does not end the game leaves the margins as they
-    are, or a bot would dither to put off what comes next.
+    Gives 0 if it leads to a fault, and else leaves the position in TRIAL. A pass that does not end
+    the game leaves the margins as they are, or a bot would dither to put off what comes next.
     """
     trial = w + w[TRIAL]
     moves = game.moves
     floor = game.floor
     ceiling = game.ceiling
     kept = game.dice
-    w[STEPS] += 1
-    spend(game)
-    if game.status:
-        return 0
     passes = is_pass(game, m, w, k)
-    copy(trial, m, game.size)
-    block = game.take(trial, k)
-    game.floor = ceiling
     game.dice = dice
-    game.enter(trial, block)
+    branch(game, m, w, k, trial)
     if not game.status:
         appraise(game, m if passes and game.moves else trial, w)
     worked = not game.status

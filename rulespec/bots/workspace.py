@@ -14,37 +14,44 @@ from rulespec.engine import Engine, sight
 from rulespec.engine.provenance import items_of
 from rulespec_compiler.core import expressions as core
 from rulespec_compiler.core import make, walk
-from rulespec_compiler.core.program import Conceal, Option, Program
-from rulespec_compiler.model import types
+from rulespec_compiler.core.program import Conceal, Decision, Option, Program
+from rulespec_compiler.model import statements, types
+from rulespec_compiler.model import walk as model_walk
 
 (
     # Numbers
     DICE, STEPS, SIMULATIONS, MEASURE, IS_COMMON, TURN, ACTOR, OPTION_COUNT, MOST_MOVES, UNSEEN,
-    EDGE, VERDICT, EDGE_MASK,
+    EDGE, VERDICT, EDGE_MASK, BEST_SHARE, BEST_MARGIN, JOINT_STANDING, JOINT_GAINS,
     # For each seat
     KINDS, BUDGETS, PER_MOVE, HAS_WISHES, WISHES, OWN_WORDS, OWN_PLACES, OWN_PIECES,
     STANDING, SHARES, MARGINS,
     # For each block, option or place
-    FIRST_OPTION, MAY_PASS, LIVE_WORDS, VALUE_COUNTS, LISTS, THINGS, FITS, ROOMINESS, POINTERS,
+    FIRST_OPTION, MAY_PASS, IN_STEPS, LIVE_WORDS, VALUE_COUNTS, LISTS, THINGS,
+    FITS, ROOMINESS, POINTERS,
     # The moves of a decision
-    SPELLED, OPTIONS, NAMED, NAMED_FROM, ALLOWED, KEYS, ROOTS, TOTAL_SHARES, TOTAL_MARGINS,
+    SPELLED, OPTIONS, NAMED, NAMED_FROM, ALLOWED, KEYS, ROOTS,
+    TOTAL_SHARES, TOTAL_MARGINS, SQUARES, DRAFTED, FIELD,
     # Samples
     SPOTS, RANKS, MARKS, POOL, DEALT, SUCCESSORS,
     # Positions, and the tree
-    SAMPLE, TRIAL, BEFORE, PATH, EDGES,
+    SAMPLE, TRIAL, BEFORE, DRAFTS, PATH, EDGES,
     FIELDS,
-) = range(54)  # fmt: skip
+) = range(63)  # fmt: skip
 
 RANDOM, GREEDY, MCTS, SCRIPTED = range(4)
 NO_MEASURE, BY_SCORE, BY_LOW_SCORE, BY_OUTLOOK = range(4)
 SINGLE, LIST, SET = range(3)
 KEY, VISITS, CHANCES, SHARE, MARGIN, PROOF, EDGE_WORDS = range(7)
+IS_STEP, IS_LIST, IS_SUM, IS_OFFER = 1, 2, 4, 8
+"""Flags for a decision that is a later step of an action `in steps`."""
 
 OUTLOOK = 0
 """Its index among the build's functions."""
 SPELLING_ROOM = 1 << 18
 WIDEST = 1 << 14
 DEEPEST = 200
+MOST_LEVELS = 32
+"""How many steps of one action are thought through."""
 
 PLAYOUT_BUDGET = 1000
 OUTLOOK_BUDGET = 200
@@ -106,9 +113,12 @@ def workspace(engine: Engine, plans: Sequence[Plan], position_size: int) -> Pack
     _describe_secrets(w, engine)
     w.room(world.players, STANDING, SHARES, MARGINS)
     w.room(SPELLING_ROOM, SPELLED, NAMED)
-    w.room(WIDEST + 1, OPTIONS, NAMED_FROM, ALLOWED, KEYS, ROOTS, TOTAL_SHARES, TOTAL_MARGINS)
+    w.room(WIDEST + 1, OPTIONS, NAMED_FROM, ALLOWED, KEYS, ROOTS)
+    w.room(WIDEST, TOTAL_SHARES, TOTAL_MARGINS, SQUARES, DRAFTED, FIELD)
     w.room(world.cards.stop + 1, SPOTS, RANKS, MARKS, POOL, DEALT, SUCCESSORS)
     w.room(position_size, SAMPLE, TRIAL, BEFORE)
+    has_steps = any(option.kind == "give_up" for _, option in all_options(program))
+    w.room(position_size * MOST_LEVELS * has_steps, DRAFTS)
     w.room(2 * DEEPEST, PATH)
     most = max((budget_of(plan, program) for plan in plans if plan.kind == "mcts"), default=0)
     w.room(EDGE_WORDS << (2 * most).bit_length(), EDGES)
@@ -134,10 +144,27 @@ def _describe_moves(w: Packer, program: Program, plans: Sequence[Plan]) -> None:
     w.table(FIRST_OPTION, (first.get(number, 0) for number in range(max(program.blocks) + 1)))
     passing = {number for number, option in listed if option.kind == "pass"}
     w.table(MAY_PASS, (int(number in passing) for number in range(max(program.blocks) + 1)))
+    steps = {number: _step_flags(program, number) for number, x in listed if x.kind == "give_up"}
+    w.table(IN_STEPS, (steps.get(number, 0) for number in range(max(program.blocks) + 1)))
     w.table(VALUE_COUNTS, (len(option.shown) for option in options))
     w.table(LISTS, (mask(isinstance(x, types.Many) for x in values(one)) for one in options))
     w.table(THINGS, (mask(map(items_of, values(option))) for option in options))
     w.table(WISHES, (plan.wish(option) for plan in plans for option in options))
+
+
+def _step_flags(program: Program, block: int) -> int:
+    decision = program.block(block).exit
+    assert isinstance(decision, Decision)
+    line, action = decision.line, decision.options[0].routine
+    assert isinstance(line, statements.Choose) and action
+    lines = model_walk.walk(action.body)
+    asks = (x for x in lines if isinstance(x, statements.Choose | statements.Decide))
+    return (
+        IS_STEP
+        | IS_LIST * (line.how_many != "one")
+        | IS_SUM * isinstance(line.variable.type, types.Number)
+        | IS_OFFER * any(ask.player for ask in asks)
+    )
 
 
 def _describe_secrets(w: Packer, engine: Engine) -> None:

@@ -7,7 +7,7 @@ a board. Each has six numbers in a game; their sums, squares and products give r
 from __future__ import annotations
 
 from rulespec.bots.choosing import choose
-from rulespec.bots.search import whose_turn
+from rulespec.bots.racing import whose_turn
 from rulespec.bots.weighing import forgive, shortlist, standing, step
 from rulespec.bots.workspace import MOST_MOVES, NAMED, NAMED_FROM, OPTIONS
 from rulespec.native.context import DECLINED, Game
