@@ -11,6 +11,7 @@ from rulespec.bots.greed import greediest, greedy_step
 from rulespec.bots.guessing import guess
 from rulespec.bots.weighing import appraise, forgive, is_better, step
 from rulespec.bots.workspace import (
+    DICE,
     DRAFTED,
     FIELD,
     HAS_WISHES,
@@ -74,6 +75,8 @@ def foresee(game: Game, m: Words, w: Words, seat: int, moves: int, at: int, futu
         turn = whose_turn(game, sample, w)
         if is_far_enough(game, turns, steps):
             break
+        # Like decisions draw like lots, also where one move has led to more decisions than another.
+        w[DICE] = stream(game.dice + turns, sample[POINT])
         step(game, sample, w, greedy_step(game, sample, w, game.player(sample) - 1, wisher))
     if not game.status:
         appraise(game, sample, w)
@@ -91,7 +94,7 @@ def leads(w: Words, one: int, other: int) -> int:
 
 @kernel
 def rank(w: Words, size: int) -> None:
-    """Sorts the FIELD, best first."""
+    """Sorts the FIELD, best first. Equals keep their order."""
     field = w + w[FIELD]
     for end in range(1, size):
         one = field[end]
@@ -122,6 +125,7 @@ def line_up(w: Words, count: int, favourite: int, declines: int, most: int) -> i
             field[size - 1] = at
             if size == most:
                 rank(w, size)
+    rank(w, size)
     return size
 
 
@@ -169,8 +173,8 @@ def race(
     if game.status or w[w[DRAFTED] + favourite] & IS_OFFER:
         return favourite
     declines = w[w[MAY_PASS] + m[POINT]] and w[w[ROOTS] + favourite] == moves - 1
-    is_listed = moves <= w[MOST_MOVES]
-    size = line_up(w, count, favourite, declines and is_listed, max(budget // 4, 1))
+    has_options = moves <= w[MOST_MOVES]
+    size = line_up(w, count, favourite, declines and has_options, max(budget // 4, 1))
     clear(w + w[TOTAL_SHARES], count)
     clear(w + w[TOTAL_MARGINS], count)
     clear(w + w[SQUARES], count)

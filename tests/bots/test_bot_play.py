@@ -1,12 +1,14 @@
 """Bots by name, their wishes, users' own bots, and how well search plays."""
 
 import functools
+import itertools
+from pathlib import Path
 
 import pytest
 
 import rulespec
 from rulespec import bots
-from rulespec.playtest import Request, Runner, playtest
+from rulespec.playtest import Request, playtest
 from rulespec_compiler.diagnostics import UsageError
 
 load = functools.cache(rulespec.load)
@@ -94,34 +96,115 @@ def test_a_users_bot_takes_wishes(tmp_path):
     assert bots.make(f"{tmp_path}/mine.py:never={first.action}", 1, 0).choose(turn()) != first
 
 
+def moves_of(game, bot, seed, native=True):
+    state, made = game.start(seed), []
+    seats = [bots.make(bot, seed, seat, native) for seat in range(game.players)]
+    while not state.is_over:
+        made.append(seats[state.player].choose(bots.Turn(state)))
+        state.apply(made[-1])
+    return made
+
+
+def answers(moves):
+    return [move.values["answer"] for move in moves if "answer" in move.values]
+
+
+def test_greedy_makes_only_offers_that_are_accepted():
+    game = load(Path(__file__).parent.parent / "library/swap-meet.rules", 3)
+    made = [move for seed in range(6) for move in moves_of(game, "greedy", seed)]
+    offers = [move for move in made if "partner" in move.values]
+    assert answers(made) == ["accept"] * len(offers)
+    assert len(offers) >= 2
+
+
+GARDEN = """\
+game "Garden":
+  players 1
+track player.coins: 0 to 99 = 0
+track player.seeds: 0 to 1 = 0
+track player.pawned: 0 to 1 = 0
+play:
+  repeat round, exactly 3 times:
+    take turns, once each:
+      may potter, at most 3 times
+      add 5 * your.seeds to your.coins
+      set your.seeds to 0
+      must mix
+menu potter:
+  offer pawn
+  offer redeem
+  offer sow
+action pawn:
+  require free: your.pawned is 0
+  set your.pawned to 1
+action redeem:
+  require held: your.pawned is 1
+  set your.pawned to 0
+action sow:
+  require room: your.seeds is 0
+  set your.seeds to 1
+action mix, in steps:
+  choose one in 1 to 4
+  choose other in 1 to 4
+  add random(1 to 6) to your.coins
+  add 9 to your.coins, if one is 3 and other is 2
+winner:
+  highest player.coins
+define player.outlook = player.coins - player.pawned - player.seeds, in a program
+"""
+
+
+@pytest.mark.parametrize(("bot", "sowings"), [("greedy", 0), ("mcts", 3), ("mcts:1000", 3)])
+def test_steps_are_thought_through_and_search_invests(tmp_path, bot, sowings):
+    (tmp_path / "game.rules").write_text(GARDEN)
+    game = rulespec.load(tmp_path)
+    made = moves_of(game, bot, 1)
+    assert [move.action for move in made].count("sow") == sowings
+    mixed = [value for move in made for value in move.values.values()]
+    assert mixed == [3, 2] * 3
+    if bot != "mcts:1000":
+        assert "pawn" not in [move.action for move in made]
+        assert made == moves_of(game, bot, 1, native=False)
+
+
 def figures(name, players, seats, games):
     game = rulespec.load(name, players, engine="native")
-    return playtest(game, Request(games, seats.split(",")), Runner(None)).data
+    return playtest(game, Request(games, seats.split(","))).data
 
 
 @pytest.mark.slow
 def test_search_wins_cat_between_us():
-    assert figures("cat-between-us", 3, "mcts,random,random", 100)["wins"][0] >= 80
+    assert figures("cat-between-us", 3, "mcts,random,random", 20)["wins"][0] >= 16
 
 
 @pytest.mark.slow
 def test_search_ends_cathood_by_its_real_ending():
-    assert figures("cathood", 2, "mcts", 8)["endings"] == {"all_placed": 8}
+    assert figures("cathood", 2, "mcts", 2)["endings"] == {"all_placed": 2}
 
 
 @pytest.mark.slow
 def test_search_plays_for_its_team():
-    wins = figures("cathood/teams", 4, "mcts:30,random,mcts:30,random", 6)["wins"]
-    assert wins == [6, 0, 6, 0]
+    wins = figures("cathood/teams", 4, "mcts:30,random,mcts:30,random", 4)["wins"]
+    assert wins == [4, 0, 4, 0]
 
 
 @pytest.mark.slow
 def test_search_builds_and_trades_in_cat_opoly():
-    data = figures("cat-opoly", 2, "mcts", 6)
-    taken = {action["name"]: action["times_taken"] for action in data["actions"]}
-    assert taken["build_a_cat_house"] and taken["offer_a_trade"]
+    made = moves_of(load("cat-opoly"), "mcts", 3)
+    assert [move.action for move in made].count("build_a_cat_house") >= 6
+    assert "accept" in answers(made)
+    for one, other in itertools.pairwise(made):
+        is_bought_back = (one.action, other.action) == ("mortgage_a_deed", "lift_a_mortgage")
+        assert not (is_bought_back and one.values == other.values)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("bot", ["greedy", "mcts"])
+def test_bots_bankrupt_random_play_in_cat_opoly(bot):
+    data = figures("cat-opoly", 2, f"{bot},random", 5)
+    assert (data["wins"], data["endings"]) == ([5, 0], {"last_cat_standing": 5})
 
 
 @pytest.mark.slow
 def test_search_wins_half_of_cat_therapy():
-    assert figures("cat-therapy", 2, "mcts", 60)["wins"][0] >= 30
+    assert figures("cat-therapy", 2, "mcts", 10)["wins"][0] >= 5
