@@ -3,69 +3,106 @@
 from __future__ import annotations
 
 import contextlib
+import dataclasses
+import inspect
 import json
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from rulespec.cli import options
+
 if TYPE_CHECKING:
     from rulespec.game import Game
-    from rulespec.playtest import Report, Runner
+    from rulespec.playtest import Report, Request, Runner
     from rulespec.playtest.running import Progress
-
-Games = Annotated[int, typer.Option("--games", metavar="N", min=1, help="How many games to play.")]
-Bots = Annotated[
-    str,
-    typer.Option(
-        "--bots",
-        metavar="B,B..",
-        help="A bot for each seat, or one for all: random, greedy, mcts, mcts:SIMULATIONS or "
-        "FILE.py:CLASS. Add :always=ACTION or :never=ACTION to any of them.",
-    ),
-]
-Seed = Annotated[
-    int, typer.Option("--seed", metavar="S", help="The same seed gives the same result.")
-]
-Workers = Annotated[
-    int | None,
-    typer.Option("--workers", metavar="N", min=1, max=256, help="Processes. Default: all cores."),
-]
-Cluster = Annotated[
-    str | None, typer.Option("--cluster", metavar="ADDRESS", help="Play on this dask scheduler.")
-]
-Outputs = Annotated[
-    list[Path] | None,
-    typer.Option("-o", "--output", metavar="FILE", help="Write a report. May be repeated."),
-]
-ExtraGames = Annotated[
-    int | None,
-    typer.Option(
-        "--extra-games",
-        metavar="N",
-        min=0,
-        help="Games for each side question, such as an aim that names other bots.",
-    ),
-]
-Detail = Annotated[
-    int,
-    typer.Option(
-        "--detail", metavar="N", min=0, help="How many games of random bots are studied closely."
-    ),
-]
-MostMoves = Annotated[
-    int,
-    typer.Option("--most-moves", metavar="N", min=1, max=10**9, help="Cut a game off after this."),
-]
 
 _CSV_HEADER = b"game,seed,bots,result,"
 
 
-def seats(bots: str, players: int | None) -> int | None:
-    """A bot for each seat says how many players there are."""
-    return bots.count(",") + 1 if players is None and "," in bots else players
+def _number(flag: str, text: str, least: int, most: int | None = None) -> Any:
+    return typer.Option(flag, metavar="N", min=least, max=most, help=text)
+
+
+@dataclasses.dataclass
+class Shared:
+    """The options of all three commands."""
+
+    games: Annotated[int, _number("--games", "How many games to play.", 1)] = 1000
+    bots: Annotated[
+        str,
+        typer.Option(
+            "--bots",
+            metavar="B,B..",
+            help="A bot for each seat, or one for all: random, greedy, mcts, mcts:SIMULATIONS or "
+            "FILE.py:CLASS. Add :always=ACTION or :never=ACTION to any of them.",
+        ),
+    ] = "random"
+    outputs: Annotated[
+        list[Path] | None,
+        typer.Option("-o", "--output", metavar="FILE", help="Write a report. May be repeated."),
+    ] = None
+    extra_games: Annotated[
+        int | None, _number("--extra-games", "Games for each question that needs other bots.", 0)
+    ] = None
+    detailed_games: Annotated[
+        int, _number("--detailed-games", "How many games of random bots are studied closely.", 0)
+    ] = 1000
+    most_moves: Annotated[int, _number("--most-moves", "Cut a game off after this.", 1, 10**9)] = (
+        100_000
+    )
+    workers: Annotated[
+        int | None, _number("--workers", "Processes. Default: all cores.", 1, 256)
+    ] = None
+    cluster: Annotated[
+        str | None,
+        typer.Option("--cluster", metavar="ADDRESS", help="Play on this dask scheduler."),
+    ] = None
+    players: options.Players = None
+    variants: options.Variants = None
+    seed: Annotated[
+        int, typer.Option("--seed", metavar="S", help="The same seed gives the same result.")
+    ] = 1
+    engine: options.EngineName = None
+    as_json: options.AsJson = False
+
+    @property
+    def paths(self) -> list[Path]:
+        return self.outputs or []
+
+    def open(self, game: str, settings: list[str] | None, with_variants: bool = True) -> Game:
+        """A bot for each seat says how many players there are."""
+        seats = self.bots.count(",") + 1 if "," in self.bots else None
+        players = seats if self.players is None else self.players
+        variants = self.variants if with_variants else None
+        return options.open_game(game, players, variants, settings, self.engine or "native")
+
+    def request(self, wants_extra_games: bool) -> Request:
+        """Unless they are wanted, extra games are played only if a number was given."""
+        from rulespec.playtest import Request
+
+        extra = self.extra_games if wants_extra_games else self.extra_games or 0
+        return Request(
+            self.games, self.bots.split(","), self.seed, extra, self.detailed_games, self.most_moves
+        )
+
+
+def command(function: Callable[..., None]) -> Callable[..., None]:
+    """Typer has no groups of options, so it is shown the fields in place of a first `Shared`."""
+    _, *own = inspect.signature(function, eval_str=True).parameters.values()
+    shared = inspect.signature(Shared, eval_str=True).parameters
+
+    def run(**given: Any) -> None:
+        function(Shared(**{name: given.pop(name) for name in shared}), **given)
+
+    parameters = [*own, *shared.values()]
+    vars(run)["__signature__"] = inspect.Signature(parameters)
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    run.__doc__, run.__name__ = function.__doc__, function.__name__
+    return run
 
 
 def check_outputs(paths: Sequence[Path], suffixes: Sequence[str], *games: Game) -> None:
@@ -120,8 +157,8 @@ def _bar() -> Iterator[Progress | None]:
         yield show
 
 
-@contextlib.contextmanager
-def running(workers: int | None, cluster: str | None) -> Iterator[Runner]:
+def conduct(shared: Shared, play: Callable[[Runner], Report]) -> Report:
+    """Plays, writes the files, and prints the report."""
     from rulespec.cli import output
     from rulespec.cli.faults import recording_faults
     from rulespec.engine import PlayFault
@@ -130,9 +167,10 @@ def running(workers: int | None, cluster: str | None) -> Iterator[Runner]:
     def resumed(title: str, done: int, games: int) -> None:
         output.say(f"note: {title}: going on after {done:,} of {games:,} games.", sys.stderr)
 
-    with _bar() as bar, Runner(workers, cluster, bar, True, resumed) as runner:
+    with _bar() as bar, Runner(shared.workers, shared.cluster, bar, True, resumed) as runner:
         try:
-            yield runner
+            report = play(runner)
+            _write(report, shared.paths)
         except PlayFault as fault:
             with recording_faults(vars(fault)["game"]):
                 raise
@@ -140,9 +178,16 @@ def running(workers: int | None, cluster: str | None) -> Iterator[Runner]:
             if runner.kept:
                 output.say("Stopped. The same command goes on from here.", sys.stderr)
             raise
+    if shared.as_json:
+        output.emit(report.data)
+    else:
+        output.say(report.text())
+        if shared.paths:
+            output.say(f"\nWrote {', '.join(map(str, shared.paths))}.")
+    return report
 
 
-def write(report: Report, paths: Sequence[Path]) -> None:
+def _write(report: Report, paths: Sequence[Path]) -> None:
     from rulespec import files
 
     for path in paths:
@@ -153,14 +198,3 @@ def write(report: Report, paths: Sequence[Path]) -> None:
                 files.write(path, json.dumps(report.data, indent=2) + "\n")
             case _:
                 files.write(path, report.html())
-
-
-def show(report: Report, paths: Sequence[Path], as_json: bool) -> None:
-    from rulespec.cli import output
-
-    if as_json:
-        output.emit(report.data)
-    else:
-        output.say(report.text())
-        if paths:
-            output.say(f"\nWrote {', '.join(map(str, paths))}.")

@@ -9,7 +9,7 @@ from __future__ import annotations
 import itertools
 import math
 import operator
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import attrs
@@ -36,9 +36,11 @@ _OPERATORS: dict[str, Callable[[float, float], float]] = {
 
 @attrs.frozen
 class Verdict:
+    """`bots` has a name for each seat."""
+
     claim: Claim
     result: str
-    bots: str
+    bots: Sequence[str]
     measures: dict[str, Estimate] = attrs.Factory(dict)
     note: str = ""
 
@@ -46,7 +48,7 @@ class Verdict:
         return {
             "title": self.claim.name,
             "result": self.result,
-            "bots": self.bots,
+            "bots": list(self.bots),
             "measures": {name: one.data() for name, one in self.measures.items()},
             "note": self.note,
         }
@@ -69,7 +71,7 @@ def _measures(aim: Claim) -> list[e.Expr]:
     ]
 
 
-def judge(aim: Claim, figures: Figures, bots: str) -> Verdict:
+def judge(aim: Claim, figures: Figures) -> Verdict:
     nodes = _measures(aim)
     alpha = ALPHA / max(len({node.span.text for node in nodes}), 1)
     found = {node: _estimate(node, figures, alpha) for node in nodes}
@@ -81,7 +83,8 @@ def judge(aim: Claim, figures: Figures, bots: str) -> Verdict:
     elif any(one.games < FEWEST_GAMES for one in found.values()):
         holds, note = None, "Too few games have a value for it."
     result = UNDECIDED if holds is None else MET if holds else MISSED
-    return Verdict(aim, result, bots, {node.span.text: one for node, one in found.items()}, note)
+    measures = {node.span.text: one for node, one in found.items()}
+    return Verdict(aim, result, figures.setup.bots, measures, note)
 
 
 def _estimate(node: e.Expr, figures: Figures, alpha: float) -> Estimate:

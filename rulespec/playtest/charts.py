@@ -18,7 +18,7 @@ from rulespec.english.names import column_letter
 from rulespec.playtest.document import Chart, Curves, Dots, Heat, Histogram
 from rulespec_compiler.report import harmless
 
-INK, BLUE, ORANGE, GREY = "#22303c", "#2a6f97", "#c8501e", "#98a2ab"
+INK, BLUE, ORANGE, GREEN, GREY = "#22303c", "#2a6f97", "#c8501e", "#17602e", "#98a2ab"
 MOST_BARS = 40
 MOST_LABELLED_CELLS = 100
 
@@ -64,6 +64,7 @@ def _dots(axes: Any, chart: Dots) -> None:
         if estimate.games:
             axes.plot([estimate.low, estimate.high], [at, at], color=colour, alpha=0.45, lw=4)
             axes.plot(estimate.value, at, "o", color=colour, markersize=5)
+    axes.plot(chart.ticks, range(len(chart.ticks)), "|", color=INK, markersize=10)
     if chart.baseline is not None:
         axes.axvline(chart.baseline, color=INK, lw=0.8, linestyle="--")
     if chart.baseline != 0:
@@ -129,6 +130,9 @@ def _curves(axes: Any, chart: Curves) -> None:
             xs, middle, "o-", color=None if name else BLUE, label=_short(name), ms=4
         )
         axes.fill_between(xs, low, high, color=drawn.get_color(), alpha=0.18, lw=0)
+        for value, estimate in line:
+            if (name, value) in chart.chosen:
+                axes.plot(where[value], estimate.value, "o", ms=11, mfc="none", mec=GREEN, mew=1.6)
         if line[0][1].is_rate:
             axes.yaxis.set_major_formatter(PercentFormatter(1))
     shown = values[:: 1 + len(values) // 12]

@@ -118,6 +118,8 @@ def _series(table: Table, played: Played) -> Iterator[Series]:
         best, next_best = (np.where(x, scores, least).max(axis=0) for x in (has_won, ~has_won))
         yield "margin", best - next_best, finished & (winners != 0)
     finished, extra = details[study.RESULT] == FINISHED, details[study.SCORES + players :]
+    if table.subjects.round:
+        yield "rounds", extra[study.ROUNDS], finished
     if lead_measure(table.setup):
         winners, leaders = details[study.WINNERS], extra[study.HALFWAY]
         yield "lead_changes", extra[study.LEAD_CHANGES], finished
@@ -148,13 +150,13 @@ def _totals(table: Table, played: Played, seeds: range) -> Totals:
             pick("shortest", values, finished)
             pick("longest", -values, finished)
         elif name == "margin":
-            pick("widest", -values, valid)
+            pick("widest_margin", -values, valid)
         elif name == "comebacks":
             pick("comeback", None, values & valid)
-    pick("cut_off", None, ~finished)
+    pick("unfinished", None, ~finished)
     pick("no_winner", None, finished & (games[study.WINNERS] == 0))
     for ending in table.setup.program.rules.endings:
-        pick(f"ending {ending.name}", None, finished & (endings == ending.id))
+        pick(f"endings.{ending.name}", None, finished & (endings == ending.id))
     watched = details[study.RESULT] == FINISHED
     unmet = details[study.SCORES + len(table.setup.plans) + study.UNMET]
     totals.tables["unmet"] = _counts(unmet[watched & (details[study.WINNERS] == 0)])
@@ -176,12 +178,12 @@ def _events(table: Table, games: Numbers, endings: list[str]) -> Iterator[Series
         yield "win_rate", winners != 0, finished
     else:
         for seat in range(program.rules.players):
-            yield f"seat {seat}", winners >> seat & 1, finished
-        yield "first", winners >> np.maximum(first, 0) & 1, finished & (first >= 0)
+            yield f"wins.{seat}", winners >> seat & 1, finished
+        yield "wins_by_turn_order.0", winners >> np.maximum(first, 0) & 1, finished & (first >= 0)
         yield "draws", winners == 0, finished
     ids = {ending.name: ending.id for ending in program.rules.endings}
     for name in endings:
-        yield f"ending {name}", games[study.ENDING] == ids.get(name, -1), finished
+        yield f"endings.{name}", games[study.ENDING] == ids.get(name, -1), finished
 
 
 def _differences(tables: list[Table], played: list[Played]) -> Totals:

@@ -17,12 +17,16 @@ Cell = str | Estimate
 
 @attrs.frozen
 class Dots:
-    """Estimates with their intervals, one under another. `marked` ones are coloured."""
+    """Estimates with their intervals, one under another. `marked` ones are coloured.
+
+    `baseline` is a value to hold all against, and `ticks` has one for each row.
+    """
 
     rows: Sequence[tuple[str, Estimate]]
     axis: str
     baseline: float | None = None
     marked: Sequence[str] = ()
+    ticks: Sequence[float] = ()
 
 
 @attrs.frozen
@@ -43,11 +47,15 @@ class Heat:
 
 @attrs.frozen
 class Curves:
-    """A measure over the values of one setting, with a line for each choice of the others."""
+    """A measure over the values of one setting, with a line for each choice of the others.
+
+    The points of `chosen`, each a line's name and a value, are ringed.
+    """
 
     lines: Mapping[str, Sequence[tuple[str, Estimate]]]
     setting: str
     axis: str
+    chosen: Sequence[tuple[str, str]] = ()
 
 
 Chart = Dots | Histogram | Heat | Curves
@@ -112,6 +120,10 @@ def sized(label: str, estimate: Estimate) -> list[Cell]:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def signed(estimate: Estimate) -> Estimate:
+    return attrs.evolve(estimate, is_change=True)
 
 
 def bots_in_words(names: Sequence[str]) -> str:

@@ -7,16 +7,27 @@ from __future__ import annotations
 
 import functools
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 import attrs
 
+from rulespec.english import grammar
 from rulespec.playtest import intervals, study
 from rulespec.playtest.intervals import ALPHA, Estimate
 from rulespec.playtest.jobs import Setup
 from rulespec.playtest.subjects import Subjects, words
 from rulespec.playtest.totals import Outcome, Totals
 
+SERIES = {
+    "rounds": "Rounds in a game",
+    "moves": "Moves in a game",
+    "margin": "Winning margin",
+    "score": "Score",
+    "lead_changes": "Changes of lead",
+    "comebacks": "Won from behind at halfway",
+}
+"""What has a number in each game, with its label."""
 RATES = ("comebacks",)
 
 
@@ -27,11 +38,8 @@ class Usage:
     - `offered` is the share of games in which somebody could take it, and `per_game` how often it
       was taken. `taken` is the share of its offers that were, and `by_winner` of those by a winner.
     - `takers_win` is how often a player who took it at all won.
-    - `verdict` is "strong" or "weak" if that is more or less than players win on average, even
-      allowing for the number of items that were looked at.
     """
 
-    action: str
     name: str
     times: tuple[int, int, int]
     offered: Estimate
@@ -39,14 +47,37 @@ class Usage:
     taken: Estimate
     by_winner: Estimate
     takers_win: Estimate
-    verdict: str
 
     def data(self) -> dict[str, object]:
         times = zip(("times_offered", "times_taken", "times_by_winner"), self.times, strict=True)
         rates = ("offered", "per_game", "taken", "by_winner", "takers_win")
-        estimates = {name: getattr(self, name).data() for name in rates}
-        names = {"name": self.name, "action": self.action}
-        return {**names, **dict(times), **estimates, "verdict": self.verdict}
+        return {"name": self.name, **dict(times), **{x: getattr(self, x).data() for x in rates}}
+
+
+@attrs.frozen
+class Card:
+    """`par` is how often the takers of the action's other cards won, or else any player.
+
+    `verdict` is "strong" or "weak" if its own takers clearly won more or less than that, even
+    allowing for the number of cards that were looked at.
+    """
+
+    action: str
+    usage: Usage
+    par: float
+    verdict: str | None
+
+    def data(self) -> dict[str, object]:
+        own = {"action": self.action, "par": self.par, "verdict": self.verdict}
+        return {**self.usage.data(), **own}
+
+
+class Loss(NamedTuple):
+    """A cause of loss: an `ending`, or a `require` line of the winner that was not met."""
+
+    kind: str
+    name: str
+    share: Estimate
 
 
 class Figures:
@@ -133,53 +164,54 @@ class Figures:
             intervals.rate(total, count) if name in RATES else intervals.mean(count, total, squares)
         )
 
-    def losses(self) -> dict[str, Estimate]:
-        """Among lost games: how often each ending came, and each `require` line was not met."""
-        lost, unmet, causes = self.finished - self.won, self.totals.tables["unmet"], {}
+    @functools.cached_property
+    def labels(self) -> dict[str, str]:
+        """For each series. Rounds go by the game's own word for them."""
+        passes = words(grammar.plural(self.subjects.round.name if self.subjects.round else "round"))
+        return {**SERIES, "rounds": f"{passes} in a game"}
+
+    def losses(self) -> Iterator[Loss]:
+        """Among the lost games of a cooperative game."""
+        if not self.program.cooperative:
+            return
+        lost, unmet = self.finished - self.won, self.totals.tables["unmet"]
         for ending in self.program.rules.endings:
             hits = sum(n for x, n in self.outcomes if x.ending == ending.id and not x.winners)
             if hits:
-                causes[f"Ending: {words(ending.name).lower()}"] = intervals.rate(hits, lost)
+                yield Loss("ending", ending.name, intervals.rate(hits, lost))
         for index, (line, _) in enumerate(self.program.yardsticks.requirements if unmet else ()):
             hits = sum(count for mask, count in unmet.items() if mask >> index & 1)
-            name = words(line.name).lower() if line.name else line.value.span.text
-            causes[f"Not met: {name}"] = intervals.rate(hits, unmet.total())
-        return causes
+            name = line.name or line.value.span.text
+            yield Loss("require", name, intervals.rate(hits, unmet.total()))
 
     # ---- What is taken
 
     def _counter(self, item: int, kind: int, number: int) -> int:
         return self.totals.tables["items"][item * study.COUNTERS + kind + number]
 
+    def _sums(self, item: int, number: int) -> tuple[int, int]:
+        return self._counter(item, study.SUMS, number), self._counter(item, study.SQUARES, number)
+
     def times_taken(self, item: int) -> tuple[int, int, int]:
         """The moments of how often an item is taken in a game."""
-        total, squares = (
-            self._counter(item, kind, study.TIMES_TAKEN) for kind in (study.SUMS, study.SQUARES)
-        )
-        return self.studied, total, squares
+        return self.studied, *self._sums(item, study.TIMES_TAKEN)
 
-    def _usage(self, item: int, action: str, name: str, among: int) -> Usage:
-        def sums(number: int) -> tuple[int, int]:
-            return self._counter(item, study.SUMS, number), self._counter(
-                item, study.SQUARES, number
-            )
+    def _share_of(self, item: int, tries: int, alpha: float = ALPHA) -> Estimate:
+        """The hits are the item's next number after the `tries`."""
+        products, games = (self._counter(item, x, tries) for x in (study.PRODUCTS, study.GAMES))
+        hits = self._sums(item, tries + 1)
+        return intervals.ratio(hits, self._sums(item, tries), products, games, alpha)
 
-        def share_of(tries: int, alpha: float = ALPHA) -> Estimate:
-            products, games = (self._counter(item, x, tries) for x in (study.PRODUCTS, study.GAMES))
-            return intervals.ratio(sums(tries + 1), sums(tries), products, games, alpha)
-
-        strict, average = share_of(study.TAKEN_BY, ALPHA / among), self.average
-        offered, taken, by_winner = (sums(study.TIMES_OFFERED + at)[0] for at in range(3))
+    def _usage(self, item: int, name: str) -> Usage:
+        offered, taken, by_winner = (self._sums(item, study.TIMES_OFFERED + x)[0] for x in range(3))
         return Usage(
-            action,
             name,
             (offered, taken, by_winner),
             intervals.rate(self._counter(item, study.GAMES, study.OFFERED_TO), self.studied),
             intervals.mean(*self.times_taken(item)),
-            share_of(study.TIMES_OFFERED),
-            share_of(study.TIMES_TAKEN),
-            share_of(study.TAKEN_BY),
-            "strong" if strict.low > average else "weak" if strict.high < average else "",
+            self._share_of(item, study.TIMES_OFFERED),
+            self._share_of(item, study.TIMES_TAKEN),
+            self._share_of(item, study.TAKEN_BY),
         )
 
     def _was_offered(self, item: int) -> bool:
@@ -188,25 +220,40 @@ class Figures:
     @functools.cached_property
     def actions(self) -> list[Usage]:
         items = self.subjects.actions if self.studied else {}
-        return [self._usage(item, name, name, len(items)) for name, item in items.items()]
+        return [self._usage(item, name) for name, item in items.items()]
+
+    def _cards(self, action: str, names: dict[int, str], alpha: float) -> Iterator[Card]:
+        takers, winners = (
+            Counter({item: self._sums(item, number)[0] for item in names})
+            for number in (study.TAKEN_BY, study.WON_BY)
+        )
+        all_takers, all_winners = takers.total(), winners.total()
+        for item, name in names.items():
+            others, own = all_takers - takers[item], self._share_of(item, study.TAKEN_BY, alpha)
+            share = (all_winners - winners[item]) / others if others else self.average
+            par = intervals.wilson(share, min(others or self.studied, self.studied))
+            verdict = "strong" if own.low > par.high else "weak" if own.high < par.low else None
+            yield Card(action, self._usage(item, name), share, verdict)
 
     @functools.cached_property
-    def cards(self) -> list[Usage]:
-        """Those that were offered. The first is the one whose takers most surely win most."""
-        world = self.subjects.world
-        items = [
-            (first + at, action, self.subjects.names.thing(card))
+    def cards(self) -> list[Card]:
+        """Those that were offered. The first is the one whose takers most surely beat its par."""
+        offered = {
+            action: {
+                item: self.subjects.names.thing(card)
+                for item, card in enumerate(self.subjects.world.cards, first)
+                if self._was_offered(item)
+            }
             for action, first in self.subjects.cards.items()
-            for at, card in enumerate(world.cards)
-            if self._was_offered(first + at)
-        ]
-        found = [self._usage(*item, len(items)) for item in items]
-        return sorted(found, key=lambda usage: -usage.takers_win.low)
+        }
+        alpha = ALPHA / max(sum(map(len, offered.values())), 1)
+        found = (card for pair in offered.items() for card in self._cards(*pair, alpha))
+        return sorted(found, key=lambda x: (x.verdict != "strong", x.par - x.usage.takers_win.low))
 
     @functools.cached_property
     def spaces(self) -> dict[int, Usage]:
-        items = {id_: item for id_, item in self.subjects.spaces.items() if self._was_offered(item)}
         return {
-            id_: self._usage(item, "", self.subjects.names.thing(id_), len(items))
-            for id_, item in items.items()
+            id_: self._usage(item, self.subjects.names.thing(id_))
+            for id_, item in self.subjects.spaces.items()
+            if self._was_offered(item)
         }

@@ -14,35 +14,40 @@ ALPHA = 0.05
 
 @attrs.frozen
 class Estimate:
-    """`games` is its sample size. With none, the value is NaN."""
+    """`games` is its sample size. With none, the value is NaN. A change is shown with its sign."""
 
     value: float
     low: float
     high: float
     games: int
     is_rate: bool
+    is_change: bool = False
 
     def data(self) -> dict[str, Any]:
         numbers = {"value": self.value, "low": self.low, "high": self.high}
         known = {name: x if math.isfinite(x) else None for name, x in numbers.items()}
         return {**known, "games": self.games}
 
-    def number(self, value: float, sign: str = "") -> str:
+    def number(self, value: float) -> str:
         """With as many decimals as the interval can bear."""
         if not math.isfinite(value):
             return "?"
         width = (self.high - self.low) * (100 if self.is_rate else 1)
-        digits = 2 if width < 0.5 else 1 if width < 20 else 0
+        digits = 3 if width < 0.05 else 2 if width < 0.5 else 1 if width < 20 else 0
+        is_exact = value in (0, 1) if self.is_rate else not width and value == int(value)
+        digits, sign = 0 if is_exact else digits, "+" if self.is_change and value else ""
         return f"{value:{sign}.{digits}%}" if self.is_rate else f"{value:{sign},.{digits}f}"
 
-    def text(self, sign: str = "") -> str:
+    def text(self) -> str:
         if not self.games:
             return "no games"
-        value, low, high = (self.number(x, sign) for x in (self.value, self.low, self.high))
+        value, low, high = map(self.number, (self.value, self.low, self.high))
         return f"{value} ({low} to {high})"
 
 
-def _wilson(share: float, size: float, games: int, alpha: float) -> Estimate:
+def wilson(share: float, games: int, alpha: float = ALPHA, worth: float | None = None) -> Estimate:
+    """`worth` is how many independent tries the games amount to, if it is not one each."""
+    size = worth or games
     z = NormalDist().inv_cdf(1 - alpha / 2)
     middle = share + z * z / (2 * size)
     half = z * math.sqrt(share * (1 - share) / size + (z / (2 * size)) ** 2)
@@ -51,10 +56,9 @@ def _wilson(share: float, size: float, games: int, alpha: float) -> Estimate:
 
 
 def rate(hits: int, games: int, alpha: float = ALPHA) -> Estimate:
-    """Wilson's interval."""
     if not games:
         return Estimate(math.nan, 0.0, 1.0, 0, True)
-    return _wilson(hits / games, games, games, alpha)
+    return wilson(hits / games, games, alpha)
 
 
 def ratio(
@@ -69,11 +73,11 @@ def ratio(
     (x, xx), (n, nn) = hits, tries
     scatter = xx * n * n - 2 * x * n * products + x * x * nn
     if x in (0, n) or games == 1:
-        return _wilson(x / n, games, games, alpha)
+        return wilson(x / n, games, alpha)
     worth = x * (n - x) * n * n * (games - 1) / (scatter * games) if scatter else n
     # With few games the scatter is itself a guess, so it is trusted only as they grow in number.
     trust = games / (games + 10)
-    return _wilson(x / n, 1 / (trust / min(worth, n) + (1 - trust) / games), games, alpha)
+    return wilson(x / n, games, alpha, 1 / (trust / min(worth, n) + (1 - trust) / games))
 
 
 def _error(count: int, total: int, squares: int) -> float:

@@ -6,7 +6,6 @@ Game number i of a job always has the same seed, however the job is cut up.
 from __future__ import annotations
 
 import functools
-import hashlib
 from pathlib import Path
 
 import attrs
@@ -14,6 +13,7 @@ import attrs
 from rulespec.bots import MOST_DECISIONS, Plan
 from rulespec.engine.dice import stream
 from rulespec.native import fingerprint
+from rulespec_compiler import cache
 from rulespec_compiler.core.program import Program
 
 DETAILED_GAMES = 1000
@@ -72,13 +72,12 @@ class Job:
             for one in self.setups
         ]
         rest = self.seed, self.games, self.detailed, self.most, self.is_paired, self.keeps_rows
-        return hashlib.sha256(repr((setups, rest, version())).encode()).hexdigest()
+        return cache.key_of(setups, rest, version())
 
 
 @functools.cache
 def version() -> str:
     """A digest of the code that a result depends on."""
     package = Path(__file__).parent.parent
-    files = sorted(path for name in ("bots", "playtest") for path in (package / name).glob("*.py"))
-    texts = [fingerprint.of_compiler(), *(path.read_bytes() for path in files)]
-    return hashlib.sha256(b"".join(texts)).hexdigest()
+    own = cache.stamp(package / "bots", package / "playtest")
+    return cache.key_of(fingerprint.of_compiler(), own)

@@ -14,17 +14,16 @@ import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
-import platformdirs
-
 from rulespec.playtest.jobs import Job
 from rulespec.playtest.totals import Result, Totals
+from rulespec_compiler import cache
 from rulespec_compiler.diagnostics import UsageError
 
 KEPT_FOR_SECONDS = 30 * 24 * 3600
 
 
 def folder() -> Path:
-    return platformdirs.user_cache_path("rulespec", appauthor=False) / "playtests"
+    return cache.home() / "playtests"
 
 
 class Journal:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
@@ -22,27 +21,21 @@ from rulespec.playtest.document import (
     counted,
     sized,
 )
-from rulespec.playtest.figures import Figures
+from rulespec.playtest.figures import SERIES, Figures
 from rulespec.playtest.intervals import Estimate
 from rulespec.playtest.jobs import Job
 from rulespec.playtest.subjects import words
 from rulespec.playtest.totals import Result
 
-SERIES = {
-    "moves": "Moves in a game",
-    "margin": "Winning margin",
-    "score": "Score",
-    "lead_changes": "Changes of lead",
-    "comebacks": "Won from behind at halfway",
-}
 PICKS = {
     "shortest": "The shortest",
     "longest": "The longest",
-    "widest": "The widest margin",
+    "widest_margin": "The widest margin",
     "comeback": "A comeback",
     "no_winner": "No winner",
-    "cut_off": "Cut off",
+    "unfinished": "Cut off",
 }
+LATER_SEEDS = "Add 1 to the seed for each later game."
 CAUTION = "Ranges are 95% intervals. They describe these bots, and people may play otherwise."
 
 
@@ -54,15 +47,14 @@ def report(
     verdicts: Sequence[Verdict],
     ladder: Mapping[str, Estimate],
 ) -> Report:
-    command = replay_command(game, f.setup.bots)
     sections = [
-        aims_section(verdicts),
+        aims_section([(x.claim.name, x) for x in verdicts]),
         _wins(f),
         _skill(f, ladder),
         _course(f),
         _endings(f),
         *usage.sections(f),
-        _replays(f, command),
+        _replays(f, replay_command(game, f.setup.bots)),
     ]
     data = {
         **data_of(game, job, result, f, verdicts),
@@ -70,9 +62,7 @@ def report(
         "actions": [one.data() for one in f.actions],
         "cards": [one.data() for one in f.cards],
         "spaces": [one.data() for one in f.spaces.values()],
-        "replay": command,
-        "first_seed": job.seeds(f.setup, range(1)).start,
-        "examples": {name: seed for name, (_, seed) in sorted(f.totals.picks.items())},
+        "notable_seeds": {name: seed for name, (_, seed) in sorted(f.totals.picks.items())},
     }
     subtitle = (
         f"{counted(f.games, 'game')} of {counted(f.players, 'player')}{settings_in_words(game)}. "
@@ -112,7 +102,6 @@ def data_of(
         "endings": {name: f.rate(hits).data() for name, hits in f.endings().items()},
     }
     rates |= {name: found.data() for name in SERIES if (found := f.series(name))}
-    losses = f.losses() if f.program.cooperative else {}
     return {
         "game": game.title,
         "players": f.players,
@@ -130,8 +119,10 @@ def data_of(
         "games_per_second": f.games / max(result.seconds, 1e-9),
         "engine": result.engine,
         "estimates": rates,
-        "causes_of_loss": {name: estimate.data() for name, estimate in losses.items()},
+        "causes_of_loss": [{**x._asdict(), "share": x.share.data()} for x in f.losses()],
         "aims": [verdict.data() for verdict in verdicts],
+        "replay": replay_command(game, f.setup.bots),
+        "first_seed": job.seeds(f.setup, range(1)).start,
     }
 
 
@@ -147,12 +138,15 @@ def _headlines(
         yield f"{cut:,} of {counted(f.games, 'game')} were cut off. They count as no result."
     limited = f.count(lambda outcome: outcome.ending in f.subjects.limits)
     if limited * 20 > f.games:
+        advice = " Try --bots greedy or mcts." if f.setup.is_random else ""
         yield (
             f"{f.rate(limited).text()} of games ran into a limit that is there only for programs, "
-            "so they say little about how the real game ends."
+            f"so they say little about the real game.{advice}"
         )
+    if length := _length(f):
+        yield length
     if len(ladder) > 1:
-        best = max(ladder, key=lambda bot: ladder[bot].value)
+        best = max(ladder, key=lambda bot: ladder[bot].low)
         if ladder[best].low > ladder["random"].high:
             yield (
                 f"Skill counts: the {best} bot wins {ladder[best].text()} where a random one wins "
@@ -161,6 +155,12 @@ def _headlines(
         else:
             yield "No bot clearly beats random play, so it is luck, or there were too few games."
     yield from (f"An aim is missed: {x.claim.name}." for x in verdicts if x.result == MISSED)
+
+
+def _length(f: Figures) -> str | None:
+    name = "rounds" if f.series("rounds") else "moves"
+    length, unit = f.series(name), f.labels[name].removesuffix(" in a game").lower()
+    return f"A game lasts {length.text()} {unit} on average." if length else None
 
 
 def _fairness(f: Figures) -> str:
@@ -180,23 +180,26 @@ def _ordinal(index: int) -> str:
     return ordinal(index + 1)
 
 
-def aims_section(verdicts: Sequence[Verdict]) -> Section:
+def aims_section(verdicts: Sequence[tuple[str, Verdict]], title: str = "Aims") -> Section:
+    """Each verdict comes with the label of its row."""
+
     def found(verdict: Verdict) -> str:
         measures = verdict.measures.items()
         parts = [f"{name} is {x.text()} in {counted(x.games, 'game')}." for name, x in measures]
         return " ".join([*parts, verdict.note]).strip()
 
-    rows = [[x.claim.name, x.result, x.bots, found(x)] for x in verdicts]
+    rows = [[label, x.result, bots_in_words(x.bots), found(x)] for label, x in verdicts]
     note = "An aim is met or missed only if that holds over the whole of each interval."
-    return Section("Aims", ["", "Result", "Bots", "Found"], rows, note)
+    return Section(title, ["", "Result", "Bots", "Found"], rows, note)
 
 
 def _wins(f: Figures) -> Section:
     if f.program.cooperative:
-        rates = [("The players win", f.rate(f.won))]
-        rows = [sized(*pair) for pair in (*rates, *f.losses().items())]
+        kinds = {"ending": "Ending", "require": "Not met"}
+        causes = [(f"{kinds[x.kind]}: {words(x.name).lower()}", x.share) for x in f.losses()]
+        rows = [sized(*pair) for pair in (("The players win", f.rate(f.won)), *causes)]
         note = "The players win or lose together. Causes of loss are shares of the lost games."
-        charts = [Dots(list(f.losses().items()), "Share of lost games")] if rows[1:] else []
+        charts = [Dots(causes, "Share of lost games")] if causes else []
         return Section("Wins and causes of loss", ["", "Share", "Games"], rows, note, charts)
     seats = zip(f.setup.bots, f.wins(), strict=True)
     rates = [(f"Player {n} ({bot})", f.rate(wins)) for n, (bot, wins) in enumerate(seats, 1)]
@@ -216,8 +219,8 @@ def _skill(f: Figures, ladder: Mapping[str, Estimate]) -> Section:
     if f.program.cooperative:
         rates = [(f"All {bot}", rate) for bot, rate in ladder.items()]
     else:
-        rates = [(f"One {bot} among random bots", rate) for bot, rate in ladder.items()]
-    note = "From side games. The wider the gap to random play, the more skill counts."
+        rates = [(f"One {bot} bot among random ones", rate) for bot, rate in ladder.items()]
+    note = "From extra games. The wider the gap to random play, the more skill counts."
     rows = [sized(*pair) for pair in rates]
     return Section("Luck or skill", ["", "Wins", "Games"], rows, note, [Dots(rates, "Games won")])
 
@@ -225,15 +228,15 @@ def _skill(f: Figures, ladder: Mapping[str, Estimate]) -> Section:
 def _course(f: Figures) -> Section:
     found = {name: estimate for name in SERIES if (estimate := f.series(name))}
     charts = [
-        Histogram(f.totals.tables[f"spread of {name}"], SERIES[name])
+        Histogram(f.totals.tables[f"spread of {name}"], f.labels[name])
         for name, estimate in found.items()
-        if not estimate.is_rate and math.isfinite(estimate.low)
+        if not estimate.is_rate and len(f.totals.tables[f"spread of {name}"]) > 1
     ]
     note = (
         "A move is one decision. The lead goes by the score, or by the outlook in a game without "
         "one, at the start of each turn."
     )
-    rows = [sized(SERIES[name], estimate) for name, estimate in found.items()]
+    rows = [sized(f.labels[name], estimate) for name, estimate in found.items()]
     return Section("Length and lead", ["", "Average", "Games"], rows, note, charts)
 
 
@@ -248,7 +251,7 @@ def _endings(f: Figures) -> Section:
 
 
 def _replays(f: Figures, command: str) -> Section:
-    endings = {f"ending {name}": f"Ending: {words(name).lower()}" for name in f.endings()}
+    endings = {f"endings.{name}": f"Ending: {words(name).lower()}" for name in f.endings()}
     rows: list[list[Cell]] = [
         [label, f"{command} {f.totals.picks[name][1]}"]
         for name, label in {**PICKS, **endings}.items()

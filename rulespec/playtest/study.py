@@ -17,13 +17,13 @@ from rulespec.native.words import Words, bit_count, clear, inline_kernel, kernel
 from rulespec_compiler.core.expressions import NO_NUMBER
 
 (
-    MOST, LEAD_BY, MEAN_COUNT, REQUIREMENT_COUNT, TOUCHED_COUNT, LOOKS,
+    MOST, LEAD_BY, ROUND_AT, MEAN_COUNT, REQUIREMENT_COUNT, TOUCHED_COUNT, LOOKS,
     ACTION_ITEMS, CARD_ITEMS, SPACE_ITEMS, NOTES, TOUCHED, LEADERS, POSITION, FIELDS,
-) = range(14)  # fmt: skip
+) = range(15)  # fmt: skip
 
 RESULT, WINNERS, ENDING, DECISIONS, FIRST, STATUS, SCORES = range(7)
 """The columns of `native.playouts`. After a score for each seat come these:"""
-LEAD_CHANGES, HALFWAY, UNMET, MEANS = range(4)
+ROUNDS, LEAD_CHANGES, HALFWAY, UNMET, MEANS = range(5)
 """HALFWAY is a mask of the seats that led then, and UNMET of the winner's `require` lines."""
 TO_REDO = -1
 
@@ -118,6 +118,7 @@ def sum_up(game: Game, m: Words, s: Words, out: Words, games: int) -> None:
     """A lead changes when it is held by nobody who held it last. A tie for it changes nothing."""
     leaders = s + s[LEADERS]
     holders = game.everyone
+    out[ROUNDS * games] = m[s[ROUND_AT]] if s[ROUND_AT] else 0
     for at in range(s[LOOKS]):
         out[LEAD_CHANGES * games] += not leaders[at] & holders
         holders = leaders[at] & holders if leaders[at] & holders else leaders[at]

@@ -8,6 +8,7 @@ from rulespec.bots.plans import all_options
 from rulespec.engine.provenance import items_of
 from rulespec.english import grammar
 from rulespec.english.names import Names
+from rulespec_compiler.core.expressions import Slot
 from rulespec_compiler.core.program import Option, Program
 from rulespec_compiler.model import expressions as e
 from rulespec_compiler.model import statements, walk
@@ -53,6 +54,16 @@ class Subjects:
     @functools.cached_property
     def names(self) -> Names:
         return Names(self.program.rules)
+
+    @functools.cached_property
+    def round(self) -> Slot | None:
+        """What counts the passes of the game's main loop, if that has a name."""
+        loops = (
+            x for x in self.program.rules.routines["play"].body if isinstance(x, statements.Repeat)
+        )
+        counters = [loop.counter.what for loop in loops if loop.counter]
+        slots = (slot for slot in self.program.slots if slot.track and [slot.track] == counters)
+        return next(slots, None)
 
     @functools.cached_property
     def limits(self) -> list[int]:

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import attrs
 
+from rulespec.english import grammar
 from rulespec.game import Game
 from rulespec.playtest import aims, reporting
 from rulespec.playtest.document import Cell, Curves, Report, Section, bots_in_words, counted
@@ -19,6 +20,7 @@ from rulespec.playtest.trial import Request, Trial
 from rulespec_compiler.diagnostics import UsageError
 
 MOST_POINTS = 500
+MOST_COLUMNS = 3
 
 _RANGE = re.compile(r"(-?\d{1,18})\s*\.\.\s*(-?\d{1,18})(?:\s*:\s*(\d{1,18}))?")
 
@@ -61,12 +63,13 @@ def _named(settings: Mapping[str, str]) -> str:
 
 def _measures(f: Figures, verdicts: list[aims.Verdict]) -> Iterator[tuple[str, Estimate]]:
     for verdict in verdicts:
-        yield from ((f"{name}, {verdict.bots}", x) for name, x in verdict.measures.items())
+        bots = "" if verdict.bots == f.setup.bots else f", with {bots_in_words(verdict.bots)} bots"
+        yield from ((name + bots, x) for name, x in verdict.measures.items())
     if f.program.cooperative:
         yield "The players win", f.rate(f.won)
     else:
         yield "The first player wins", f.rate(f.wins(by_order=True)[0])
-    yield from ((label, x) for name, label in reporting.SERIES.items() if (x := f.series(name)))
+    yield from ((label, x) for name, label in f.labels.items() if (x := f.series(name)))
     if not f.program.cooperative:
         yield "Draws", f.rate(f.draws)
 
@@ -94,13 +97,10 @@ def sweep(
         verdicts = list(trial.verdicts(figures))
         points.append(Point(settings, dict(_measures(figures, verdicts)), verdicts))
         runs.append(reporting.data_of(version, job, result, figures, verdicts))
-        runs[-1]["replay"] = reporting.replay_command(version, figures.setup.bots)
-    first = job.seeds(figures.setup, range(1)).start
     data = {
         "game": game.title,
         "swept": list(values),
         "meeting_aims": [point.settings for point in points if point.result == aims.MET],
-        "first_seed": first,
         "runs": runs,
     }
     subtitle = (
@@ -108,10 +108,17 @@ def sweep(
         f"{counted(len(points), 'value')}. Bots: {bots_in_words(figures.setup.bots)}. "
         f"Seed {request.seed}. {reporting.CAUTION}"
     )
-    replays = [[x.name, f"{run['replay']} {first}"] for x, run in zip(points, runs, strict=True)]
-    note = "Add 1 to the seed for each later game."
-    sections = [*_sections(points), Section("First games", ["", "Command"], replays, note, brief=0)]
-    return Report(game.title, subtitle, list(_headlines(points)), sections, data)
+    replays = [
+        [point.name, f"{run['replay']} {run['first_seed']}"]
+        for point, run in zip(points, runs, strict=True)
+    ]
+    sections = [
+        _values(points),
+        *_aims(points),
+        Section("First games", ["", "Command"], replays, reporting.LATER_SEEDS, brief=0),
+    ]
+    title = f"{game.title}: trying {grammar.listed(values)}"
+    return Report(title, subtitle, list(_headlines(points)), sections, data)
 
 
 def _headlines(points: list[Point]) -> Iterator[str]:
@@ -124,28 +131,41 @@ def _headlines(points: list[Point]) -> Iterator[str]:
     met = named(aims.MET)
     yield f"Every aim is met by: {met}." if met else "No value is shown to meet every aim."
     if undecided := named(aims.UNDECIDED):
-        yield f"Undecided: {undecided}."
+        yield f"Undecided: {undecided}. More games may decide it."
 
 
-def _sections(points: list[Point]) -> Iterator[Section]:
+def _values(points: list[Point]) -> Section:
     swept = next(iter(points[0].settings))
-    labels = list(dict.fromkeys(label for point in points for label in point.measures))
-    charts = []
-    for label in labels:
+
+    def spot(point: Point) -> tuple[str, str]:
+        others = {name: value for name, value in point.settings.items() if name != swept}
+        return _named(others), point.settings[swept]
+
+    chosen, charts = [spot(point) for point in points if point.result == aims.MET], []
+    for label in dict.fromkeys(label for point in points for label in point.measures):
         lines: dict[str, list[tuple[str, Estimate]]] = {}
         for point in points:
-            others = _named({name: x for name, x in point.settings.items() if name != swept})
             if label in point.measures:
-                lines.setdefault(others, []).append((point.settings[swept], point.measures[label]))
+                line, value = spot(point)
+                lines.setdefault(line, []).append((value, point.measures[label]))
         if any(estimate.value for line in lines.values() for _, estimate in line):
-            charts.append(Curves(lines, swept, label))
-    shown = [chart.axis for chart in charts][:3]
+            charts.append(Curves(lines, swept, label, chosen))
+    shown = [chart.axis for chart in charts][:MOST_COLUMNS]
     rows: list[list[Cell]] = [
         [point.name, *(point.measures.get(label, "") for label in shown), point.result]
         for point in points
     ]
-    has_aims = any(point.verdicts for point in points)
-    yield Section("Values", ["", *shown, "Aims" * has_aims], rows, charts=charts)
-    for point in points if has_aims else ():
-        title = f"Aims at {point.name}"
-        yield attrs.evolve(reporting.aims_section(point.verdicts), title=title, brief=0)
+    columns = ["", *shown, "Aims" * any(point.verdicts for point in points)]
+    note = "The bands are the intervals." + " A ring marks a value that meets every aim." * bool(
+        chosen
+    )
+    return Section("Values", columns, rows, note, charts)
+
+
+def _aims(points: list[Point]) -> Iterator[Section]:
+    by_aim: dict[str, list[tuple[str, aims.Verdict]]] = {}
+    for point in points:
+        for verdict in point.verdicts:
+            by_aim.setdefault(verdict.claim.name, []).append((point.name, verdict))
+    for name, rows in by_aim.items():
+        yield attrs.evolve(reporting.aims_section(rows, f"Aim: {name}"), brief=0)

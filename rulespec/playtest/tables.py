@@ -63,6 +63,7 @@ class Watcher:
         s = workspace.Packer(study.FIELDS)
         s.words[study.MOST] = table.job.most
         s.words[study.LEAD_BY] = lead_measure(table.setup)
+        s.words[study.ROUND_AT] = engine.layout.slots[subjects.round].start if subjects.round else 0
         s.words[study.MEAN_COUNT] = len(sticks.means)
         s.words[study.REQUIREMENT_COUNT] = len(required)
         s.table(study.ACTION_ITEMS, map(subjects.item_of, subjects.options))
@@ -195,15 +196,9 @@ class Table:
 
     def _row(self, state: State, first: int) -> list[Any]:
         if not state.is_over:
-            return [
-                playouts.UNFINISHED,
-                0,
-                0,
-                state.decisions,
-                first,
-                0,
-                *[0] * len(self.setup.plans),
-            ]
+            return [playouts.UNFINISHED, 0, 0, state.decisions, first, 0] + [0] * len(
+                self.setup.plans
+            )
         ending = self.engine.layout.slots[self.setup.program.ending].read(state.memory)
         winners = sum(1 << seat for seat in state.winners)
         return [playouts.FINISHED, winners, ending, state.decisions, first, 0, *state.scores]

@@ -1,4 +1,4 @@
-"""One playtest: its main games, and the side games that measure skill and judge aims."""
+"""One playtest: its main games, and the extra games that measure skill and judge aims."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from rulespec.bots.plans import BUILT_IN, seated
 from rulespec.engine import PlayFault, records
 from rulespec.game import Game
 from rulespec.playtest import aims, chunks, intervals, reporting
-from rulespec.playtest.document import Report, bots_in_words
+from rulespec.playtest.document import Report
 from rulespec.playtest.figures import Figures
 from rulespec.playtest.intervals import Estimate
 from rulespec.playtest.jobs import DETAILED_GAMES, Job, Setup
@@ -26,25 +26,26 @@ from rulespec_compiler.diagnostics import UsageError, error, suggest
 from rulespec_compiler.model.rules import Claim
 
 MOST_GAMES = 10**12
-SIDE_WORK = 1.2e10
-"""For one side question, in steps of play times the words of a position: some ten seconds."""
+EXTRA_WORK = {"random": 4e9, "greedy": 4e9, "mcts": 1.6e10}
+"""For one question, in steps of play times the words of a position. A second does about 2e9."""
 STEP_WORDS = 300
 """What a step costs whatever the size of the position."""
-FEWEST_SIDE_GAMES, MOST_SIDE_GAMES = 8, 1000
+PILOT_GAMES, FEWEST_EXTRA_GAMES, MOST_EXTRA_GAMES = 2, 8, 1000
 
 
 @attrs.frozen
 class Request:
     """`bots` has a name for each seat, or one for all.
 
-    `extra_games` is for each side question: 0 asks none, and None as many as take a few seconds.
+    `extra_games` is for each question that needs other bots: 0 asks none, and None plays as
+    many as take a few seconds. `detailed_games` is how many games of random bots are studied.
     """
 
     games: int = 1000
     bots: Sequence[str] = ("random",)
     seed: int = 1
     extra_games: int | None = 0
-    detailed: int = DETAILED_GAMES
+    detailed_games: int = DETAILED_GAMES
     most_moves: int = MOST_DECISIONS
 
     @property
@@ -54,7 +55,7 @@ class Request:
     def job(self, title: str, *setups: Setup) -> Job:
         if not 1 <= self.games <= MOST_GAMES:
             raise UsageError(f"A playtest has 1 to {MOST_GAMES:,} games, not {self.games:,}.")
-        return Job(title, setups, self.seed, self.games, self.detailed, self.most_moves)
+        return Job(title, setups, self.seed, self.games, self.detailed_games, self.most_moves)
 
 
 def setup_of(game: Game, plans: Sequence[Plan], lane: int = 0) -> Setup:
@@ -96,32 +97,39 @@ class Trial:
         self.setup = setup_of(game, request.plans)
         for plan in self.setup.plans:
             plan.check(game.program, *versions)
-        self._others: dict[str, Figures | None] = {}
+        self._others: dict[str, Figures] = {}
 
     def play(self, keeps_rows: bool = False) -> tuple[Job, Result, Figures]:
         job = attrs.evolve(self.request.job(self.title, self.setup), keeps_rows=keeps_rows)
         result = run(self.runner, job, self.game)
-        return job, result, Figures(self.setup, result.totals[0])
+        figures = Figures(self.setup, result.totals[0])
+        if len(set(self.setup.bots)) == 1:
+            self._others[self.setup.bots[0]] = figures
+        return job, result, figures
 
-    def _aside(self, title: str, setups: Sequence[Setup]) -> list[Figures]:
-        wanted, job = self.request.extra_games, self.request.job(title, *setups)
-        if wanted == 0 or (wanted is None and not self.setup.is_native):
-            return []
-        if wanted is None:
-            # Counted in steps and not in seconds, so that a seed gives one report on any machine.
-            pilot = attrs.evolve(job, setups=job.setups[:1], games=2, detailed=2)
-            steps = run(self.runner, pilot, self.game).totals[0].tables["steps"][0] / pilot.games
-            affordable = SIDE_WORK / (steps + 1) / (self.game.engine.layout.size + STEP_WORDS)
-            wanted = max(FEWEST_SIDE_GAMES, min(int(affordable), MOST_SIDE_GAMES))
-        each = -(-wanted // len(setups))
-        result = run(self.runner, attrs.evolve(job, games=each, detailed=each), self.game)
-        return list(map(Figures, setups, result.totals))
+    @property
+    def _has_extra_games(self) -> bool:
+        wanted = self.request.extra_games
+        return self.setup.is_native if wanted is None else wanted > 0
 
-    def _all(self, bot: str) -> Figures | None:
-        """Side games with one bot in every seat."""
+    def _affordable(self, job: Job, bot: str) -> int:
+        """Counted in steps and not in seconds, so that a seed gives one report on any machine."""
+        pilot = attrs.evolve(job, setups=job.setups[:1], games=PILOT_GAMES, detailed=PILOT_GAMES)
+        steps = run(self.runner, pilot, self.game).totals[0].tables["steps"][0] / PILOT_GAMES
+        games = EXTRA_WORK[bot] / (steps + 1) / (self.game.engine.layout.size + STEP_WORDS)
+        return max(FEWEST_EXTRA_GAMES, min(int(games), MOST_EXTRA_GAMES))
+
+    def _extra(self, title: str, bot: str, setups: Sequence[Setup], studies: bool) -> list[Figures]:
+        job = self.request.job(title, *setups)
+        each = -(-(self.request.extra_games or self._affordable(job, bot)) // len(setups))
+        job = attrs.evolve(job, games=each, detailed=each * studies)
+        return list(map(Figures, setups, run(self.runner, job, self.game).totals))
+
+    def _all(self, bot: str) -> Figures:
+        """Games with one bot in every seat."""
         if bot not in self._others:
-            played = self._aside(f"{self.title}, all {bot}", [setup_of(self.game, [plan_of(bot)])])
-            self._others[bot] = played[0] if played else None
+            setups = [setup_of(self.game, [plan_of(bot)])]
+            (self._others[bot],) = self._extra(f"{self.title}, all {bot}", bot, setups, True)
         return self._others[bot]
 
     def _is_played_by(self, bot: str) -> bool:
@@ -130,30 +138,25 @@ class Trial:
     def verdicts(self, main: Figures) -> Iterator[aims.Verdict]:
         for aim in self.aims:
             if aim.bots is None or self._is_played_by(aim.bots):
-                yield aims.judge(aim, main, bots_in_words(self.setup.bots))
-            elif other := self._all(aim.bots):
-                yield aims.judge(aim, other, aim.bots)
+                yield aims.judge(aim, main)
+            elif self._has_extra_games:
+                yield aims.judge(aim, self._all(aim.bots))
             else:
                 note = f"Not played: it needs --bots {aim.bots}, or --extra-games."
-                yield aims.Verdict(aim, aims.UNDECIDED, aim.bots, note=note)
+                yield aims.Verdict(aim, aims.UNDECIDED, [aim.bots] * self.game.players, note=note)
 
     def skill(self) -> Iterator[tuple[str, Estimate]]:
         """How often each bot wins: among random bots from every seat, or else all together."""
-        players = self.game.players
-        for bot in BUILT_IN:
+        seats = range(self.game.players)
+        for bot in BUILT_IN if self._has_extra_games else ():
             if self.game.program.cooperative:
-                played = [together] if (together := self._all(bot)) else []
-                wins = sum(one.won for one in played)
-            else:
-                seatings = [
-                    [plan_of(bot if other == seat else "random") for other in range(players)]
-                    for seat in range(players)
-                ]
-                setups = [setup_of(self.game, x, 1 + seat) for seat, x in enumerate(seatings)]
-                played = self._aside(f"Skill of {bot}", setups)
-                wins = sum(one.wins()[seat] for seat, one in enumerate(played))
-            if played:
-                yield bot, intervals.rate(wins, sum(one.finished for one in played))
+                yield bot, self._all(bot).rate(self._all(bot).won)
+                continue
+            seatings = [[plan_of(bot if x == seat else "random") for x in seats] for seat in seats]
+            setups = [setup_of(self.game, x, 1 + seat) for seat, x in enumerate(seatings)]
+            played = self._extra(f"Skill of {bot}", bot, setups, False)
+            wins = sum(one.wins()[seat] for seat, one in enumerate(played))
+            yield bot, intervals.rate(wins, sum(one.finished for one in played))
 
 
 def _check_bots(aim: Claim) -> None:
@@ -180,7 +183,9 @@ def playtest(
     runner = runner or Runner()
     trial = Trial(game, request or Request(), runner)
     job, result, figures = trial.play(keeps_rows)
-    verdicts, ladder = list(trial.verdicts(figures)), dict(trial.skill()) if skill else {}
+    # Skill comes first, so that the cheaper bots' games pay for faster code before search needs it.
+    ladder = dict(trial.skill()) if skill else {}
+    verdicts = list(trial.verdicts(figures))
     report = reporting.report(game, job, result, figures, verdicts, ladder)
     rows = functools.partial(_csv, runner, job, game.players) if keeps_rows else None
     return attrs.evolve(report, rows=rows)

@@ -5,8 +5,8 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator, Sequence
 
-from rulespec.playtest.document import Cell, Dots, Heat, Section, counted
-from rulespec.playtest.figures import Figures, Usage
+from rulespec.playtest.document import Cell, Dots, Heat, Section, counted, sized
+from rulespec.playtest.figures import Card, Figures, Usage
 from rulespec.playtest.subjects import words
 from rulespec_compiler.model.world import Grid
 
@@ -18,8 +18,8 @@ MOST_NAMED = 6
 _SIDES = {"north": (0.5, 1.0), "east": (1.0, 0.5), "south": (0.5, 0.0), "west": (0.0, 0.5)}
 
 
-def label(card: Usage) -> str:
-    return f"{card.name} ({words(card.action).lower()})"
+def label(card: Card) -> str:
+    return f"{card.usage.name} ({words(card.action).lower()})"
 
 
 def _some(names: Sequence[str]) -> str:
@@ -29,15 +29,14 @@ def _some(names: Sequence[str]) -> str:
 
 def headlines(f: Figures) -> Iterator[str]:
     if f.cards and f.cards[0].verdict == "strong":
-        best = f.cards[0]
+        best, wins = f.cards[0], f.cards[0].usage.takers_win
         yield (
-            f"The strongest card is {label(best)}: those who take it win {best.takers_win.text()} "
-            f"in {counted(best.takers_win.games, 'game')}, where the average is {f.average:.1%}."
+            f"The strongest card is {label(best)}: those who take it win {wins.text()} "
+            f"in {counted(wins.games, 'game')}, where par is {best.par:.1%}."
         )
-    refused = [x for x in (*f.actions, *f.cards) if x.times[0] >= FEWEST_OFFERS and not x.times[1]]
-    if refused:
-        names = [words(x.name).lower() if x.name == x.action else label(x) for x in refused]
-        yield f"Often offered and never taken: {_some(names)}."
+    named = [(words(x.name).lower(), x) for x in f.actions] + [(label(x), x.usage) for x in f.cards]
+    if refused := [name for name, x in named if x.times[0] >= FEWEST_OFFERS and not x.times[1]]:
+        yield f"Often offered and never taken: {_some(refused)}."
 
 
 def sections(f: Figures) -> Iterator[Section]:
@@ -56,23 +55,24 @@ def sections(f: Figures) -> Iterator[Section]:
 
 def _cards(f: Figures, studied: str) -> Section:
     rows: list[list[Cell]] = [
-        [label(x), x.takers_win, f"{x.takers_win.games:,}", x.taken, x.verdict] for x in f.cards
+        [*sized(label(x), x.usage.takers_win), f"{x.par:.1%}", x.usage.taken, x.verdict or ""]
+        for x in f.cards
     ]
-    taken = [card for card in f.cards if card.takers_win.games]
-    weakest = sorted(taken[CHARTED_CARDS:], key=lambda card: card.takers_win.high)[:CHARTED_CARDS]
-    shown = [*taken[:CHARTED_CARDS], *reversed(weakest)]
+    taken = [card for card in f.cards if card.usage.takers_win.games]
+    weakest = sorted(taken[CHARTED_CARDS:], key=lambda card: card.usage.takers_win.high - card.par)
+    shown = [*taken[:CHARTED_CARDS], *reversed(weakest[:CHARTED_CARDS])]
     chart = Dots(
-        [(label(card), card.takers_win) for card in shown],
-        "Games won by those who take it. The line is the average.",
-        f.average,
-        [label(card) for card in shown if card.verdict],
+        [(label(card), card.usage.takers_win) for card in shown],
+        "Games won by those who take it. The black mark is par.",
+        marked=[label(card) for card in shown if card.verdict],
+        ticks=[card.par for card in shown],
     )
     note = (
-        f"{studied} A card is strong or weak if its takers win more or less than the average, "
-        "allowing for the number of cards. That is a hint and no proof: a player who is ahead can "
-        "afford more. To test a card, change it in a variant and use rulespec compare."
+        f"{studied} Par is how often those who take other cards by the same action win. A card is "
+        "strong or weak, and orange, if it is clearly off par. That is a hint and no proof: a "
+        "player who is ahead can afford more. To test a card, change it and use rulespec compare."
     )
-    columns = ["", "Its takers win", "Games", "Offers taken", ""]
+    columns = ["", "Its takers win", "Games", "Par", "Offers taken", ""]
     return Section("Cards", columns, rows, note, [chart] if shown else [], brief=3)
 
 

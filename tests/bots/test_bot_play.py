@@ -150,7 +150,7 @@ action mix, in steps:
   add 9 to your.coins, if one is 3 and other is 2
 winner:
   highest player.coins
-define player.outlook = player.coins - player.pawned - player.seeds, in a program
+define player.outlook = player.coins - 2 * player.pawned - player.seeds, in a program
 """
 
 

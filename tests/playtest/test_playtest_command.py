@@ -145,6 +145,7 @@ def test_turn_order_starts_after_setup(run, write):
     assert 0 < data["estimates"]["comebacks"]["value"] < 0.3
     assert 0 < data["estimates"]["lead_changes"]["value"] < 1
     assert 6 < data["estimates"]["margin"]["value"] < 7
+    assert data["estimates"]["rounds"]["value"] == 3
 
 
 @pytest.mark.parametrize(
@@ -172,15 +173,16 @@ def test_an_aim_that_cannot_be_judged_is_a_fault(run, write, aim):
     assert (ran.status, ran.json["findings"][0]["line"]) == (1, DICE.count("\n") + 1)
 
 
-def test_a_cooperative_game_has_causes_of_loss_and_side_games(run, write):
+def test_a_cooperative_game_has_causes_of_loss_and_extra_games(run, write):
     data = run("playtest", write(CLIMB), "--extra-games", 60, "--workers", 1, "--json").json
     assert data["draws"] == 0 and data["wins"][0] + data["losses"] == 1000
     assert data["estimates"]["win_rate"]["value"] == pytest.approx(5 / 16, abs=0.04)
-    assert data["causes_of_loss"]["Ending: fell"]["value"] == pytest.approx(5 / 11, abs=0.05)
-    assert data["causes_of_loss"]["Not met: high enough"]["value"] == 1
+    causes = {(x["kind"], x["name"]): x["share"]["value"] for x in data["causes_of_loss"]}
+    assert causes["ending", "fell"] == pytest.approx(5 / 11, abs=0.05)
+    assert causes["require", "high_enough"] == 1
     assert [(aim["bots"], aim["result"]) for aim in data["aims"]] == [
-        ("random", "met"),
-        ("mcts", "met"),
+        (["random"] * 2, "met"),
+        (["mcts"] * 2, "met"),
     ]
     assert data["skill"]["mcts"]["low"] > data["skill"]["random"]["high"]
 
@@ -242,8 +244,9 @@ def test_a_game_compared_with_itself_shows_nothing(run, write):
 
 def test_compare_finds_what_changed_and_nothing_else(run, write):
     data = run("compare", write(DICE), "--set", "bonus=6", "-o", "c.html", "--json").json
-    assert "The first player wins" in data["real"]
-    assert not {"Moves in a game", "Throw, times a game"} & set(data["real"])
+    assert "wins_by_turn_order.0" in data["real"]
+    unchanged = {one["name"] for one in data["differences"] if not one["real"]}
+    assert {"moves", "rounds", "actions.throw"} <= unchanged
     assert "<script" not in Path("c.html").read_text()
 
 
@@ -256,10 +259,23 @@ def test_sweep_names_the_values_that_meet_the_aims(run, write):
     assert "Every aim is met by: bonus=0." in Path("s.html").read_text()
 
 
+def test_a_card_is_held_against_its_like(run, write):
+    write("\n".join(["id,points", *(f"{name},1" for name in "abcdef")]), "prizes.csv")
+    write(SHOP.replace("must buy", "may buy").replace("exactly 2", "exactly 1"))
+    data = run("playtest", "game.rules", "--games", 3000, "--detailed-games", 3000, "--json").json
+    average = sum(data["wins"]) / 6000
+    assert all(card["takers_win"]["low"] > average for card in data["cards"])
+    assert {card["verdict"] for card in data["cards"]} == {None}
+
+
 @pytest.mark.slow
 def test_an_overpowered_cathood_card_tops_the_report(run, write):
+    def strong(game):
+        cards = run("playtest", game, "--workers", 1, "--json").json["cards"]
+        return [card["name"] for card in cards if card["verdict"] == "strong"]
+
     variant = (
-        'variant "Bargain" of "cathood":\n  set B04.points to 10\n  set B04.price to [1 pink]\n'
+        'variant "Bargain" of "cathood":\n  set B01.points to 10\n  set B01.price to [1 pink]\n'
     )
-    data = run("playtest", write(variant), "--games", 500, "--json").json
-    assert (data["cards"][0]["name"], data["cards"][0]["verdict"]) == ("B04", "strong")
+    assert "B01" not in strong("cathood")
+    assert strong(write(variant))[0] == "B01"

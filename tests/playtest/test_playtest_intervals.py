@@ -49,7 +49,7 @@ def test_known_values():
 @pytest.mark.parametrize("runs", [60, pytest.param(1000, marks=pytest.mark.slow)])
 def test_playtests_cover_the_exact_figures_of_tic_tac_toe(runs):
     game = rulespec.load("tic-tac-toe", engine="native")
-    found = [playtest(game, Request(300, seed=seed, detailed=0)).data for seed in range(runs)]
+    found = [playtest(game, Request(300, seed=seed, detailed_games=0)).data for seed in range(runs)]
     for name, exact in (
         ("draws", 160 / 1260),
         ("moves", 3203 / 420),
