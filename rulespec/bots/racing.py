@@ -9,8 +9,9 @@ from __future__ import annotations
 
 from rulespec.bots.greed import greediest, greedy_step
 from rulespec.bots.guessing import guess
-from rulespec.bots.weighing import appraise, forgive, is_better, step
+from rulespec.bots.weighing import appraise, forgive, is_better, step, try_move
 from rulespec.bots.workspace import (
+    COSTLY,
     DICE,
     DRAFTED,
     FIELD,
@@ -40,10 +41,11 @@ OUTLOOK_STEPS = 30
 FIRST_GUESSES = 2
 """Over how many guesses the favourite is picked."""
 FIRST_FUTURES = 2
+MOST_SEQUELS = 100
 LARGEST_LEAD = 1 << 20
 """Leads are cut off here when they are squared, so that the sum fits a word."""
 DOUBT = 2.0
-"""To do worse than nothing for now, a move must lead by so many standard errors."""
+"""In standard errors: how far a costly move must lead, and how far any other may trail and stay."""
 
 
 @inline_kernel
@@ -85,6 +87,32 @@ def foresee(game: Game, m: Words, w: Words, seat: int, moves: int, at: int, futu
     return worked
 
 
+@kernel
+def is_taken_back(game: Game, m: Words, w: Words, k: int, favourite: int) -> int:
+    """Whether move `k` leads to the same decision, where greedy play would only cut its loss.
+
+    That is so if a sequel gains, and yet none gives more than the favourite gives at once.
+    """
+    point = m[POINT]
+    seat = game.player(m) - 1
+    if not try_move(game, m, w, favourite, game.dice):
+        return 0
+    share = w[w[SHARES] + seat]
+    margin = w[w[MARGINS] + seat]
+    step(game, m, w, k)
+    if game.status or m[POINT] != point or game.player(m) - 1 != seat:
+        return 0
+    appraise(game, m, w)
+    after = w[w[MARGINS] + seat]
+    recovers = 0
+    for sequel in range(min(game.moves, MOST_SEQUELS)):
+        if try_move(game, m, w, sequel, game.dice):
+            if is_better(w[w[SHARES] + seat], w[w[MARGINS] + seat], share, margin):
+                return 0
+            recovers |= w[w[MARGINS] + seat] > after
+    return recovers
+
+
 @inline_kernel
 def leads(w: Words, one: int, other: int) -> int:
     shares = w + w[TOTAL_SHARES]
@@ -106,26 +134,51 @@ def rank(w: Words, size: int) -> None:
 
 
 @kernel
-def line_up(w: Words, count: int, favourite: int, declines: int, most: int) -> int:
-    """Puts the favourite's best rivals in FIELD, and gives their number.
+def sift(
+    game: Game, m: Words, w: Words, seat: int, moves: int, count: int, favourite: int, seed: int
+) -> None:
+    """Marks as COSTLY what does no better at once than declining, and rules most of that out.
 
-    If it `declines`, all else looks like a loss, so each action sends only its least.
+    Of each action's costly moves only the best stays, and none that would be taken back.
     """
-    field = w + w[FIELD]
-    options = w + w[OPTIONS]
     roots = w + w[ROOTS]
+    shares = w + w[TOTAL_SHARES]
+    options = w + w[OPTIONS]
+    sample = w + w[SAMPLE]
+    clear(w + w[COSTLY], count)
+    may_decline = w[w[MAY_PASS] + m[POINT]] and roots[count - 1] == moves - 1
+    kept = -1
+    for at in range(count - 1 if may_decline else 0):
+        if at == favourite or shares[at] < 0 or leads(w, at, count - 1):
+            continue
+        w[w[COSTLY] + at] = 1
+        is_listed = kept >= 0 and moves <= w[MOST_MOVES]
+        has_peer = is_listed and options[roots[kept]] == options[roots[at]]
+        if (has_peer and not leads(w, at, kept)) or (
+            guess(game, m, w, seat, moves, seed, sample)
+            and is_taken_back(game, sample, w, roots[at], roots[favourite])
+        ):
+            shares[at] = -1
+        else:
+            if has_peer:
+                shares[kept] = -1
+            kept = at
+        if forgive(game):
+            return
+
+
+@kernel
+def line_up(w: Words, count: int, favourite: int, most: int) -> int:
+    """Puts the favourite's best rivals in FIELD, and gives their number."""
+    field = w + w[FIELD]
     size = 0
     for at in range(count):
         if at == favourite or w[w[DRAFTED] + at] & IS_OFFER or w[w[TOTAL_SHARES] + at] < 0:
             continue
-        if declines and size and options[roots[field[size - 1]]] == options[roots[at]]:
-            field[size - 1] = at if leads(w, at, field[size - 1]) else field[size - 1]
-        elif size < most or leads(w, at, field[size - 1]):
+        if size < most or leads(w, at, field[size - 1]):
             size = min(size + 1, most)
             field[size - 1] = at
-            if size == most:
-                rank(w, size)
-    rank(w, size)
+            rank(w, size)
     return size
 
 
@@ -154,9 +207,10 @@ def run_heat(
 
 @kernel
 def is_ahead(w: Words, at: int, futures: int, doubt: float) -> int:
-    """Whether a move leads the favourite by more than so many standard errors."""
+    """Whether a move leads the favourite by more than so many standard errors, or DOUBT more."""
     if w[w[TOTAL_SHARES] + at]:
         return w[w[TOTAL_SHARES] + at] > 0
+    doubt += DOUBT if w[w[COSTLY] + at] else 0.0
     total = float(w[w[TOTAL_MARGINS] + at])
     scatter = max(w[w[SQUARES] + at] - total * total / futures, 0.0)
     return total > doubt * sqrt(scatter * futures / max(futures - 1, 1))
@@ -172,25 +226,22 @@ def race(
     favourite = greediest(game, m, w, seat, count, FIRST_GUESSES, seed, number)
     if game.status or w[w[DRAFTED] + favourite] & IS_OFFER:
         return favourite
-    declines = w[w[MAY_PASS] + m[POINT]] and w[w[ROOTS] + favourite] == moves - 1
-    has_options = moves <= w[MOST_MOVES]
-    size = line_up(w, count, favourite, declines and has_options, max(budget // 4, 1))
+    sift(game, m, w, seat, moves, count, favourite, seed)
+    size = line_up(w, count, favourite, max(budget // 4, 1))
     clear(w + w[TOTAL_SHARES], count)
     clear(w + w[TOTAL_MARGINS], count)
     clear(w + w[SQUARES], count)
     futures = 0
     next_cut = FIRST_FUTURES
-    while size and budget > size:
+    while size and budget > size and not game.status:
         run_heat(game, m, w, seat, moves, favourite, size, stream(seed + 1, futures))
-        if game.status:
-            return favourite
         budget -= size + 1
         futures += 1
         rank(w, size)
         if futures == next_cut:
             next_cut *= 2
             size = (size + 1) // 2 if size > 2 else size
-            while size and not is_ahead(w, field[size - 1], futures, 0.0 if declines else -DOUBT):
+            while size and not is_ahead(w, field[size - 1], futures, -DOUBT):
                 size -= 1
-    is_upset = size and futures and is_ahead(w, field[0], futures, DOUBT if declines else 0.0)
+    is_upset = size and futures and is_ahead(w, field[0], futures, 0.0)
     return field[0] if is_upset else favourite

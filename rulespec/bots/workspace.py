@@ -30,13 +30,13 @@ from rulespec_compiler.model import walk as model_walk
     FITS, ROOMINESS, POINTERS,
     # The moves of a decision
     SPELLED, OPTIONS, NAMED, NAMED_FROM, ALLOWED, KEYS, ROOTS,
-    TOTAL_SHARES, TOTAL_MARGINS, SQUARES, DRAFTED, FIELD,
+    TOTAL_SHARES, TOTAL_MARGINS, SQUARES, DRAFTED, COSTLY, FIELD,
     # Samples
     SPOTS, RANKS, MARKS, POOL, DEALT, SUCCESSORS,
     # Positions, and the tree
     SAMPLE, TRIAL, BEFORE, DRAFTS, PATH, EDGES,
     FIELDS,
-) = range(63)  # fmt: skip
+) = range(64)  # fmt: skip
 
 RANDOM, GREEDY, MCTS, SCRIPTED = range(4)
 NO_MEASURE, BY_SCORE, BY_LOW_SCORE, BY_OUTLOOK = range(4)
@@ -114,7 +114,7 @@ def workspace(engine: Engine, plans: Sequence[Plan], position_size: int) -> Pack
     w.room(world.players, STANDING, SHARES, MARGINS)
     w.room(SPELLING_ROOM, SPELLED, NAMED)
     w.room(WIDEST + 1, OPTIONS, NAMED_FROM, ALLOWED, KEYS, ROOTS)
-    w.room(WIDEST, TOTAL_SHARES, TOTAL_MARGINS, SQUARES, DRAFTED, FIELD)
+    w.room(WIDEST, TOTAL_SHARES, TOTAL_MARGINS, SQUARES, DRAFTED, COSTLY, FIELD)
     w.room(world.cards.stop + 1, SPOTS, RANKS, MARKS, POOL, DEALT, SUCCESSORS)
     w.room(position_size, SAMPLE, TRIAL, BEFORE)
     has_steps = any(option.kind == "give_up" for _, option in all_options(program))

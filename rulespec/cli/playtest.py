@@ -45,7 +45,7 @@ def playtest(
     request = shared.request(skill or bool(fail_on))
     has_rows = ".csv" in suffixes
     report = trials.conduct(
-        shared, lambda runner: playtests.playtest(loaded, request, runner, skill, has_rows),
+        shared, lambda runner: playtests.playtest(loaded, request, runner, skill, has_rows)
     )
     failing = {"missed", fail_on} if fail_on else set()
     failed = [aim for aim in report.data["aims"] if aim["result"] in failing]

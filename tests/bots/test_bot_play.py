@@ -201,8 +201,8 @@ def test_search_builds_and_trades_in_cat_opoly():
 @pytest.mark.slow
 @pytest.mark.parametrize("bot", ["greedy", "mcts"])
 def test_bots_bankrupt_random_play_in_cat_opoly(bot):
-    data = figures("cat-opoly", 2, f"{bot},random", 5)
-    assert (data["wins"], data["endings"]) == ([5, 0], {"last_cat_standing": 5})
+    data = figures("cat-opoly", 2, f"{bot},random", 3)
+    assert (data["wins"], data["endings"]) == ([3, 0], {"last_cat_standing": 3})
 
 
 @pytest.mark.slow

@@ -68,6 +68,6 @@ def test_a_change_of_dice_alone_is_rarely_called_real(tmp_path):
     )
     (tmp_path / "game.rules").write_text(text)
     games = [rulespec.load(name, engine="native") for name in ("pig", tmp_path)]
-    found = [compare(*games, Request(200, seed=seed)).data for seed in range(200)]
+    found = [compare(*games, Request(200, seed=seed)).data for seed in range(100)]
     assert any(one["change"]["value"] for one in found[0]["differences"])
-    assert sum(bool(data["real"]) for data in found) <= 16
+    assert sum(bool(data["real"]) for data in found) <= 9

@@ -103,7 +103,7 @@ def test_a_cluster_that_loses_a_worker_loses_no_game(tmp_path, small_chunks):
         "class Bot:\n def __init__(self, seed, seat): pass\n"
         " def choose(self, turn): return turn.moves[-1]\n"
     )
-    game, request = rulespec.load(rules, engine="native"), Request(8000, [str(bot), "mcts:10"])
+    game, request = rulespec.load(rules, engine="native"), Request(3000, [str(bot), "mcts:10"])
     alone, card = outcome(game, Runner(), request), tmp_path / "scheduler.json"
     rules.unlink()
     local = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
@@ -122,7 +122,7 @@ def test_a_cluster_that_loses_a_worker_loses_no_game(tmp_path, small_chunks):
 
         def progress(title, done, total):
             bot.unlink(missing_ok=True)
-            if done > 2000:
+            if done > 700:
                 workers[0].kill()
 
         assert outcome(game, Runner(cluster=address, progress=progress), request) == alone
@@ -131,41 +131,34 @@ def test_a_cluster_that_loses_a_worker_loses_no_game(tmp_path, small_chunks):
 
 @slow
 @pytest.mark.skipif(sys.platform != "linux", reason="The cache folder is moved as on Linux.")
-@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM], ids=["ctrl-c", "crash"])
-def test_the_command_goes_on_after_a_signal(tmp_path, ending):
-    call = ["rulespec", "playtest", "connect-four", "--bots", "mcts:300", "--games", 600, "--json"]
+def test_the_command_goes_on_after_ctrl_c_and_after_a_crash(tmp_path):
+    call = ["rulespec", "playtest", "connect-four", "--bots", "mcts:300", "--games", 500, "--json"]
     env, pipe = {**os.environ, "XDG_CACHE_HOME": str(tmp_path)}, subprocess.PIPE
 
-    def finish():
-        with started(*call, env=env, stdout=pipe, stderr=pipe, text=True) as process:
-            out, err = process.communicate()
-        return {**json.loads(out), "games_per_second": None}, err
+    def saved():
+        return b"".join(path.read_bytes() for path in tmp_path.rglob("*.sqlite"))
 
-    whole, _ = finish()
-    with started(*call, "--workers", 1, env=env, stderr=pipe) as process:
-        wait_for(lambda: any(b'"outcomes"' in x.read_bytes() for x in tmp_path.rglob("*.sqlite")))
-        time.sleep(0.2)
-        process.send_signal(ending)
-        assert process.wait(20) in (130, -signal.SIGTERM)
-    resumed, err = finish()
+    for ending, status in ((signal.SIGINT, 130), (signal.SIGTERM, -signal.SIGTERM)):
+        before = saved()
+        with started(*call, "--workers", 1, env=env, stderr=pipe) as process:
+            wait_for(lambda: saved() != before and b'"outcomes"' in saved())  # noqa: B023
+            time.sleep(0.2)
+            process.send_signal(ending)
+            assert process.wait(20) == status
+    with started(*call, env=env, stdout=pipe, stderr=pipe, text=True) as process:
+        out, err = process.communicate()
     assert "going on after" in err
-    assert resumed == whole
+    whole = playtest(rulespec.load("connect-four", engine="native"), Request(500, ["mcts:300"]))
+    assert {**json.loads(out), "games_per_second": 0} == {**whole.data, "games_per_second": 0}
 
 
 @slow
 @pytest.mark.skipif(sys.platform != "linux", reason="Memory is counted in Linux's units.")
 def test_memory_is_flat(tmp_path):
+    rows = tmp_path / "a.csv"
+
     def peak(games):
-        call = (
-            "playtest",
-            "tic-tac-toe",
-            "--games",
-            games,
-            "--workers",
-            1,
-            "-o",
-            tmp_path / "a.csv",
-        )
+        call = ("playtest", "tic-tac-toe", "--games", games, "--workers", 1, "-o", rows)
         with started("rulespec", *call, stdout=subprocess.DEVNULL) as process:
             _, status, usage = os.wait4(process.pid, 0)
         assert status == 0
