@@ -337,6 +337,11 @@ def relative(v: Voice, binding: ex.Binding, plural: bool) -> str:
         # "The spaces where a face touches them" would be said of them all together.
         variable = binding.variable
         called = short(v.the(v.own_name(variable) or v.noun_of(variable)))
+    elif plural and called.owning == "their" and mentions(binding.variable, binding.where) == 1:
+        # It is never spoken, and so need not take "their" from a player.
+        called = (
+            called if v.is_player(binding.variable.type) else attrs.evolve(called, owning="its")
+        )
     with v.calling({binding.variable: called}):
         return _hung(v, clause(v, binding.where), binding.variable, plural)
 

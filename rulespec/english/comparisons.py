@@ -65,7 +65,7 @@ def _absent(v: Voice, expr: ex.Expr, absent: bool) -> Clause:
     name = v.own_name(found.variable) if isinstance(found, ex.Local) else None
     if isinstance(found, ex.Read) and not places.is_place(found.type):
         own = fixed_words(written_for(found.what, None))
-        if own and found.subject and _is_a_position(v, found):
+        if own and found.subject and is_a_position(v, found):
             where = v.say("is.at", value=marks.clean(own))
             return clauses.simple(v, nouns.phrase(v, found.subject), where, absent)
         if own:
@@ -85,7 +85,7 @@ def _absent(v: Voice, expr: ex.Expr, absent: bool) -> Clause:
     return clauses.there_is(v, words, False)
 
 
-def _is_a_position(v: Voice, read: ex.Read) -> bool:
+def is_a_position(v: Voice, read: ex.Read) -> bool:
     is_players = read.subject is not None and v.is_player(read.subject.type)
     return is_players and v.label(read.what) in lexicon.POSITIONS
 
@@ -140,6 +140,20 @@ def owner_in(v: Voice, binding: ex.Binding, test: ex.Expr | None) -> Phrase | No
     return None
 
 
+def _unshared(v: Voice, items: ex.Expr) -> Phrase | None:
+    """ "your pick", if the items are the players whose pick is the same as yours."""
+    match nouns.resolved(v, items):
+        case ex.Each(ex.Binding(variable, source, ex.Compare("is", left, right))):
+            one, other = nouns.resolved(v, left), nouns.resolved(v, right)
+            if not (isinstance(one, ex.Read) and isinstance(other, ex.Read) and other.subject):
+                return None
+            is_all = nouns.is_word(v, source, "everyone") or isinstance(source, ex.Members)
+            is_same = one.what is other.what and not (one.arguments or mentions(variable, other))
+            if is_all and is_same and v.is_player(variable.type) and _owner(v, one) is variable:
+                return nouns.phrase(v, other)
+    return None
+
+
 def _counting(v: Voice, left: ex.Expr, how: str, right: ex.Expr) -> Clause | None:
     """A number of things against a figure: "you have more than 12 cubes"."""
     count, found = quantities.fixed(v, right), nouns.resolved(v, left)
@@ -154,6 +168,10 @@ def _counting(v: Voice, left: ex.Expr, how: str, right: ex.Expr) -> Clause | Non
             1,
         ):
             return Simple(Phrase(v.say("tally.last_player")), v.say("is.left"))
+        case ex.Total("count", items) if (how, count) == ("same", 1) and (
+            own := _unshared(v, items)
+        ):
+            return Simple(own, v.say("is.unshared"))
         case ex.Total(function="count"):
             return _held(v, _holder_of(v, found.items), how, count)
         case ex.Uses():
@@ -177,9 +195,7 @@ def _counting(v: Voice, left: ex.Expr, how: str, right: ex.Expr) -> Clause | Non
             if count == 0:
                 multiple = v.say("is.multiple", value=quantities.number(v, found.right))
                 return clauses.simple(v, quantities.number(v, found.left), multiple, how == "same")
-        case ex.Read() if (
-            how in ("same", "different") and grammar.head(v.label(found.what)) == "die"
-        ):
+        case ex.Read() if how in ("same", "different") and quantities.is_a_die(v, found):
             return clauses.simple(
                 v, nouns.phrase(v, left), v.say("is.showing", value=count), how == "same"
             )
@@ -319,6 +335,7 @@ def _things(v: Voice, left: ex.Expr, how: str, right: ex.Expr) -> Clause:
     is_named = _is_figure(v, right) or (
         isinstance(other, ex.Combination) and all(_is_figure(v, part) for part in other.parts)
     )
+    is_named = is_named or (isinstance(other, ex.EndOf) and isinstance(other.items, ex.Members))
     if is_named and isinstance(found, ex.Read) and not found.subject and two.text.startswith("no "):
         return clauses.there_is(v, two.text if same else grammar.a(two.text[3:]), False)
     if (
@@ -355,7 +372,7 @@ def _by_its_name(v: Voice, read: ex.Read, right: ex.Expr, same: bool) -> Clause 
     )
     label = marks.clean(v.names.thing(value)) if isinstance(value, int) else None
     is_somewhere = isinstance(nouns.resolved(v, right), ex.Constant | ex.Local | ex.Combination)
-    if _is_a_position(v, read) and is_somewhere:
+    if is_a_position(v, read) and is_somewhere:
         return clauses.simple(v, owner, v.say("is.on", value=nouns.phrase(v, right)), same)
     if name == "owner":
         return clauses.simple(v, owner, v.say("is.owned", value=nouns.phrase(v, right)), same)

@@ -203,7 +203,12 @@ def _with_its_steps(v: Voice, line: st.Decide, draft: Draft) -> Draft:
         return drafts.noted(draft, noted)
     if routine.role == "menu":
         only = steps[0]
-        text = v.say("decide.each_time", order=only.text) if line.repetition else only.text
+        if not line.repetition:
+            key = "menu.within" if only.sub else "menu.namely"
+            text = v.say(key, order=draft.text, options=only.text)
+            told = attrs.evolve(only, text=text, span=draft.span, leads=(*draft.leads, "steps"))
+            return drafts.noted(told, noted)
+        text = v.say("decide.each_time", order=only.text)
         offered = attrs.evolve(only, text=text + ":" * bool(only.sub), sub=(), asides=())
         draft = attrs.evolve(draft, more=(offered,), sub=only.sub, numbered=False)
         return drafts.noted(draft, [*only.asides, *noted])

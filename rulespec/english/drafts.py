@@ -132,6 +132,8 @@ def runs_on(drafts: Sequence[Draft]) -> bool:
     """Whether the instructions read well as one paragraph."""
     if any(draft.sub or draft.label for draft in drafts) or any(d.more for d in drafts[:-1]):
         return False
+    if any(draft.leads == ("loop", "loop") for draft in drafts[:-1]):
+        return False  # What follows a colon would seem to go on to the end of the paragraph.
     return len(drafts) <= 5 and sum(draft.length for draft in drafts) <= _LONGEST_PARAGRAPH
 
 

@@ -371,6 +371,8 @@ def _bare(v: Voice, statement: st.Statement) -> list[Draft]:
             return [decisions.offers(v, [statement])]
         case st.Let():
             return _let(v, attrs.evolve(statement, guard=None, notes=()), [])
+        case st.Announce(event) if event.mechanic and not event.triggers:
+            return []
         case st.Change() | st.Roll() if v.survey.is_bookkeeping(statement.target.what):
             return []
     text = _order(v, statement)

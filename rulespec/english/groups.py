@@ -221,7 +221,11 @@ def end_of(v: Voice, expr: ex.EndOf) -> Phrase:
         is_column = any(ids(source.operand.type) <= set(g.columns.ids) for g in v.world.grids)
         end = v.say(f"group.{end}_in_{'column' if is_column else 'row'}")
     said = quantified(v, group, "end", end)
-    if isinstance(items, ex.Members) and items.kind.family == "kind" and items.kind.sheets:
+    if (
+        isinstance(items, ex.Members)
+        and items.kind.family == "kind"
+        and not v.is_player(items.type)
+    ):
         name = marks.clean(v.names.thing(items.kind.ids[0 if end == "first" else -1]))
         return Phrase(v.say("group.namely", one=said, name=name))
     if isinstance(items, ex.Best):
@@ -256,4 +260,5 @@ def _fits_one_at_most(v: Voice, binding: ex.Binding) -> bool:
 def with_its_name(v: Voice, said: Phrase, variable: ex.Variable) -> str:
     """The words, and what the variable will be called if that is not "that lure"."""
     own = v.own_name(variable)
-    return v.say("choose.named", choice=said, name=own) if own else said.text
+    is_plain = not own or marks.plain(said.text).endswith(f" {v.names.plural(own)}")
+    return said.text if is_plain else v.say("choose.named", choice=said, name=own)

@@ -107,6 +107,9 @@ NO_AGENTS = _set(
     exterior superior inferior undercover underwater together sinister proper leather"""
 )
 ROLES = _set("spy boss king queen hero monster wolf zombie ghost thief joker")
+SUMS = _set(
+    "money amount price cost fee fine toll tax rent debt bid bet stake ante reward income wage"
+)
 TEAMS = _set("team side faction")
 """Tracks that say what a player has joined."""
 VERB_FOR = _pairs(

@@ -176,6 +176,8 @@ def given_to(v: Voice, expr: ex.Read) -> dict[ex.Variable, Phrase]:
 def argument(v: Voice, expr: ex.Expr, parameter: ex.Variable) -> Phrase:
     if isinstance(parameter.type, types.Place):
         return places.party(v, expr)
+    if quantities.is_a_die(v, expr):
+        return quantities.number(v, expr)
     return phrase(v, expr, quantities.unit_of(v, parameter.type))
 
 

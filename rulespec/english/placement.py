@@ -220,6 +220,8 @@ class Placement(Survey):
                 return not any(self._spells_out(choice, named) for choice in self.choices.values())
             case ru.Track():
                 return not named.is_counter
+            case ru.Event():
+                return bool(named.triggers) or not named.mechanic
             case ru.Ending(condition=None):
                 return self._can_run_out()
             case ru.Ranking():

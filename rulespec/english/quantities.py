@@ -183,9 +183,14 @@ def compared(v: Voice, count: ex.Expr, many: str) -> str:
     return rest if rest and rest.endswith((" has", " have")) and " that " not in rest else said
 
 
+def is_a_die(v: Voice, expr: ex.Expr) -> bool:
+    found = nouns.resolved(v, expr)
+    return isinstance(found, ex.Read) and grammar.head(v.label(found.what)) == "die"
+
+
 def number(v: Voice, expr: ex.Expr, unit: str | None = None) -> Phrase:
-    said, found = nouns.phrase(v, expr, unit), nouns.resolved(v, expr)
-    if isinstance(found, ex.Read) and grammar.head(v.label(found.what)) == "die":
+    said = nouns.phrase(v, expr, unit)
+    if is_a_die(v, expr):
         return Phrase(v.say("number.on_die", die=said))
     return said if unit_in(v, expr) else as_number(v, said, expr.type)
 
@@ -201,10 +206,30 @@ def as_number(v: Voice, said: Phrase, type_: types.Type) -> Phrase:
     return nouns.belonging(v, holder, name) if holder else Phrase(v.the(name))
 
 
+def _as_a_price(v: Voice, count: ex.Expr, noun: str) -> Phrase | None:
+    """ "that card's cost in coins", for a number whose name says that it is a sum to pay."""
+    found = nouns.resolved(v, count)
+    if isinstance(found, ex.Local):
+        name = v.own_name(found.variable) or v.noun_of(found.variable)
+    elif isinstance(found, ex.Read) and fixed(v, found) is None and not found.arguments:
+        name = "" if places.is_place(found.type) else v.label(found.what)
+    else:
+        return None
+    if not name or grammar.head(name) not in lexicon.SUMS:
+        return None
+    said = nouns.phrase(v, count)
+    is_plain = [v.names.sort(s) for s in v.world.sorts if not v.world.things[s].owner] == [noun]
+    return (
+        said if is_plain else Phrase(v.say("number.paid_in", sum=said, nouns=v.names.plural(noun)))
+    )
+
+
 def as_amount(v: Voice, expr: ex.Convert) -> Phrase:
     if money := unit_of(v, expr.type):
         return nouns.phrase(v, expr.operand, money)
     if isinstance(expr.operand.type, types.Number):
+        if price := _as_a_price(v, expr.operand, v.noun_for(expr.type)):
+            return price
         return Phrase(counted(v, expr.operand, v.noun_for(expr.type)))
     return nouns.phrase(v, expr.operand)
 

@@ -7,7 +7,19 @@ from collections.abc import Mapping
 
 import attrs
 
-from rulespec.english import calls, clauses, drafts, flow, grammar, marks, nouns, quantities, totals
+from rulespec.english import (
+    calls,
+    clauses,
+    comparisons,
+    drafts,
+    flow,
+    grammar,
+    groups,
+    marks,
+    nouns,
+    quantities,
+    totals,
+)
 from rulespec.english.drafts import Draft, cell, heading, sentence
 from rulespec.english.names import fixed_words, written
 from rulespec.english.parts import YOU, Phrase
@@ -153,6 +165,14 @@ def _superlative(v: Voice, variable: ex.Variable, criterion: ru.Criterion) -> st
         one, other = (quantities.number(v, argument) for argument in value.arguments)
         is_own = how == "lowest" and one.root is variable and one.tail and not one.plural
         return v.say("rank.closest", name=one.tail, value=other) if is_own else None
+    if isinstance(value, ex.Total) and value.function in ("min", "max") and groups.ids(value.type):
+        if how != {"min": "lowest", "max": "highest"}[value.function]:
+            return None
+        among = v.say("clause.among", things=nouns.phrase(v, value.items))
+        return v.say(f"rank.{how}_value", name=f"{v.noun_for(value.type)} {among}")
+    is_position = isinstance(value, ex.Read) and comparisons.is_a_position(v, value)
+    if how == "highest" and is_position and nouns.phrase(v, value).root is variable:
+        return v.say("rank.furthest")
     counted = value.items if isinstance(value, ex.Total) and value.function == "count" else None
     whole = nouns.phrase(v, counted or value)
     said = whole if whole.plural and whole.root is variable else nouns.phrase(v, criterion.value)
@@ -338,6 +358,8 @@ def _played_out(v: Voice, name: str) -> str:
     if not name.startswith("last ") or name == "last step":
         return v.say("ending.played_out")
     loop, noun = v.survey.last_loop(), name.removeprefix("last ")
+    if loop and getattr(loop, "once_each", False) and not (loop.guard or loop.repetition):
+        return v.say("ending.after_one_lap")
     limits = loop and not loop.guard and loop.repetition
     if not limits or getattr(loop, "once_each", False):
         return v.say("ending.after_last", name=name)

@@ -59,12 +59,30 @@ def _over(v: Voice, expr: ex.Collect, function: str, unit: str | None) -> Phrase
         return Phrase(v.say(f"total.{function}_of_field", name=name, things=things, each=each))
     if value := _in_place(v, expr, expr.bindings, unit):
         return Phrase(v.say(f"total.{function}_in_place", value=value))
+    if function == "sum" and (heap := _heap_of_each(v, expr)):
+        owners = groups.bound(v, expr.bindings[0], "the").does(v.say("place.has"))
+        return Phrase(v.say("total.sum_of_heaps", things=heap, owners_have=owners))
     if function == "sum" and _is_per_piece(v, expr):
         (binding,) = expr.bindings
         with v.calling({binding.variable: groups.bound(v, binding, "the")}):
             return quantities.number(v, expr.value, unit)
     value = quantities.operand(v, expr.value, unit)
     return Phrase(v.say(f"total.{function}_over", each=_loops(v, expr), value=value))
+
+
+def _heap_of_each(v: Voice, expr: ex.Collect) -> str | None:
+    """ "won cards", in `count(member.won_cards) for each member`."""
+    value, (binding, *rest) = nouns.resolved(v, expr.value), expr.bindings
+    if rest or not (isinstance(value, ex.Total) and value.function == "count"):
+        return None
+    family, owner = places.read_of(v, value.items) or (None, None)
+    found = owner and nouns.resolved(v, owner)
+    is_own = isinstance(found, ex.Local) and found.variable is binding.variable
+    return (
+        v.link(family, v.label(family))
+        if family and is_own and places.is_heap(v, value.items)
+        else None
+    )
 
 
 def _is_per_piece(v: Voice, expr: ex.Collect) -> bool:

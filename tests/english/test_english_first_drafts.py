@@ -32,6 +32,17 @@ rule gain(count: 0 to 9):
   move count from pot to your.coins
 rule others_discard(n: 0 to 9):
   add n to target
+rule hop(steps: 1 to 6):
+  written "hop by {steps}"
+  add steps to target
+define space.toll = 2 * space.coins
+menu idle:
+  offer wait
+  offer doze
+action wait:
+  do nothing
+action doze:
+  do nothing
 rule land(space):
   shuffle deck
 """
@@ -90,6 +101,24 @@ TWICE = "\ndo draw(2)\ndo others_discard(2)\ndo land(cove)"
             "take turns, until deck is empty, at most 8 times:\n  shuffle deck",
             "until the deck is empty, but for no more than 8 goes in all.",
         ),
+        ("do hop(red_die)\ndo hop(1)", "Hop by the number on the red die. Hop by 1 step."),
+        (
+            "choose space\npay space.toll from your.coins to pot",
+            "Pay that space's toll to the pot.",
+        ),
+        (
+            "shuffle deck, if count(each other in everyone where other.wins is your.wins) is 1",
+            "If your wins are shared by no other player,",
+        ),
+        (
+            "set target to sum(count(rival.coins) for each rival in others)",
+            "the total number of coins that the other players have.",
+        ),
+        (
+            "choose space\nshuffle deck, if space is not first of Space",
+            "is not the first space (quay)",
+        ),
+        ("must idle", "You must idle: either wait or doze."),
         (
             "choose space\nset target to space.ahead(2).number",
             "the position of the space 2 steps ahead of that space (stopping at the last)",
@@ -107,6 +136,12 @@ def test_a_number_with_no_name_goes_by_a_letter():
     assert str(draw) == "Draw N cards from the deck (fewer only if they run out)."
     assert (gain.title, str(gain)) == ("Gain N extra coins", "Take N coins from the pot.")
     assert wording.names.routine(wording.rules.routines["gain"], ["1"]) == "gain 1 extra coin"
+
+
+def test_the_best_of_the_best_is_said_once():
+    text = TABLE.replace("highest player.wins", "highest max(player.hand)")
+    said = printed(checked(text + "action act:\n  shuffle deck\n"))
+    assert "the player with the highest card among the cards in their hand." in said
 
 
 def test_a_number_with_no_range_is_given_none():
