@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 import io
+import logging
 import os
 import sys
 import unicodedata
@@ -32,6 +33,8 @@ def _plainly(problem: UnicodeError) -> tuple[str, int]:
 
 
 def prepare() -> None:
+    # It would tell a designer how to set up its cache, wherever the home folder is read-only.
+    logging.getLogger("matplotlib").setLevel(logging.ERROR)
     codecs.register_error("plainly", _plainly)
     for name, mode in [("stdin", "r"), ("stdout", "w"), ("stderr", "w")]:
         # A stream that was closed before the start is None.

@@ -9,7 +9,7 @@ const DECLARING = words(`action aim always card define ending event example game
   variant winner`);
 const OPENING = words(`for accept add ages announce artist ask at case choose deal designer do edition
   eliminate end expect finally given highest let lower lowest may minus minutes move must needs offer
-  otherwise pay play players plus prefer publisher raise remove repeat replace require reveal roll
+  language otherwise pay play players plus prefer publisher raise remove repeat replace require reveal roll
   score set shuffle subtract swap take then waive when year`);
 const JOINING = words(`after among and as at because before by can cannot choose each exactly for
   from holds if in is mod most not of on once or possible repeatedly rounded ruling seen some
