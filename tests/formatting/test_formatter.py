@@ -17,6 +17,7 @@ FILES = [
     path
     for folder in ("games", "compiler", "rulespec", "tests")
     for path in sorted((ROOT / folder).rglob("*.rules"))
+    if "frozen" not in path.relative_to(ROOT).parts
 ]
 
 
