@@ -36,7 +36,7 @@ def _uses(searched: Searched) -> Iterator[Use]:
     game = searched.study.rules
     for claim, marks in searched.probed.marks.items():
         for mark in marks:
-            if mark.sort != "limit":
+            if mark.is_rule:
                 yield Use(mark.sort, mark.name, mark.span, mark.within, searched.counts[claim])
     for ending in game.endings:
         if ending.condition:

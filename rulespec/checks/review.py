@@ -16,13 +16,13 @@ from rulespec import native
 from rulespec.checks.coverage import Use, coverage
 from rulespec.checks.examples import run_example
 from rulespec.checks.findings import Basis, Finding, Findings, position
+from rulespec.checks.reasoning.data import decided
 from rulespec.checks.reasoning.study import Study
 from rulespec.checks.registry import checks
 from rulespec.checks.search import plain, steered
 from rulespec.checks.search.evidence import evidence
 from rulespec.checks.search.probes import probe
 from rulespec.checks.search.results import Searched, Trail
-from rulespec.checks.static.false_claim import decided
 from rulespec.engine import Engine
 from rulespec.english import grammar
 from rulespec.game import Game, Rulebase
@@ -34,6 +34,17 @@ WORK = 4_500_000
 
 Progress = Callable[[str, float], None]
 """Is told what is going on, and how much of the whole is done."""
+
+_FORESEEN = {
+    "setup-shortage": {"not-enough", "empty-pile"},
+    "outgrows-track": {"out-of-range"},
+    "no-way-out": {"endless-loop"},
+}
+"""Faults in play that a static check may already have reported, at the same line."""
+_DEAD = ("never-true", "hidden-case", "self-locked", "false-claim", "no-winner")
+"""Static findings that something cannot happen."""
+_UNSEEN = ("never-seen", "never-used", "nobody-won", "until-unmet")
+"""Findings of the search that one of those may explain."""
 
 
 @attrs.define
@@ -102,7 +113,7 @@ def review(
         if players or settings or not static or len(compiled) < len(counts):
             unchecked |= {one.code for one in compiled[0].rules.acceptances}
         elif games is None and effort >= 1 and not run.has_errors:
-            unchecked &= {"limit-hit", "never-seen", "never-used"}
+            unchecked &= {"limit-hit", "never-seen", "never-used", "until-unmet"}
         run.findings.accept(compiled[0].rules.acceptances, unchecked)
     ordered = sorted(run.findings.all, key=lambda one: position(one.diagnostic.span))
     run.review.findings = [one for one in ordered if one.reason is None]
@@ -126,14 +137,18 @@ class _Run:
     ) -> Finding:
         return self.findings.add(self.base.assembled.blame(found), players, basis)
 
+    def _refused(self, problem: RulesError, players: int | None = None) -> None:
+        """These name the variants at fault already."""
+        for found in problem.diagnostics:
+            self.findings.add(found, players)
+
     def compile(
         self, players: int, settings: Mapping[str, object], engine: str | None
     ) -> Game | None:
         try:
             return self.base.game(players, settings, engine)
         except RulesError as problem:
-            for found in problem.diagnostics:
-                self.findings.add(found, players)
+            self._refused(problem, players)
             return None
 
     def prepare(self, game: Game, plays: bool) -> bool:
@@ -145,8 +160,7 @@ class _Run:
                 self.searches[game] = Searched(self.study(game), probed, Engine(probed.program))
             return bool(plays or game.program)
         except RulesError as problem:
-            for found in problem.diagnostics:
-                self.findings.add(found, game.players)
+            self._refused(problem, game.players)
             return False
 
     # ---- Without playing
@@ -193,8 +207,7 @@ class _Run:
                 game = None if first.settings else ready.get(first.players)
                 self._examples_of(game or self.base.game(first.players, first.settings), first)
             except RulesError as problem:
-                for found in problem.diagnostics:
-                    self.findings.add(found)
+                self._refused(problem)
             except UsageError as problem:
                 message = f'The example "{first.name}" cannot be set up. {problem}'
                 found = Diagnostic("example-failed", first.span, message, "Mend its `given` line.")
@@ -216,7 +229,7 @@ class _Run:
         for index, game in enumerate(games):
 
             def progress(share: float, index: int = index, players: int = game.players) -> None:
-                doing = f"Playing with {players} player{'s' * (players != 1)}"
+                doing = f"Playing with {grammar.counted(players, 'player')}"
                 self.progress(doing, (index + min(share, 1)) / len(games))
 
             progress(0)
@@ -236,7 +249,7 @@ class _Run:
         self._judge(searches)
         for one in searches:
             if one.positions and not one.faults:
-                who = f"{one.players} player{'s' * (one.players != 1)}"
+                who = grammar.counted(one.players, "player")
                 self.review.proved.append(
                     f"With {who}, all {one.positions:,} positions were searched. In none does a "
                     "rule go wrong or an `always` fail."
@@ -285,16 +298,6 @@ class _Run:
     def _show(self, found: Diagnostic, game: Game, trail: Trail) -> None:
         finding = self.add(found, game.players, "found")
         finding.evidence = finding.evidence or (game, evidence(self.searches[game], trail))
-
-
-_FORESEEN = {
-    "setup-shortage": {"not-enough", "empty-pile"},
-    "outgrows-track": {"out-of-range"},
-    "no-way-out": {"endless-loop"},
-}
-"""Faults in play that a static check may already have reported, at the same line."""
-_DEAD = ("never-true", "hidden-case", "self-locked", "false-claim", "no-winner")
-_UNSEEN = ("never-seen", "never-used", "nobody-won")
 
 
 def _explains(proved: Diagnostic, unseen: Diagnostic) -> bool:

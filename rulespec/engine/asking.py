@@ -63,14 +63,12 @@ class Asking:
         found = [index for index, option in options if option.name == action]
         found = found or [index for index, option in options if goes_by(option, action)]
         if not found:
-            offered = grammar.listed(f"`{name}`" for name in dict.fromkeys(self.offered()))
+            actions = dict.fromkeys(choice.action for choice in self.choices())
+            offered = grammar.listed(f"`{name}`" for name in actions)
             raise IllegalMove(
                 self.spelling.words.sentence("not_offered", action=f"`{action}`", offered=offered)
             )
         return found
-
-    def offered(self) -> Iterator[str]:
-        return (choice.action for choice in self.choices())
 
     def choices(self) -> Iterator[Choice]:
         for form, option in zip(self.menu.forms, self.menu.options, strict=True):
@@ -82,10 +80,9 @@ class Asking:
             }
             ranges = {}
             for clause in option.clauses:
-                is_wide = (
-                    isinstance(clause, core.Pick) and clause.suggested and clause.temp in names
-                )
-                if is_wide and isinstance(clause, core.Pick) and not items_of(clause.temp.type):
+                if not (isinstance(clause, core.Pick) and clause.suggested):
+                    continue
+                if clause.temp in names and not items_of(clause.temp.type):
                     items = self.evaluator.evaluate(self.memory, clause.source, temps)
                     ends = (items[0], items[lists.size(items) - 1])
                     ends = ends if isinstance(items, range) else (min(items), max(items))

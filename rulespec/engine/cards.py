@@ -29,7 +29,10 @@ class Spot:
 
 
 class Table:
-    """`seen + card`, `batch + card` and `where + card` are addresses."""
+    """`seen + card`, `batch + card` and `where + card` are addresses.
+
+    `faces` has an entry for each id, and a last one so that every card has a next.
+    """
 
     def __init__(self, program: Program, layout: Layout) -> None:
         world = layout.world
@@ -41,6 +44,7 @@ class Table:
         self.batch = layout.batch or 0
         self.where = layout.where[cards.start] - cards.start if cards else 0
         self.twins = program.twins
+        self.faces = [*(thing.face for thing in world.things), 0]
         self.spots = [Spot()] * len(world.things)
         for place, laid in layout.places.items():
             hidden = self.has_secrets and laid.viewers != self.everyone

@@ -30,7 +30,6 @@ class Event:
         self.exit = exit_
         self.evaluator = evaluator
         world = spelling.world
-        self.faces = [*(thing.face for thing in world.things), 0]
         if isinstance(exit_, Draw):
             places = exit_.place.type
             cards = world.cards_in(places.ids) if isinstance(places, types.Place) else world.cards
@@ -42,7 +41,7 @@ class Event:
     def _item(self, memory: Memory, pick: int, item: int) -> Item:
         table = self.evaluator.table
         if items_of(self.form.types[pick]) and item in table.all_cards:
-            return point_to(table, self.faces, memory, item, 0)
+            return point_to(table, memory, item, 0)
         return item
 
     def _store(self, memory: Memory, pick: int, item: int) -> None:
@@ -84,7 +83,8 @@ class Event:
         key = tuple(self._item(memory, pick, item) for pick, item in enumerate(outcome))
         precise = False
         if isinstance(card := key[0], CardAt) and len(key) == 1:
-            alike = (one for one in self.evaluator.pool(memory, 0) if self.faces[one] == card.face)
+            faces = self.evaluator.table.faces
+            alike = (one for one in self.evaluator.pool(memory, 0) if faces[one] == card.face)
             precise = any(self._item(memory, 0, one) != card for one in alike)
         return Move(self.form.action, key, 0, self.form, precise or len(key) > 1)
 

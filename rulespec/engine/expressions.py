@@ -29,7 +29,6 @@ _SHORT_LIST = 1_000
 Body = Callable[[str], None]
 """Writes what is done for each way through some loops. It is given the statement that leaves."""
 
-
 COSTLY = (core.Collect, core.Apply, core.Total, core.Exists, core.Distinct, core.Sorted)
 
 

@@ -13,6 +13,10 @@ from rulespec.english.facts import CardAt, Item
 from rulespec.english.play import PlayWords
 from rulespec_compiler.diagnostics import Diagnostic, RulesError
 from rulespec_compiler.layout import Memory
+from rulespec_compiler.model import types
+
+_HOLE = re.compile(r"\{(\d)\}(?: \{(\d)\})?")
+"""One value, or two that may be a number and its sort of piece."""
 
 
 class PlayFault(RulesError):
@@ -46,12 +50,15 @@ def diagnose(halt: Halt, memory: Memory, table: Table, words: PlayWords) -> Diag
             seen = [item for item in items if isinstance(item, int)]
             values.append(words.value((*seen, *unseen), expr.type))
 
-    def filled(text: str) -> str:
-        def hole(match: re.Match[str]) -> str:
-            index = int(match[1])
-            word = values[index] if index < len(values) else match[0]
-            return word if match.start() else grammar.capital(word)
+    def hole(match: re.Match[str]) -> str:
+        at = [int(index) for index in match.groups() if index]
+        if max(at) >= len(values):
+            return match[0]
+        said = " ".join(values[index] for index in at)
+        match [(halt.values[index], fault.values[index].type) for index in at]:
+            case [(int(count), types.Number()), (int(sort), types.Thing())] if count > 0:
+                said = words.names.amount({sort: count}) if sort in words.world.sorts else said
+        return said if match.start() else grammar.capital(said)
 
-        return re.sub(r"\{(\d)\}", hole, text)
-
-    return Diagnostic(fault.code, fault.span, filled(fault.message), filled(fault.fix))
+    message, fix = (_HOLE.sub(hole, text) for text in (fault.message, fault.fix))
+    return Diagnostic(fault.code, fault.span, message, fix)

@@ -131,7 +131,7 @@ def _replay_one(
         note_chance(outcome)
         machine.resolve(memory, outcome, None)
     if engine.is_over(memory) and not was_over and step.kind != "place":
-        ending = memory[engine.layout.slots[engine.program.ending].start]
+        ending = memory[engine.ending_at]
         winners = tuple(engine.evaluator.evaluate(memory, engine.program.winners))
         journal.entries.append(Entry(0, lambda _: Ended(ending, winners)))
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 import functools
 import operator
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import attrs
@@ -89,9 +89,9 @@ class Move:
         return f"<Move {self._text}>"
 
 
-def point_to(table: Table, faces: Sequence[int], memory: Memory, card: int, knower: int) -> Item:
+def point_to(table: Table, memory: Memory, card: int, knower: int) -> Item:
     """A card as told to the players in the mask `knower`. With none, no card is unseen."""
-    place = memory[table.where + card]
+    place, faces = memory[table.where + card], table.faces
     spot = table.spots[place]
     if table.seen_by(memory, card) & knower != knower:
         return CardAt(0, place, table.position(memory, card) if spot.row else None)
@@ -124,7 +124,6 @@ class Menu:
     ) -> None:
         self.table = table
         self.options = options = options_of(decision)
-        self.faces = [*(thing.face for thing in spelling.world.things), 0]
         self.forms = [self._form(option, spelling) for option in options]
         held = [items_of(type_) for form in self.forms for type_ in form.types]
         self._has_copies = any(map(spelling.world.has_copies, held))
@@ -166,15 +165,15 @@ class Menu:
             if at in self.pointed[raw[0]]:
                 value = self._pointed(memory, value, knower)
             elif items_of(type_):
-                is_one = isinstance(value, int)
-                value = self.faces[value] if is_one else tuple(self.faces[one] for one in value)
+                face = self.table.faces.__getitem__
+                value = face(value) if isinstance(value, int) else tuple(map(face, value))
             values.append(value)
         return tuple(values)
 
     def item(self, memory: Memory, thing: int, knower: int) -> Item:
         if thing not in self.table.all_cards:
             return thing
-        return point_to(self.table, self.faces, memory, thing, knower)
+        return point_to(self.table, memory, thing, knower)
 
     def _pointed(self, memory: Memory, value: core.Value, knower: int) -> Public:
         if isinstance(value, int):

@@ -76,7 +76,7 @@ class Search:
         pins = {}
         for at, pattern in patterns.items():
             value = option.shown[at].value
-            by_face = menu.faces.__getitem__ if items_of(value.type) else int
+            by_face = menu.table.faces.__getitem__ if items_of(value.type) else int
             pins[value] = Pin(pattern, point if at + 1 in menu.pointed[index] else by_face)
         for temps in self.ways(option.clauses, pins):
             values = (self._value(shown.value, temps) for shown in option.shown)

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import functools
 import itertools
+import numbers
 import secrets
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
@@ -14,7 +15,7 @@ from pathlib import Path
 from typing import Any, Literal, TypeVar
 
 from rulespec.engine import history
-from rulespec.engine.asking import Asking, Choice
+from rulespec.engine.asking import Asking, Attempt, Choice
 from rulespec.engine.chance import Event, Outcome
 from rulespec.engine.dice import Dice, stream
 from rulespec.engine.faults import PlayFault, diagnose
@@ -50,6 +51,7 @@ class Engine:
         self.rules = program.rules
         self.layout = lay_out(program)
         self.initial = self.layout.initial()
+        self.ending_at = self.layout.slots[program.ending].start
         self.evaluator = Evaluator(program, self.layout)
         self.interpreter = Interpreter(self.evaluator)
         self.machine: Machine = machine or self.interpreter
@@ -211,7 +213,7 @@ class State:
         return self._nth(asking, move.action, attempts, move.ordinal)
 
     @staticmethod
-    def _nth(asking: Asking, action: str, attempts: Sequence[Any], ordinal: int) -> Raw:
+    def _nth(asking: Asking, action: str, attempts: Sequence[Attempt], ordinal: int) -> Raw:
         # Moves that only read alike are numbered too, though their values tell them apart.
         return list(itertools.islice(asking.fitting(action, attempts), ordinal + 1))[-1]
 
@@ -266,10 +268,7 @@ class State:
         if self._moves is not None and not everything:
             return self._moves[:]
         memory = self.memory
-        try:
-            raws = self._machine.moves(memory, everything)
-        except Halt as halt:
-            raise self._fault(halt, memory, self._last) from None
+        raws = self._guarded(lambda: self._machine.moves(memory, everything))
         moves = self.engine.menus[memory[POINT]].listed(memory, raws, self.player + 1)
         if not everything:
             self._raws, self._moves = raws, moves
@@ -331,9 +330,8 @@ class State:
 
     @property
     def ending(self) -> str | None:
-        engine = self.engine
-        ending = self.memory[engine.layout.slots[engine.program.ending].start]
-        return engine.rules.world.things[ending].name if self.is_over and ending else None
+        ending = self.memory[self.engine.ending_at]
+        return self.engine.rules.world.things[ending].name if self.is_over and ending else None
 
     @property
     def winners(self) -> list[int]:
@@ -344,19 +342,20 @@ class State:
     def scores(self) -> list[int]:
         """The game's own score, or else 1 for a win, -1 for a loss and 0 for neither."""
         program, players = self.engine.program, self.engine.rules.world.player_ids
-        if score := program.score:
-            call = functools.partial(self.engine.evaluator.call, self.memory, score)
-            numbers = self._guarded(lambda: [call(player) for player in players])
-            return [0 if number == core.NO_NUMBER else int(number) for number in numbers]
+        if program.score:
+            call = functools.partial(self.engine.evaluator.call, self.memory, program.score)
+            scores = self._guarded(lambda: [call(player) for player in players])
+            return [0 if score == core.NO_NUMBER else int(score) for score in scores]
         winners = self.winners
         loss = -1 if winners or (self.is_over and program.cooperative) else 0
         return [1 if player - 1 in winners else loss for player in players]
 
     # ---- What a seat knows
 
-    def _check_seat(self, seat: int | None) -> None:
+    def _check_seat(self, seat: int | None, or_spectator: bool = True) -> None:
         players = self.engine.rules.players
-        if seat is not None and seat not in range(players):
+        is_seat = isinstance(seat, numbers.Integral) and seat in range(players)
+        if not (is_seat or (seat is None and or_spectator)):
             raise UsageError(f"There is no seat {seat!r}: the seats are 0 to {players - 1}.")
 
     def sight(self, seat: int | None) -> Sight:
@@ -385,7 +384,7 @@ class State:
 
     def sample(self, seat: int, seed: int | None = None) -> State:
         """A state that looks the same to a seat, with all else dealt again and other dice."""
-        self._check_seat(seat)
+        self._check_seat(seat, or_spectator=False)
         other = self.copy()
         other.seed = secrets.randbits(32) if seed is None else seed
         other._dice = stream(other.seed, 0).state

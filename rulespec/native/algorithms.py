@@ -7,13 +7,16 @@ from rulespec.native.words import Words, clear, kernel, lowest_bit
 
 
 @kernel
-def are_equal(one: Words, count: int, other: Words, other_count: int) -> int:
-    if count != other_count:
-        return 0
+def is_same(one: Words, other: Words, count: int) -> int:
     at = 0
     while at < count and one[at] == other[at]:
         at += 1
     return at == count
+
+
+@kernel
+def are_equal(one: Words, count: int, other: Words, other_count: int) -> int:
+    return count == other_count and is_same(one, other, count)
 
 
 @kernel

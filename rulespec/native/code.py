@@ -15,6 +15,7 @@ from typing import Any, TypeAlias
 from rulespec.native import assembler, context
 from rulespec.native.builds import SIZES, Build, exported_name
 from rulespec.native.ir import signed
+from rulespec.native.words import type_names
 
 Buffer: TypeAlias = "array.array[int]"
 
@@ -59,10 +60,7 @@ class Code:
         self._context = Context(next(sizes))
         self._functions: dict[Callable[..., Any], Any] = {}
         for at, kernel in enumerate(build.kernels):
-            written = (
-                getattr(one, "__name__", str(one)) for one in kernel.__annotations__.values()
-            )
-            *parameters, result = (_C_TYPES[name] for name in written)
+            *parameters, result = (_C_TYPES[name] for name in type_names(kernel))
             prototype = ctypes.CFUNCTYPE(result, *filter(None, parameters))
             self._functions[kernel] = prototype(loaded.address(exported_name(at)))
 

@@ -12,7 +12,7 @@ import subprocess
 import sys
 
 from rulespec.engine import Engine
-from rulespec.native import assembler, context, fingerprint
+from rulespec.native import assembler, fingerprint
 from rulespec.native.builds import Build, tallies_of
 from rulespec.native.code import Buffer, Code, buffer
 from rulespec_compiler import cache
@@ -68,11 +68,8 @@ class Native:
         return self._functions[build]
 
     def faults(self, build: Build) -> list[Fault | Claim]:
+        """What each status from `FIRST_FAULT` up stands for. A claim is an `always` that failed."""
         return self._fingerprint.faults + self._extras(build).faults
-
-    def fault(self, status: int, build: Build) -> Fault | Claim:
-        """What a status from `FIRST_FAULT` up stands for. A claim is an `always` that failed."""
-        return self.faults(build)[status - context.FIRST_FAULT]
 
     # ---- Code
 

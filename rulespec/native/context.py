@@ -11,7 +11,6 @@ from typing import Protocol
 
 from rulespec.native.words import Words
 
-OK = 0
 DECLINED = 1
 """The interpreter has to take this step: it is long, a list has no room, or it may be a fault."""
 INTERRUPTED = 2
@@ -75,7 +74,6 @@ class Game(Protocol):
     playing: int
     """The address of a word that is set once setup is over."""
     shadow: int
-    tally_count: int
     initial: Words
     """The position before setup."""
     waits_at: Words

@@ -1,8 +1,8 @@
 """Translates a decision into three functions: one lists its moves, two read that listing.
 
 The listing is a row of entries of equal size: the number of moves up to and with the entry, its
-option, and then that option's values. Where a head ends in a `Group`, one
-entry stands for all its moves, so a random move is found without listing each of them.
+option, and then that option's values. Where a head ends in a `Group`, one entry stands for all its
+moves, so a random move is found without listing each of them.
 """
 
 from __future__ import annotations

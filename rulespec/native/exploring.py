@@ -1,4 +1,4 @@
-"""Kernels that search a game for faults. `checks.search` decides where they start and what is kept.
+"""Kernels that walk through a game for faults. `checks.search` says where, and keeps what is new.
 
 A trail has two words for each step: the index of the move, and the dice as they stood before it.
 The first step of a game is its setup, which has only dice.
@@ -6,19 +6,25 @@ The first step of a game is its setup, which has only dice.
 
 from __future__ import annotations
 
-from rulespec.native.context import DECISION as AT_DECISION
-from rulespec.native.context import EVERYTHING, FINISH, INTERRUPTED, SUGGESTED, Game
+from rulespec.native.algorithms import is_same
+from rulespec.native.context import INTERRUPTED, SUGGESTED, Game
 from rulespec.native.running import begin, below, scramble, spend
 from rulespec.native.words import Words, copy, kernel
 from rulespec_compiler.core.expressions import NO_NUMBER
-from rulespec_compiler.layout import POINT, TICKS
 
-# The words of a walk. The caller sets those down to `LEFT`, and the kernel keeps them up to date.
-(
-    LUCK, POLICY, CLIMB, DICE, IS_NEW, TURNS, STRIDE, LEFT,
-    STEPS, TRIED, NEWS, SINCE, WINNERS, RUN, WINDOW, KEPT, ACTORS,
-    GAUGES, UNSEEN, TURN_MARKS, WALK_WORDS,
-) = range(21)  # fmt: skip
+# The words of a walk.
+LUCK, POLICY, CLIMB, DICE, IS_NEW, TURNS, STRIDE, LEFT = range(8)
+"""The caller sets these: the stream for choices, how to choose, the gauge to push, the stream of
+chance, whether to set up a game, the turns so far, the steps between looks at gauges and cards,
+and the most steps to take."""
+STEPS, TRIED, NEWS, SINCE, WINNERS = range(8, 13)
+"""Counts of steps made, moves tried on a copy, cells of news and steps since a look; a mask."""
+RUN, WINDOW, KEPT, ACTORS = range(13, 17)
+"""For circles: the steps since chance, at which of them a position is kept next and was kept last,
+and the mask of the players who have moved since."""
+GAUGES, UNSEEN, TURN_MARKS = range(17, 20)
+"""How many there are of gauges, of tallies that are still 0, and of tallies that count a turn."""
+WALK_WORDS = 20
 
 PAUSED, FOUND_NEWS, OVER, FAULT, CIRCLE = range(5)
 UNIFORM, PASSIVE = 0, 1
@@ -177,14 +183,6 @@ def notice_cards(game: Game, m: Words, w: Words, visits: Words, bits: Words, new
 
 
 @kernel
-def is_same(one: Words, other: Words, count: int) -> int:
-    at = 0
-    while at < count and one[at] == other[at]:
-        at += 1
-    return at == count
-
-
-@kernel
 def closes_circle(game: Game, m: Words, w: Words, player: int) -> int:
     """Whether play is back at a position that was kept, in the words after `m`, since chance."""
     w[RUN] += 1
@@ -286,98 +284,3 @@ def follow(game: Game, m: Words, trail: Words, steps: int) -> int:
     if not game.status and not game.moves:
         settle_result(game, m)
     return step
-
-
-# ---- Complete search. A node is these words, and then its position.
-
-PARENT, CHOICE, RESULT, PICK, POSITION = range(5)
-"""`RESULT` is 1 more than the winners where the game is over. `PICK` counts within an event."""
-
-
-@kernel
-def is_known(game: Game, nodes: Words, index: int, table: Words, slots: int) -> int:
-    """Enters the node in the table, unless an equal one is there."""
-    width = POSITION + game.size
-    node = nodes + index * width
-    code = 0
-    for at in range(PICK, width):
-        code = (code + node[at]) * 0x2545F4914F6CDD1D + 1
-    slot = scramble(code) & slots - 1
-    while table[slot]:
-        if is_same(nodes + ((table[slot] - 1) * width + PICK), node + PICK, width - PICK):
-            return 1
-        slot = slot + 1 & slots - 1
-    table[slot] = index + 1
-    return 0
-
-
-@kernel
-def branch(game: Game, parent: Words, node: Words, way: int, is_decision: int) -> None:
-    m = node + POSITION
-    copy(m, parent + POSITION, game.size)
-    node[RESULT] = node[PICK] = 0
-    node[CHOICE] = way if is_decision else game.outcome(m, parent[PICK], way)
-    block = game.take(m, way) if is_decision else game.settle(m, parent[PICK], node[CHOICE])
-    if not block:
-        node[PICK] = parent[PICK] + 1
-    elif not game.status:
-        kept = game.ceiling
-        game.floor = kept if is_decision else 0
-        game.enter(m, block)
-        game.floor = 0
-        game.ceiling = kept
-
-
-@kernel
-def exhaust(
-    game: Game, nodes: Words, room: int, table: Words, slots: int, faults: Words, most_ways: int
-) -> int:
-    """Visits every position, nearest first. Gives their number, made negative if it gave up.
-
-    `faults` gets, for each status, 2 more than the parent of its first node, and the choice.
-    """
-    width = POSITION + game.size
-    game.manual = 1
-    begin(game, nodes + POSITION, 0)
-    if game.status:
-        faults[2 * game.status] = 1
-        return 1
-    count = 1
-    index = 0
-    while index < count:
-        parent = nodes + index * width
-        m = parent + POSITION
-        is_decision = int(game.waits_at[m[POINT]] == AT_DECISION)
-        ways = 0
-        if game.waits_at[m[POINT]] == FINISH:
-            parent[RESULT] = 1 + settle_result(game, m)
-        else:
-            ways = game.offer(m, EVERYTHING) if is_decision else game.odds(m, parent[PICK])
-        if game.status == INTERRUPTED:
-            return -count
-        if game.status:
-            ways = parent[RESULT] = 0
-            if not faults[2 * game.status]:
-                faults[2 * game.status] = 2 + parent[PARENT] if index else 1
-                faults[2 * game.status + 1] = parent[CHOICE]
-            game.status = 0
-        most_ways -= ways
-        for way in range(ways):
-            if count == room or most_ways < 0:
-                return -count
-            node = nodes + count * width
-            node[PARENT] = index
-            branch(game, parent, node, way, is_decision)
-            if not game.status:
-                count += 1 - is_known(game, nodes, count, table, slots)
-                spend(game)
-            elif game.status != INTERRUPTED:
-                if not faults[2 * game.status]:
-                    faults[2 * game.status] = 2 + index
-                    faults[2 * game.status + 1] = node[CHOICE]
-                most_ways -= node[POSITION + TICKS] >> 4
-                game.status = 0
-            if game.status:
-                return -count
-        index += 1
-    return count

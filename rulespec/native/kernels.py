@@ -73,10 +73,8 @@ def definition(function: Kernel) -> ast.FunctionDef:
 
 def signature(function: Kernel) -> tuple[list[str], str]:
     """The types of the parameters, and of the result."""
-    written = function.__annotations__
-    types = {name: _TYPES[getattr(one, "__name__", str(one))] for name, one in written.items()}
-    result = types.pop("return")
-    return list(types.values()), result
+    *parameters, result = (_TYPES[name] for name in words.type_names(function))
+    return parameters, result
 
 
 class Translation:
@@ -248,8 +246,10 @@ class Translation:
                 return self._call(function, arguments)
         raise self._refusal(node)
 
-    def _pair(self, *values: Any) -> tuple[str, Operand, Operand]:
-        one, other, node = values
+    def _pair(
+        self, one: Typed, other: Typed, node: ast.expr | ast.stmt
+    ) -> tuple[str, Operand, Operand]:
+        """Both as the wider of their types."""
         type_ = REAL if REAL in (one[0], other[0]) else WORD
         return type_, self._converted(type_, one, node), self._converted(type_, other, node)
 

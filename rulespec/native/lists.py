@@ -42,7 +42,7 @@ def result_of(w: Writer, function: core.Function) -> Carriage:
     return declared if own is None else Carriage(own, declared.most)
 
 
-def items_of(value: core.Value) -> tuple[int, ...]:
+def _listing(value: core.Value) -> tuple[int, ...]:
     assert isinstance(value, tuple)
     return value
 
@@ -66,13 +66,13 @@ def window(w: Writer, expr: core.Expr, any_order: bool = False) -> range | None:
     found: range | None = None
     match expr:
         case core.Const(value):
-            return constant_window(items_of(value), any_order)
+            return constant_window(_listing(value), any_order)
         case core.Temp():
             return w.windows.get(expr)
         case core.Load():
             return None
         case core.Lookup(data):
-            return union(*(constant_window(items_of(one), any_order) for one in set(data.values)))
+            return union(*(constant_window(_listing(one), any_order) for one in set(data.values)))
         case core.Cards(place):
             return places.window(w, place, any_order)
         case core.Fail():
@@ -118,10 +118,10 @@ def _mask(w: Writer, expr: core.Expr, wanted: range, any_order: bool) -> Mask:
     b = w.b
     match expr:
         case core.Const(value):
-            return Mask(sequences.pack(items_of(value), wanted), wanted)
+            return Mask(sequences.pack(_listing(value), wanted), wanted)
         case core.Lookup(data, keys):
             return mask_table(
-                w, [items_of(one) for one in data.values], w.index(data, keys), wanted
+                w, [_listing(one) for one in data.values], w.index(data, keys), wanted
             )
         case core.Cards(place):
             return places.mask(w, place, wanted)
@@ -143,7 +143,7 @@ def _mask(w: Writer, expr: core.Expr, wanted: range, any_order: bool) -> Mask:
         case core.Collect() if repeating := without_repeats(expr):
             return members(w, repeating, wanted, True)
         case core.Collect() if loop := filter_of(expr):
-            own = window(w, loop.source, True if _is_calm(w, expr) else any_order)
+            own = window(w, loop.source, any_order or _cannot_fault(w, expr))
             if own is not None:
                 kept = sieves.keep(w, loop.temp, loop.where, mask(w, loop.source, own, True))
                 return kept.within(b, wanted)
@@ -175,7 +175,7 @@ def mask_table(w: Writer, rows: list[tuple[int, ...]], index: Operand, wanted: r
     return Mask(w.b.load(table.name, w.b.op("mul", index, words), result.type), wanted)
 
 
-def _is_calm(w: Writer, expr: core.Expr) -> bool:
+def _cannot_fault(w: Writer, expr: core.Expr) -> bool:
     return not w.facts[expr].faults
 
 
@@ -193,7 +193,7 @@ def _whole(w: Writer, expr: core.Expr) -> Listed:
     b = w.b
     match expr:
         case core.Const(value):
-            return sequences.constant(w, list(items_of(value)))
+            return sequences.constant(w, list(_listing(value)))
         case core.Temp():
             bound = w.bound[expr]
             assert isinstance(bound, Listed)
@@ -203,7 +203,7 @@ def _whole(w: Writer, expr: core.Expr) -> Listed:
             most = w.layout.slots[slot].width - 1
             return Row(b.offset(w.m, b.add(at, 1)), b.load(w.m, at), most)
         case core.Lookup(data, keys):
-            return _looked_up(w, [items_of(one) for one in data.values], w.index(data, keys))
+            return _looked_up(w, [_listing(one) for one in data.values], w.index(data, keys))
         case core.Let(temp, bound_to, body):
             with w.let(temp, bound_to):
                 return listed(w, body)
@@ -341,7 +341,7 @@ def stream(w: Writer, expr: core.Expr, step: Step) -> None:
 
 def each(w: Writer, expr: core.Expr, step: Step) -> None:
     """As if the whole list were built first."""
-    if isinstance(expr, core.Collect) and _is_calm(w, expr) and not w.is_repeated(expr):
+    if isinstance(expr, core.Collect) and _cannot_fault(w, expr) and not w.is_repeated(expr):
         stream(w, expr, step)
     else:
         sequences.walk(w, listed(w, expr), step, most_of(expr))

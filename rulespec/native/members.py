@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from rulespec.native import blocks, cards, context, lists, sequences
 from rulespec.native.expressions import Writer
 from rulespec.native.frame import Made
-from rulespec.native.ir import POINTER, VOID, WORD, Body, Operand
+from rulespec.native.ir import POINTER, TRUTH, VOID, WORD, Body, Operand, Table
 from rulespec.native.kernels import Callee, Field, Member
 from rulespec_compiler.core import expressions as core
 from rulespec_compiler.core import program as graph
@@ -61,7 +61,6 @@ def _constant(unit: Unit, name: str) -> int | list[int]:
         "ending": lambda: layout.slots[program.ending].start,
         "playing": lambda: layout.slots[playing].start if playing else POINT,
         "shadow": lambda: layout.shadow,
-        "tally_count": lambda: unit.tallies.size,
         "initial": lambda: layout.initial() + [0] * (unit.size - layout.size),
         "waits_at": lambda: [waits_at(number) for number in range(max(program.blocks) + 1)],
         "first_card": lambda: table.all_cards.start,
@@ -74,7 +73,7 @@ def _constant(unit: Unit, name: str) -> int | list[int]:
         "has_copies": lambda: bool(table.copies),
         "everyone": lambda: layout.everyone,
         "twins": lambda: list(program.twins),
-        "faces": lambda: [thing.face for thing in layout.world.things],
+        "faces": lambda: table.faces,
         "first_copy": lambda: [table.copies.get(one, [0])[0] for one in ids],
         "next_copy": lambda: [later_copy(one) for one in ids],
         "mask_at": lambda: [spot.mask for spot in table.spots],
@@ -122,15 +121,10 @@ def _enter(unit: Unit) -> Made:
     if unit.build.checking and program.claims:
         w.pass_on_status()
         waits = unit.member("waits_at")
-        assert not isinstance(waits, int | Field | Callee)
+        assert isinstance(waits, Table)
         kind = b.entry(waits, b.load(w.m, POINT))
-        is_due = b.op(
-            "or",
-            b.compare("eq", kind, context.DECISION),
-            b.compare("eq", kind, context.FINISH),
-            "i1",
-        )
-        with b.when(is_due):
+        asks, is_over = (b.compare("eq", kind, x) for x in (context.DECISION, context.FINISH))
+        with b.when(b.op("or", asks, is_over, TRUTH)):
             for check in program.claims:
                 blocks.verify(w, check)
     b.give()

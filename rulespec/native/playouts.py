@@ -5,7 +5,6 @@ A seed gives the game that random bots play on the interpreter with that seed.
 
 from __future__ import annotations
 
-import collections
 import time
 from collections.abc import Iterator
 
@@ -104,11 +103,11 @@ def build_for(checking: bool = False, counting: bool = False) -> Build:
 class Batch:
     """Each column has an entry for each seed. `seconds` is the time that the games alone took.
 
-    - `results` are FINISHED, UNFINISHED (cut off) or FAULTY: `random_game` raises that fault.
+    - `results` are FINISHED, UNFINISHED (cut off) or FAULTY.
     - `winners` are masks of seats, `endings` ids of things, and `scores` has a column for each
       seat, as in `State.scores`. All are 0 unless the game finished.
     - `first` is the seat that made the first decision after setup, or -1.
-    - `statuses` tell the faults of faulty games apart: see `Native.fault`. DECLINED says nothing.
+    - `statuses` tell the faults of faulty games apart: see `Native.faults`. DECLINED says nothing.
     - `tallies` are the counters of a checking or counting build, indexed as in `Native.tallies`.
     """
 
@@ -176,13 +175,6 @@ def _play(native: Native, code: Code, seeds: range, most: int) -> Batch:
     )
 
 
-def witnessed(native: Native, batch: Batch) -> collections.Counter[Claim]:
-    """How often each `sometimes` came true in a checking batch."""
-    return +collections.Counter(
-        {one: batch.tallies[at] for one, at in native.tallies.claims.items()}
-    )
-
-
 def _play_on(state: State, most: int) -> Iterator[int]:
     """Gives each seat before it moves."""
     while state.player is not None and state.decisions < most:
@@ -190,17 +182,6 @@ def _play_on(state: State, most: int) -> Iterator[int]:
         yield state.player
         own.skip(state.decisions)
         state.apply(moves[own.below(len(moves))])
-
-
-def random_game(
-    engine: Engine, seed: int, checking: bool = False, most: int = MOST_DECISIONS
-) -> State:
-    """The same game step by step. Raises its `PlayFault`, which has the words and the record."""
-    state = engine.start(seed, checking=checking)
-    collections.deque(_play_on(state, most), maxlen=0)
-    if state.is_over:
-        state.winners, state.scores  # noqa: B018  # Working them out can fault too.
-    return state
 
 
 def is_playing(state: State) -> bool:
@@ -219,7 +200,7 @@ def _redone(engine: Engine, seed: int, checking: bool, most: int) -> tuple[list[
         if not state.is_over:
             return [UNFINISHED, *row[1:]], state.witnessed
         winners = sum(1 << seat for seat in state.winners)
-        ending = state.memory[engine.layout.slots[engine.program.ending].start]
+        ending = state.memory[engine.ending_at]
         return [FINISHED, winners, ending, *row[_DECISIONS:], *state.scores], state.witnessed
     except PlayFault:
         return row, set()

@@ -49,6 +49,11 @@ def is_kernel(thing: object) -> bool:
     return callable(thing) and "inlining" in getattr(thing, "__dict__", ())
 
 
+def type_names(function: Callable[..., Any]) -> list[str]:
+    """Of a kernel's parameters, and then of its result."""
+    return [getattr(one, "__name__", str(one)) for one in function.__annotations__.values()]
+
+
 def bit_count(word: int) -> int:
     return (word & ALL).bit_count()
 

@@ -106,6 +106,15 @@ def test_a_complete_search_gives_the_shortest_record(tmp_path):
         replayed(finding)
 
 
+def test_the_interpreter_blames_the_loop_that_is_still_going(tmp_path):
+    text = DICE.replace("  take turns, at most 60 times:\n    must act", "  do warm_up\n  do idle")
+    text += "phase warm_up:\n  repeat, until noise > 3:\n    ask player_1 to doodle\n"
+    text += "phase idle:\n  repeat, until noise is 1:\n    ask player_2 to choose mood in 1 to 2\n"
+    result = review(Rulebase(written(tmp_path, text)), games=1, engine="interpreter", static=False)
+    (found,) = (one.diagnostic for one in faults(result))
+    assert (found.code, found.span.text) == ("endless-game", "repeat, until noise is 1:")
+
+
 def test_a_variant_adds_and_removes_acceptances(tmp_path):
     accept = 'accept unused-name "spare", because "It is for later."\n'
     game = written(tmp_path, DICE + "define spare = 1\n" + accept)

@@ -61,6 +61,13 @@ def compare_steps(engine, seed, most=300, chance="auto", optimised=False):
         states = both(lambda state, k=k: state.apply(state.moves()[k]) or state, states)
 
 
+def random_game(engine, seed):
+    """The game of a batch, step by step."""
+    state = engine.start(seed)
+    play_out(state, [RandomBot(seed, seat) for seat in range(engine.rules.players)])
+    return state
+
+
 def by_the_interpreter(engine: Engine, seed, checking, most):
     bots = [RandomBot(seed, seat) for seat in range(engine.rules.players)]
     try:
@@ -94,4 +101,5 @@ def compare_playouts(engine, seeds, checking=True, most=2000, optimised=False):
         played = [by_the_interpreter(compiled.reference, n, checking, most) for n in batch.seeds]
         assert list(rows(compiled, batch)) == [row for row, _ in played]
         if all(claims is not None for _, claims in played):
-            assert set(playouts.witnessed(compiled, batch)) == set().union(*(c for _, c in played))
+            witnessed = {one for one, at in compiled.tallies.claims.items() if batch.tallies[at]}
+            assert witnessed == set().union(*(claims for _, claims in played))

@@ -6,7 +6,7 @@ import signal
 import pytest
 
 from common.every_game import compiled
-from native.lockstep import compare_playouts, from_text, rows
+from native.lockstep import compare_playouts, from_text, random_game, rows
 from rulespec import native
 from rulespec.counting import count_sequences
 from rulespec.engine import PlayFault
@@ -49,8 +49,8 @@ def test_a_batch_names_the_fault_that_the_interpreter_words(line, code):
     own, batch = native.native_of(engine), first_batch(engine)
     at = batch.results.index(playouts.FAULTY)
     with pytest.raises(PlayFault) as raised:
-        playouts.random_game(own.reference, batch.seeds[at])
-    found = own.fault(batch.statuses[at], playouts.build_for())
+        random_game(own.reference, batch.seeds[at])
+    found = own.faults(playouts.build_for())[batch.statuses[at] - context.FIRST_FAULT]
     assert code in found.code
     assert (found.code, found.span) == (
         raised.value.diagnostics[0].code,
@@ -65,9 +65,9 @@ def test_a_list_too_long_for_native_code_is_left_to_the_interpreter():
     )
     assert set(first_batch(engine, range(2)).statuses) == {context.DECLINED}
     compare_playouts(engine, range(2))
-    state = playouts.random_game(engine, 1)
+    state = random_game(engine, 1)
     assert engine.machine.handed_back == 3
-    assert state.memory == playouts.random_game(native.native_of(engine).reference, 1).memory
+    assert state.memory == random_game(native.native_of(engine).reference, 1).memory
 
 
 def test_a_random_move_is_found_without_listing_them_all():

@@ -22,7 +22,9 @@ Known = Mapping[object, Any]
 
 _LONGEST_RANGE = 10_000
 _MOST_STEPS = 200_000
-_ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+
+ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul}
+ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 
 class NotConstant(Exception):
@@ -117,7 +119,7 @@ class Evaluator:
             case e.Compare():
                 sides = node.left, node.right
                 left, right = (self._faces(self._some(x, known), x.type) for x in sides)
-                return _ORDERINGS[node.operator](left, right)
+                return ORDERINGS[node.operator](left, right)
             case e.Logic():
                 operands = (self.value(operand, known) for operand in node.operands)
                 return all(operands) if node.operator == "and" else any(operands)
@@ -283,8 +285,7 @@ class Evaluator:
             if right == 0:
                 raise NotConstant(node.span, "it divides by zero")
             return left % right if node.operator == "mod" else divide(left, right, node.rounding)
-        combine = {"+": operator.add, "-": operator.sub, "*": operator.mul}[node.operator]
-        return _in_range(combine(left, right), node)
+        return _in_range(ARITHMETIC[node.operator](left, right), node)
 
     def _builtin(self, node: e.Builtin, known: Known) -> Any:
         if node.name == "distance":

@@ -12,14 +12,17 @@ from collections.abc import Iterator, Sequence
 import networkx as nx
 
 from rulespec.checks.reasoning.conditions import reading
-from rulespec.checks.reasoning.study import Study
+from rulespec.checks.reasoning.study import Study, is_loop
 from rulespec.checks.registry import Problem, check
 from rulespec.checks.search.results import LONGEST_GAME, Searched
-from rulespec_compiler.diagnostics import Diagnostic, Severity, Span
+from rulespec_compiler.diagnostics import Diagnostic, Severity
 from rulespec_compiler.model import rules
 from rulespec_compiler.model import statements as s
 
-FIX = "Add an `ending` that play must reach, or limit the loop with `, at most 100 times`."
+FIX = (
+    "Add an `ending` that play must reach. If people would just agree to stop, give programs a "
+    "limit: `setting limit: 1 to 500 = 200, in a program`, and `, at most limit times` on the loop."
+)
 
 
 @check("endless-game", Severity.WARNING)
@@ -29,9 +32,7 @@ def endless_game(searches: Sequence[Searched]) -> Iterator[Problem]:
         circles = [one for one in searched.circles.values() if not one.is_one_player]
         if circles:
             circle = min(circles, key=lambda one: one.trail.moves)
-            around = (
-                x for x in _loops(study) if any(_is_at(y, circle.line) for y in study.running(x))
-            )
+            around = (one for one in _loops(study) if circle.line in study.spans_in(one))
             loop = next((one for one in around if not _has_limit(one, study)), None)
             message = (
                 f"The game need not end: the players can repeat {circle.length} moves for ever, "
@@ -58,17 +59,12 @@ def cut_off(game: rules.Rules, moves: int) -> Diagnostic:
     return Diagnostic("endless-game", span, message, FIX, severity=Severity.WARNING)
 
 
-def _is_at(node: object, span: Span) -> bool:
-    return isinstance(node, s.Line) and node.span == span
-
-
 def _loops(study: Study) -> Iterator[s.Line]:
     """The outermost first."""
     tops = [one for one in study.routines if one.role in ("play", "setup")][::-1]
     for layer in nx.bfs_layers(study.survey.calls, tops):
         for routine in layer:
-            lines = study.lines(s.Line, [routine])
-            yield from (x for x in lines if x.repetition or isinstance(x, s.Repeat | s.TakeTurns))
+            yield from filter(is_loop, study.lines(s.Line, [routine]))
 
 
 def _has_limit(loop: s.Line, study: Study) -> bool:

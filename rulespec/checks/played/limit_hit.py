@@ -12,6 +12,7 @@ from collections.abc import Iterator, Sequence
 
 from rulespec.checks.registry import Problem, check
 from rulespec.checks.search.results import Searched
+from rulespec.english import grammar
 from rulespec_compiler.diagnostics import Severity, Span
 
 
@@ -26,6 +27,6 @@ def limit_hit(searches: Sequence[Searched]) -> Iterator[Problem]:
         yield Problem(
             span,
             f"Random players hit `{name}`, a limit that only a program needs, in {count:,} of "
-            f"{games:,} game{'s' * (games != 1)} ({count / games:.0%}).",
+            f"{grammar.counted(games, 'game')} ({count / games:.0%}).",
             "If better players hit it too, raise it, or help the game toward its end.",
         )

@@ -18,7 +18,7 @@ from rulespec.checks.reasoning.conditions import reading
 from rulespec.checks.reasoning.data import data_of
 from rulespec.checks.reasoning.study import Study, is_own
 from rulespec.checks.registry import Problem, check
-from rulespec.checks.search.results import Searched, effort_spent, is_complete
+from rulespec.checks.search.results import Searched, effort_spent, is_complete, searched_in
 from rulespec.english import grammar
 from rulespec_compiler.diagnostics import Severity, Span
 from rulespec_compiler.model import expressions as e
@@ -41,7 +41,7 @@ def never_used(searches: Sequence[Searched]) -> Iterator[Problem]:
             reasoner.is_switch(x) for x in study.lines(e.Node) if x.type == types.TRUTH
         )
     is_proved = is_complete(searches) and not has_switches
-    among = "any game that can be played" if is_proved else effort_spent(searches)
+    among = searched_in(searches, is_proved)
     fix = "Mend what keeps it out, or remove it."
     fix = fix if is_proved else "See whether it can be, or search longer with `--effort`."
     severity = Severity.WARNING if is_proved else None
@@ -91,9 +91,8 @@ def _switched_off(study: Study) -> set[Span]:
     data, reasoner, spans = data_of(study), reading(study).reasoner, set()
     for line in study.lines(s.Line):
         if is_off(line.guard):
-            inside = study.running(line)
-            spans |= {one.span for one in inside if isinstance(one, s.Line)}
-            spans |= {one.span for part in inside for one in study.survey.callees(part)}
+            spans |= study.spans_in(line)
+            spans |= {x.span for part in study.running(line) for x in study.survey.callees(part)}
     for routine in study.routines:
         head = (line.condition for line in routine.body if isinstance(line, s.Require))
         if any(map(is_off, (routine.guard, *head))):

@@ -1,9 +1,8 @@
 """Finds a game that a player brings to its end, and that nobody then wins.
 
 The ending is about a player, such as someone reaching a score, yet no player meets what `winner`
-requires. The two have drifted apart. A full board is reported only
-if no game can have a winner, and a lost cooperative game never. If such a draw is meant,
-say so in a ruling under the ending.
+requires. The two have drifted apart. A full board is reported only if no game can have a winner,
+and a lost cooperative game never. If such a draw is meant, say so in a ruling under the ending.
 """
 
 from __future__ import annotations

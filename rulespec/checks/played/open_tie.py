@@ -1,7 +1,7 @@
 """Finds a tie for the win that the rules say nothing about.
 
 A game ended with several winners, and `winner` has no line that breaks a tie. If a shared win is
-what you want, say so under `winner`: `ruling "Tied players share the win."`
+what you want, say so under `winner`: `ruling "There is no tie-break."`
 """
 
 from __future__ import annotations
@@ -34,7 +34,7 @@ def open_tie(searches: Sequence[Searched]) -> Iterator[Problem]:
             yield Problem(
                 winner.span,
                 f"{count} players can tie for the win, and nothing says who wins then.",
-                'Add a `then` line that breaks the tie, or `ruling "Tied players share the win."`',
+                'Add a `then` line that breaks the tie, or `ruling "There is no tie-break."`',
                 trail=(searched, trail),
             )
 

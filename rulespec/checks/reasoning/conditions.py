@@ -8,7 +8,7 @@ from typing import Literal
 import attrs
 
 from rulespec.checks.reasoning.reasoner import Facts, Reasoner
-from rulespec.checks.reasoning.study import Study, contents_of, is_own
+from rulespec.checks.reasoning.study import Study, contents_of, is_loop, is_own
 from rulespec_compiler.model import expressions as e
 from rulespec_compiler.model import heads, rules, types, walk
 from rulespec_compiler.model import statements as s
@@ -74,8 +74,10 @@ class Reading:
         in_head = False
         for line in block:
             is_test = isinstance(line, s.Choose) or heads.is_condition(line)
+            is_apart = isinstance(line, s.Choose) and bool(line.player or line.if_possible)
+            goes_on = (is_test and not is_apart) or isinstance(line, s.Remark | s.Offer | s.Let)
             # Between a head and what follows it, costs are paid and the move is counted.
-            is_after = in_head and not (is_test or isinstance(line, s.Remark | s.Offer | s.Let))
+            is_after = in_head and not goes_on
             in_head = in_head or is_test
             facts = _lasting(facts) if is_after or isinstance(line, s.Finally) else facts
             facts = self._line(line, facts)
@@ -84,7 +86,7 @@ class Reading:
         """Gives the facts for the next line."""
         reasoner, facts = self.reasoner, self._note("guard", line.guard, before, line)
         is_sure = not (line.guard or line.waivers or getattr(line, "if_possible", False))
-        if line.repetition or isinstance(line, s.Repeat | s.TakeTurns | s.ForEach | s.Together):
+        if is_loop(line) or isinstance(line, s.ForEach | s.Together):
             facts = _lasting(facts)
             self._note("until", (line.repetition or s.Repetition()).until, facts, line)
         self.lines.append((line, facts))
@@ -125,12 +127,12 @@ def _lasting(facts: Facts) -> Facts:
 
 
 def reading(study: Study, any_settings: bool = False) -> Reading:
-    if (reading, any_settings) not in study.made:
-        made = study.made[reading, any_settings] = Reading(Reasoner(study, any_settings))
+    def read() -> Reading:
+        made = Reading(Reasoner(study, any_settings))
         others = (x for x in study.rules.declarations if not isinstance(x, rules.Routine))
         for named in dict.fromkeys([*study.routines, *others, study.rules.winner]):
             if named and (named in study.reached or not isinstance(named, rules.Routine)):
                 made.declaration(named)
-    found = study.made[reading, any_settings]
-    assert isinstance(found, Reading)
-    return found
+        return made
+
+    return study.once((reading, any_settings), read)

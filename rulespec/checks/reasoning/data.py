@@ -11,6 +11,7 @@ import attrs
 from rulespec.checks.reasoning.study import Study
 from rulespec_compiler.model import expressions as e
 from rulespec_compiler.model.constants import Evaluator, Known, NotConstant
+from rulespec_compiler.model.rules import Claim
 from rulespec_compiler.model.world import World
 
 UNKNOWN: Any = object()
@@ -35,3 +36,14 @@ class Data:
 
 def data_of(study: Study) -> Data:
     return Data(study.world, study.survey.leavers)
+
+
+def decided(study: Study) -> dict[Claim, bool]:
+    """The claims that no position can change, and whether each holds."""
+
+    def decide() -> dict[Claim, bool]:
+        data = data_of(study)
+        found = {x: data.get(x.condition, {}) for x in study.rules.claims if x.strength != "aim"}
+        return {claim: bool(holds) for claim, holds in found.items() if holds is not UNKNOWN}
+
+    return study.once(decided, decide)

@@ -87,11 +87,16 @@ class Reasoner:
 
     def _switch(self, node: e.Expr) -> bool:
         """A condition on the settings or the player count is meant to go either way."""
-        sources = self.study.sources(node)
+        parts, lets = [node], self.study.lets
+        for part in parts:
+            named = (lets.get(local.variable) for local in walk.find(part, e.Local))
+            parts += [value for value in dict.fromkeys(named) if value and value not in parts]
+        sources = self.study.sources(tuple(parts))
         if CHANCE in sources or sources & self.study.stores:
             return False
         is_set = any(isinstance(one, rules.Setting) for one in sources)
-        return "players" in sources or (is_set and not any(walk.find(node, e.Local)))
+        is_closed = all(local.variable in lets for local in walk.find(tuple(parts), e.Local))
+        return "players" in sources or (is_set and is_closed)
 
     def value(self, node: e.Expr, facts: Facts) -> Values:
         is_simple = not isinstance(node, e.Logic | e.Not | e.Constant)
@@ -237,16 +242,20 @@ class Reasoner:
     def capacity(self, family: PlaceFamily) -> Values:
         return self.value(family.holds, {}) if family.holds else v.between(LARGEST, LARGEST)
 
-    def stock(self, family: PlaceFamily) -> int:
+    def _stock(self, family: PlaceFamily) -> int:
         """How many things the game has that can lie there."""
-        return len(family.cards) + sum(self.study.world.things[x].count for x in family.sorts)
+        world = self.study.world
+        counts = tuple(kind.count for kind in world.kinds_of(family.sorts) if self.any_settings)
+        if any(isinstance(one, rules.Setting) for one in self.study.sources(counts)):
+            return LARGEST
+        return len(family.cards) + sum(world.things[x].count for x in family.sorts)
 
     def _held(self, family: PlaceFamily, facts: Facts) -> Values:
         if family not in self.study.filled:
             return v.NO
         # A power that raised a place's limit can leave, while what it let in stays.
         return facts.get(family) or v.between(
-            0, min(self.stock(family), self.capacity(family).high)
+            0, min(self._stock(family), self.capacity(family).high)
         )
 
     def size(self, node: e.Expr, facts: Facts) -> Values:

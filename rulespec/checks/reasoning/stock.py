@@ -146,7 +146,8 @@ class Stock:
             ):
                 return False
             self.where |= {card: None for card, at in self.where.items() if at == source}
-            return self._shift(line, source, to, {CARDS: count})
+            self._shift(line, source, to, CARDS, count)
+            return True
         what: Any = self.data.get(line.what, known)
         things = ids_in(line.what.type)
         if line.as_far_as_possible or self.study.families(line.what):
@@ -163,9 +164,23 @@ class Stock:
             if any(self.counts[world.box, x] != world.things[x].count for x in things):
                 return False
             what = {sort: world.things[sort].count for sort in things}
-        if isinstance(what, int) and (source or world.things[what].count > 1):
-            what = {what: 1}
-        return isinstance(what, Mapping) and self._shift(line, source or world.box, to, what)
+        counts = {what: 1} if isinstance(what, int) else what
+        if not isinstance(counts, Mapping):
+            return False
+        origins = {sort: source or self._home(sort) for sort in counts}
+        if not all(origins.values()):
+            return False
+        for sort, count in counts.items():
+            self._shift(line, origins[sort], to, sort, count)
+        return True
+
+    def _home(self, sort: int) -> int:
+        """Where a piece comes from if its line does not say, or 0 if that is not certain."""
+        if self.world.things[sort].count != 1:
+            return self.world.box
+        if not self.unsure.isdisjoint(self.study.homes(frozenset({sort}))):
+            return 0
+        return next((at for (at, of), count in self.counts.items() if of == sort and count > 0), 0)
 
     def _cards(self, cards: tuple[int, ...], line: s.Move, to: int) -> bool:
         if not self.unsure.isdisjoint(self.study.homes(frozenset(cards))):
@@ -182,18 +197,14 @@ class Stock:
                 self.where[card] = to
         return True
 
-    def _shift(self, line: s.Move | s.Deal, source: int, to: int, what: Mapping[int, int]) -> bool:
-        for sort, count in what.items():
-            if self.world.family_of[source] not in self.unsure and source != to:
-                at = line, source, sort
-                self._had[at] = self.counts[source, sort] + self._taken[at]
-                self._taken[at] += count
-            self.counts[source, sort] -= count
-            self.counts[to, sort] += count
-        return True
+    def _shift(self, line: s.Move | s.Deal, source: int, to: int, sort: int, count: int) -> None:
+        if self.world.family_of[source] not in self.unsure and source != to:
+            at = line, source, sort
+            self._had[at] = self.counts[source, sort] + self._taken[at]
+            self._taken[at] += count
+        self.counts[source, sort] -= count
+        self.counts[to, sort] += count
 
 
 def stock_of(study: Study) -> Stock:
-    found = study.made.get(Stock) or study.made.setdefault(Stock, Stock(study))
-    assert isinstance(found, Stock)
-    return found
+    return study.once(Stock, lambda: Stock(study))

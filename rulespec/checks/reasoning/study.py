@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import rulespec_compiler
 from rulespec_compiler.diagnostics import Span
@@ -21,7 +21,9 @@ T = TypeVar("T")
 Store = rules.Track | PlaceFamily | str
 """Something that play can change. The words stand for who is in the game, and a turn's uses."""
 SEATS, USES = "seats", "uses"
+CHANCE = "chance"
 
+_OF_SEATS = ("everyone", "others", "winner")
 _LIBRARY = Path(rulespec_compiler.__file__).parent / "library"
 
 
@@ -33,6 +35,10 @@ def _is_library(path: str) -> bool:
 def is_own(span: Span) -> bool:
     """Whether the designer wrote it. A library mechanic has parts that one game leaves idle."""
     return bool(span.line) and not _is_library(span.source.path)
+
+
+def is_loop(line: s.Line) -> bool:
+    return bool(line.repetition) or isinstance(line, s.Repeat | s.TakeTurns)
 
 
 def ids_in(type_: types.Type) -> frozenset[int]:
@@ -73,9 +79,15 @@ class Study:
         self.world = game.world
         self.survey = Survey(game)
         self.routines = list(self.survey.inside)
-        self.made: dict[object, object] = {}
-        """What several checks share, by the function that works it out."""
+        self._shared: dict[Hashable, Any] = {}
         self._deep: dict[object, frozenset[object]] = {}
+
+    def once(self, key: Hashable, make: Callable[[], T]) -> T:
+        """What several checks share is worked out when the first of them asks."""
+        if key not in self._shared:
+            self._shared[key] = make()
+        made: T = self._shared[key]
+        return made
 
     def declared(self, class_: type[T]) -> list[T]:
         return [one for one in self.rules.declarations if isinstance(one, class_)]
@@ -90,11 +102,32 @@ class Study:
         inside = (nodes for one, nodes in self.survey.inside.items() if one in among)
         return (node for nodes in inside for node in nodes if isinstance(node, class_))
 
+    def in_order(self, top: str) -> Iterator[s.Line]:
+        """The lines of `setup` or `play`, with those of each routine where it is first called."""
+        met: set[Routine] = set()
+
+        def visit(routine: Routine) -> Iterator[s.Line]:
+            met.add(routine)
+            for line in self.lines(s.Line, [routine]):
+                yield line
+                for callee in self.survey.callees(line):
+                    yield from visit(callee) if callee not in met else ()
+
+        return visit(self.rules.routines[top]) if top in self.rules.routines else iter(())
+
+    @functools.cached_property
+    def lets(self) -> dict[e.Variable, e.Expr]:
+        return {line.variable: line.value for line in self.lines(s.Let, self.routines)}
+
     def running(self, node: object) -> list[object]:
         """All that is in a line, and in the routines that can run inside it."""
         own = list(walk.walk(node))
         called = self.survey.reach(callee for part in own for callee in self.survey.callees(part))
         return [*own, *self.lines(object, called)]
+
+    def spans_in(self, line: s.Line) -> set[Span]:
+        """Where the lines stand that can run inside one, itself included."""
+        return {one.span for one in self.running(line) if isinstance(one, s.Line)}
 
     def families(self, place: e.Expr) -> list[PlaceFamily]:
         type_ = place.type.item if isinstance(place.type, types.Many) else place.type
@@ -200,7 +233,3 @@ class Study:
     def filled(self) -> set[PlaceFamily]:
         lines = self.lines(s.Line, self.routines)
         return {self.world.family_of[self.world.box]}.union(*map(self.fills, lines))
-
-
-CHANCE = "chance"
-_OF_SEATS = ("everyone", "others", "winner")

@@ -2,19 +2,15 @@
 
 from __future__ import annotations
 
-import operator
-from collections.abc import Callable, Iterable
-from typing import Any
+from collections.abc import Iterable
 
 import attrs
 
 from rulespec_compiler.model import types
+from rulespec_compiler.model.constants import ARITHMETIC, ORDERINGS
 from rulespec_compiler.model.types import LARGEST
 
 MOST_MEMBERS = 400
-ORDERS: dict[str, Callable[[Any, Any], bool]] = {
-    "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge,
-}  # fmt: skip
 
 
 @attrs.frozen
@@ -112,8 +108,7 @@ def combine(word: str, left: Values, right: Values) -> Values:
     ends = [(a, b) for a in (left.low, left.high) for b in (right.low, right.high)]
     match word:
         case "+" | "-" | "*":
-            work = {"+": operator.add, "-": operator.sub, "*": operator.mul}[word]
-            corners = [work(a, b) for a, b in ends]
+            corners = [ARITHMETIC[word](a, b) for a, b in ends]
         case "/" if right.low > 0:
             corners = [x for a, b in ends for x in (a // b, -(-a // b))]
         case "mod" if right.low > 0:
@@ -129,4 +124,5 @@ def compare(word: str, left: Values, right: Values) -> Values:
         return truth(not (left & right).is_impossible, not is_same)
     if not (left.has_some and right.has_some):
         return EITHER
-    return among(ORDERS[word](*pair) for pair in ((left.low, right.high), (left.high, right.low)))
+    ends = (left.low, right.high), (left.high, right.low)
+    return among(ORDERINGS[word](*pair) for pair in ends)

@@ -9,7 +9,7 @@ import functools
 
 from rulespec.checks.search.results import Trail
 from rulespec.checks.search.walker import Walker
-from rulespec.native import exploring as x
+from rulespec.native import exhausting as x
 from rulespec.native.code import Buffer, buffer
 from rulespec.native.context import DECLINED, FIRST_FAULT
 from rulespec_compiler.core.program import Decision
@@ -67,7 +67,7 @@ def _note(walker: Walker, nodes: Buffer, count: int, faults: Buffer) -> None:
     firsts: dict[tuple[int, int], int] = {}
     for index, result in enumerate(nodes[x.RESULT : count * width : width]):
         if result:
-            ending = nodes[index * width + x.POSITION + walker.ending_at]
+            ending = nodes[index * width + x.POSITION + searched.engine.ending_at]
             firsts.setdefault((ending, (result - 1).bit_count()), index)
     for (ending, winners), index in firsts.items():
         searched.end(ending, winners, trail(index))

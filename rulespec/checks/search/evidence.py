@@ -17,6 +17,7 @@ from rulespec.engine.dice import MASK, Dice
 from rulespec.engine.faults import diagnose
 from rulespec.engine.history import Reader, RecordStep, Step
 from rulespec.engine.machine import Halt
+from rulespec.english import grammar
 from rulespec_compiler.core.program import Chance
 from rulespec_compiler.core.steps import TOO_MUCH_WORK
 from rulespec_compiler.diagnostics import Diagnostic
@@ -51,7 +52,11 @@ def follow(
         if engine.is_over(memory):
             result(searched, memory)
         elif not engine.is_chance(memory):
-            machine.player(memory), machine.moves(memory, trail.by_hand and not is_cut)
+            # Asking can fault too: in who is asked, in what is suggested, or in any other move.
+            machine.player(memory)
+            machine.moves(memory, False)
+            if trail.by_hand:
+                machine.moves(memory, True)
     except Halt as halt:
         fault = diagnose(halt, memory, engine.evaluator.table, engine.words)
     assert last
@@ -62,11 +67,11 @@ def evidence(searched: Searched, trail: Trail) -> Evidence:
     engine, is_cut = searched.engine, bool(searched.endless and trail is searched.endless[0])
     last, fault = searched.judged.get(trail) or follow(searched, trail, is_cut)
     record = history.record_of(engine, last) or []
-    who = f"{searched.players} player{'s' * (searched.players != 1)}"
+    who = grammar.counted(searched.players, "player")
     if is_cut:
         story = f"The record has the first {MOST_MOVES_OF_A_LONG_GAME} moves of that game of {who}."
     else:
-        when = f"after {trail.moves:,} move{'s' * (trail.moves != 1)}"
+        when = f"after {grammar.counted(trail.moves, 'move')}"
         story = f"With {who}, {when if trail.moves else 'before the first move'}"
         is_endless = fault and fault.code in (TOO_MUCH_WORK, "endless-loop")
         lines = [] if is_endless else Reader(engine, None).lines(last)[-LINES_TOLD:]

@@ -5,12 +5,13 @@ from __future__ import annotations
 import random
 from collections.abc import Callable
 
+from rulespec.checks.reasoning.study import is_loop
 from rulespec.checks.search.results import LONGEST_GAME, Searched, Trail
 from rulespec.engine.dice import Dice
 from rulespec.engine.machine import Halt
-from rulespec_compiler.core.program import Tick
-from rulespec_compiler.layout import Memory
+from rulespec_compiler.layout import POINT, Memory
 from rulespec_compiler.model.rules import Claim
+from rulespec_compiler.model.statements import Line
 
 MOVE_WORK = 200
 MOST_GAMES = 50
@@ -40,23 +41,22 @@ def _play(searched: Searched, luck: random.Random, witnessed: set[Claim]) -> Non
         searched.moves += len(words) // 2
         return Trail(None, words, len(words) // 2 - 1)
 
+    points: list[int] = []
     longest = LONGEST_GAME // 20 if searched.endless else LONGEST_GAME
     try:
         machine.run(memory, engine.program.entry, dice)
         while not engine.is_over(memory) and len(words) <= 2 * longest:
             moves = machine.moves(memory, False)
+            points.append(memory[POINT])
             words += luck.randrange(len(moves)), dice.state
             machine.play(memory, moves[words[-2]], dice)
         if engine.is_over(memory):
-            ending = memory[engine.layout.slots[engine.program.ending].start]
-            searched.end(ending, len(result(searched, memory)), trail())
+            searched.end(memory[engine.ending_at], len(result(searched, memory)), trail())
         elif not searched.endless:
-            blocks = map(engine.program.block, engine.program.blocks)
-            ticks = (
-                step for block in blocks for step in block.operations if isinstance(step, Tick)
-            )
-            in_play = {line.span for line in engine.rules.routines["play"].body}
-            searched.endless = trail(), {tick.fault.span for tick in ticks} & in_play
+            study = searched.study
+            late = {engine.evaluator.decision(at).line.span for at in set(points[longest // 2 :])}
+            loops = filter(is_loop, study.lines(Line))
+            searched.endless = trail(), {x.span for x in loops if late <= study.spans_in(x)}
     except Halt as halt:
         searched.fault((halt.fault.code, halt.fault.span), trail())
 
@@ -65,7 +65,7 @@ def result(searched: Searched, memory: Memory) -> tuple[int, ...]:
     """The winners. Working them out, and the scores, can raise `Halt` too."""
     engine = searched.engine
     winners = tuple(engine.evaluator.evaluate(memory, engine.program.winners))
-    for player in engine.rules.world.player_ids if engine.program.score else ():
-        assert engine.program.score
-        engine.evaluator.call(memory, engine.program.score, player)
+    if score := engine.program.score:
+        for player in engine.rules.world.player_ids:
+            engine.evaluator.call(memory, score, player)
     return winners

@@ -12,13 +12,13 @@ from rulespec.checks.reasoning.study import Study
 from rulespec.checks.search.probes import Probed
 from rulespec.engine import Engine
 from rulespec.engine.history import Step
+from rulespec.english import grammar
 from rulespec_compiler.core.steps import TOO_MUCH_WORK
 from rulespec_compiler.diagnostics import Diagnostic, Span
 from rulespec_compiler.model.rules import Claim
 
 LONGEST_GAME = 20_000
 """After so many moves, a game is cut off."""
-
 
 Spot = tuple[str, Span]
 """The code and the place of a fault."""
@@ -112,11 +112,16 @@ class Searched:
 def effort_spent(searches: Sequence[Searched]) -> str:
     games = sum(one.games for one in searches)
     walks = sum(one.walks for one in searches)
-    steered = f" and {walks:,} steered tr{'y' if walks == 1 else 'ies'}" if walks else ""
-    return f"{games:,} random game{'s' * (games != 1)}{steered}"
+    steered = f" and {grammar.counted(walks, 'steered try')}" if walks else ""
+    return grammar.counted(games, "random game") + steered
 
 
 def is_complete(searches: Sequence[Searched]) -> bool:
     """Whether what was not seen cannot happen. A fault hides all that lies beyond it."""
     counts = searches[0].study.rules.player_counts
     return len(searches) == len(counts) and all(x.positions and not x.faults for x in searches)
+
+
+def searched_in(searches: Sequence[Searched], is_proved: bool) -> str:
+    """The games in which something did not happen."""
+    return "any game that can be played" if is_proved else effort_spent(searches)

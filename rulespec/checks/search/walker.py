@@ -20,6 +20,7 @@ from rulespec.native import Build, Native
 from rulespec.native import exploring as x
 from rulespec.native.code import Buffer, buffer
 from rulespec.native.context import DECLINED, FIRST_FAULT
+from rulespec.native.exhausting import exhaust
 from rulespec_compiler.core import program as p
 from rulespec_compiler.diagnostics import Span
 from rulespec_compiler.layout import POINT, TICKS
@@ -50,7 +51,9 @@ class Walker:
         self.searched, self.luck = searched, random.Random(seed)
         self.native = native = Native(searched.engine)
         gauges, world = searched.probed.gauges, searched.study.world
-        self.build = Build((x.wander, x.follow, x.exhaust), True, True, functions=gauges)
+        self.build = Build(
+            (x.wander, x.follow, exhaust), checking=True, counting=True, functions=gauges
+        )
         self.code = native.code(self.build)
         self._faults = native.faults(self.build)
         self.work = self.declined = 0
@@ -58,7 +61,6 @@ class Walker:
         self.stride = 8
         self.totals = [0] * native.tallies.size
         self.move_work = 1 + len(native.program.blocks) / 200 + self.code.size / 600
-        self.ending_at = native.layout.slots[native.program.ending].start
         blocks = [
             (at, native.program.block(number)) for number, at in native.tallies.blocks.items()
         ]
@@ -147,7 +149,7 @@ class Walker:
     def _note(self, stop: int, trail: Trail) -> None:
         searched, w, m = self.searched, self._w, self._m
         if stop == x.OVER:
-            searched.end(m[self.ending_at], w[x.WINNERS].bit_count(), trail)
+            searched.end(m[searched.engine.ending_at], w[x.WINNERS].bit_count(), trail)
         elif stop == x.FAULT and self.code.status == DECLINED:
             self._judge(trail)
         elif stop == x.FAULT:

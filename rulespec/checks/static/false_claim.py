@@ -10,14 +10,13 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Iterator
 
-from rulespec.checks.reasoning.data import UNKNOWN, Data, data_of
+from rulespec.checks.reasoning.data import UNKNOWN, Data, data_of, decided
 from rulespec.checks.reasoning.study import Study
 from rulespec.checks.registry import Problem, check
 from rulespec.english import grammar
 from rulespec.english.names import Names
 from rulespec_compiler.diagnostics import Severity
 from rulespec_compiler.model import expressions as e
-from rulespec_compiler.model import rules
 from rulespec_compiler.model.constants import Known, NotConstant
 
 
@@ -33,18 +32,12 @@ def false_claim(study: Study) -> Iterator[Problem]:
             )
 
 
-def decided(study: Study) -> dict[rules.Claim, bool]:
-    """The claims that no position can change, and whether each holds."""
-    data = data_of(study)
-    found = {x: data.get(x.condition, {}) for x in study.rules.claims if x.strength != "aim"}
-    return {claim: bool(holds) for claim, holds in found.items() if holds is not UNKNOWN}
-
-
 def _why(node: e.Expr, known: Known, data: Data, names: Names, wanted: bool = True) -> str:
     """What keeps a condition from being as wanted."""
 
     def fails(part: e.Expr, inner: Known) -> bool:
-        return bool(data.get(part, inner)) != wanted
+        found = data.get(part, inner)
+        return found is not UNKNOWN and bool(found) != wanted
 
     match node:
         case e.Not():

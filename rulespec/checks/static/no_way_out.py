@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from rulespec.checks.reasoning.conditions import reading
-from rulespec.checks.reasoning.study import CHANCE, SEATS, Study
+from rulespec.checks.reasoning.study import CHANCE, SEATS, Study, is_loop
 from rulespec.checks.registry import Problem, check
 from rulespec_compiler.diagnostics import Severity
 from rulespec_compiler.model import expressions as e
@@ -31,10 +31,6 @@ def no_way_out(study: Study) -> Iterator[Problem]:
                 f"Once this loop is under way, it never ends. {why}",
                 "Give it an `until` that its own lines bring about, or `, at most N times`.",
             )
-
-
-def is_loop(line: s.Line) -> bool:
-    return bool(line.repetition) or isinstance(line, s.Repeat | s.TakeTurns)
 
 
 def _can_end(line: s.Line, study: Study) -> bool:

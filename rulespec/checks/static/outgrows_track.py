@@ -79,7 +79,7 @@ def _grows_to(line: s.Change, study: Study) -> int | None:
         how = loop.repetition
         if how and line in _every_pass(loop.body) and track not in study.reads((*stops, how.until)):
             passes = reasoner.passes(how).only
-            return passes and start + passes * (step if line.verb == "add" else -step)
+            return start + passes * (step if line.verb == "add" else -step) if passes else None
     return None
 
 

@@ -24,8 +24,9 @@ from rulespec_compiler.model.world import Kind, PlaceFamily
 _WORDS = """two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
 sixteen seventeen eighteen nineteen twenty"""
 _NUMBERS = {word: number for number, word in enumerate(_WORDS.split(), 2)}
+_IN_WORDS = f"(?a:{'|'.join(_NUMBERS)})"
 _COUNTED = re.compile(
-    rf"(?<![\w.,/-])(?P<sign>[$€£])?(?P<number>\d{{1,3}}(?:,\d{{3}})+|\d+|{'|'.join(_NUMBERS)})"
+    rf"(?<![\w.,/-])(?P<sign>[$€£])?(?P<number>\d{{1,3}}(?:,\d{{3}})+|\d+|{_IN_WORDS})"
     r"(?:(?P<percent>%)|(?![\w/-]|\.\d)(?=(?P<nouns>(?: [^\W\d_]+){1,2}))?)",
     re.IGNORECASE,
 )

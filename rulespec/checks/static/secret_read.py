@@ -31,21 +31,12 @@ def secret_read(study: Study) -> Iterator[Problem]:
     if not study.survey.hideable:
         return
     shown = {x for line in study.lines(s.Reveal) for x in _places_shown(line.what, study)}
-    for line, in_view in _in_order(study):
-        own: Own = frozenset([key(line.player) if getattr(line, "player", None) else _YOU])  # type: ignore[attr-defined]
-        match line:
-            case s.Require(condition=test) | s.Offer(guard=e.Node() as test):
-                tests: list[e.Expr | None] = [test, line.guard]
-            case s.Choose():
-                source = line.binding.source
-                is_blind = isinstance(source, e.Convert) and not line.binding.where
-                is_plain = is_blind or isinstance(source, e.Arithmetic)
-                tests = [None if is_plain else source, line.binding.where, line.count]
-            case _:
-                continue
-        for at, read in itertools.islice(
-            _secrets(tuple(tests), own, in_view, study), is_own(line.span)
-        ):
+    for line, in_view in _in_order(shown, study):
+        asked = line.player if isinstance(line, s.Choose) else None
+        own: Own = frozenset([key(asked) if asked else _YOU])
+        found = next(_secrets(_tests_of(line), own, in_view, study), None)
+        if found and is_own(line.span):
+            at, read = found
             yield Problem(
                 at,
                 f"Whether this move is allowed depends on the cards in `{read.span.text}`, "
@@ -57,29 +48,35 @@ def secret_read(study: Study) -> Iterator[Problem]:
             yield from _showing(routine.body, (), shown, study)
 
 
-def _in_order(study: Study) -> Iterator[tuple[s.Line, set[PlaceFamily]]]:
-    """Each line as play first meets it, with the places that may lie revealed by then."""
-    met: dict[rules.Routine, None] = {}
+def _tests_of(line: s.Line) -> tuple[e.Expr | None, ...]:
+    """What a line makes the legality of a move depend on."""
+    match line:
+        case s.Require():
+            return line.condition, line.guard
+        case s.Offer():
+            return (line.guard,)
+        case s.Choose(binding=e.Binding(source=source, where=where)):
+            is_blind = isinstance(source, e.Convert) and not where
+            is_plain = is_blind or isinstance(source, e.Arithmetic)
+            return None if is_plain else source, where, line.count, line.guard
+        case s.Move(pay=True, what=e.Constant(type=types.Thing()) as card, source=e.Node()):
+            assert line.source
+            return e.IsIn(card, line.source, type=types.TRUTH, span=line.span), line.guard
+        case s.Move(pay=True):
+            return line.what if isinstance(line.what.type, types.Amount) else None, line.guard
+    return ()
 
-    def visit(routine: rules.Routine) -> Iterator[s.Line]:
-        met[routine] = None
-        for line in study.lines(s.Line, [routine]):
-            yield line
-            for callee in study.survey.callees(line):
-                yield from visit(callee) if callee not in met else ()
 
-    tops = (study.rules.routines.get(name) for name in ("setup", "play"))
-    parts = [list(visit(top)) if top else [] for top in tops]
-    # A place that is not dealt afresh may still be in view from an earlier round.
-    shown = {x for line in study.lines(s.Reveal) for x in _places_shown(line.what, study)}
+def _in_order(shown: set[PlaceFamily], study: Study) -> Iterator[tuple[s.Line, set[PlaceFamily]]]:
+    """Each line as play first meets it, with those of the `shown` places that may be in view."""
     revealed: set[PlaceFamily] = set()
-    dealt: set[PlaceFamily] = set()
-    for lines in parts:
-        dealt.clear()
-        for line in lines:
+    for top in ("setup", "play"):
+        dealt: set[PlaceFamily] = set()
+        for line in study.in_order(top):
             if isinstance(line, s.Reveal):
                 revealed.update(_places_shown(line.what, study))
             dealt.update(study.fills(line) if isinstance(line, s.Deal) else ())
+            # A place that is not dealt afresh may still be in view from an earlier round.
             yield line, revealed | (shown - dealt)
 
 
@@ -99,6 +96,8 @@ def _showing(
 ) -> Iterator[Problem]:
     for line in block:
         tests = (*around, line.guard, line.binding if isinstance(line, s.ForEach) else None)
+        if isinstance(line, s.Case):
+            around = tests  # A later case is used only if this one does not fit.
         if isinstance(line, s.Change) and is_own(line.span):
             for at, read in itertools.islice(
                 _secrets((*tests, line.value), frozenset(), shown, study), 1
@@ -136,13 +135,26 @@ def _secrets(
                 given = (one for one in (node.subject, *node.arguments) if one)
                 pairs = zip(rules.inputs(named), given, strict=True)
                 inside |= {variable for variable, one in pairs if key(one) in own}
-            if (asked := (named, inside, frozenset(shown))) not in study.made:
-                found = _secrets(contents_of(named), inside, shown, study)
-                study.made[asked] = next(found, (None, None))[1]
-            if isinstance(read := study.made[asked], e.Node):
-                yield node.span, read  # type: ignore[misc]
+            if read := _behind(named, contents_of(named), inside, shown, study):
+                yield node.span, read
+        case e.Local(variable=name, type=types.Number() | types.Truth()) if name in study.lets:
+            is_told = any(x.variable is name for x in study.once(_told, lambda: _told(study)))
+            if not is_told and (read := _behind(name, study.lets[name], own, shown, study)):
+                yield node.span, read
     for child in walk.children(node) if node is not None else ():
         yield from _secrets(child, own, shown, study)
+
+
+def _behind(
+    name: object, meaning: object, own: Own, shown: set[PlaceFamily], study: Study
+) -> e.Expr | None:
+    """The first hidden place that a definition, a ranking or a `let` reads."""
+    found = (read for _, read in _secrets(meaning, own, shown, study))
+    return study.once((name, own, frozenset(shown)), lambda: next(found, None))
+
+
+def _told(study: Study) -> list[e.Local]:
+    return list(walk.find(tuple(line.what for line in study.lines(s.Reveal)), e.Local))
 
 
 def _hides(family: PlaceFamily, place: e.Expr, own: Own) -> bool:

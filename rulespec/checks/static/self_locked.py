@@ -17,7 +17,7 @@ from rulespec.checks.reasoning.stock import stock_of
 from rulespec.checks.reasoning.study import Study, is_own
 from rulespec.checks.registry import Problem, check
 from rulespec_compiler.diagnostics import Related, Severity
-from rulespec_compiler.model import rules
+from rulespec_compiler.model import heads, rules
 from rulespec_compiler.model import statements as s
 from rulespec_compiler.model.world import PlaceFamily
 
@@ -29,8 +29,9 @@ def self_locked(study: Study) -> Iterator[Problem]:
     for action in study.routines:
         if action.role not in ("action", "menu") or action not in in_play - study.survey.in_setup:
             continue
-        head = (x for x in action.body if isinstance(x, s.Require) and is_own(x.span))
-        for line in (x for x in head if not (x.guard or x.waivers or x.if_possible)):
+        head, _ = heads.split(action.body, study.world)
+        tests = (x for x in head if isinstance(x, s.Require) and is_own(x.span))
+        for line in (x for x in tests if not (x.guard or x.waivers or x.if_possible)):
             calls = nx.restricted_view(study.survey.calls, [action], [])
             others = {play, *nx.descendants(calls, play)}
             inside = study.changes(study.lines(s.Line, in_play - others))

@@ -84,7 +84,11 @@ def _missing(
             found &= v.between(min(ends), max(ends))
         if found.high - found.low > MOST_KEYS:
             return
-        wanted.append([one for one in range(found.low, found.high + 1) if one in found])
+        values = [one for one in range(found.low, found.high + 1) if one in found]
+        if isinstance(argument.type, types.Thing):
+            # The copies of a card share the row of the first.
+            values = [one for one in values if reasoner.study.world.things[one].face == one]
+        wanted.append(values)
     for keys_ in itertools.islice(itertools.product(*wanted), MOST_KEYS):
         if table.find(keys_) is None:
             yield keys_

@@ -20,13 +20,14 @@ Key = int | tuple[int, int | None]
 @check("table-overlap", Severity.WARNING)
 def table_overlap(study: Study) -> Iterator[Problem]:
     for table in study.declared(rules.Table):
-        rows = list(table.rows.values())
-        ranged = [row for row in rows if any(isinstance(one, tuple) for one in row.keys)]
-        for row, other in itertools.product(ranged, rows):
-            is_new = other not in ranged or ranged.index(other) > ranged.index(row)
-            shared = [_shared(*pair) for pair in zip(row.keys, other.keys, strict=True)]
-            is_set_later = other not in ranged and other.span.source is not row.span.source
-            if is_new and None not in shared and row.value != other.value and not is_set_later:
+        ranged, single = list[rules.Row](), list[rules.Row]()
+        for row in table.rows.values():
+            (ranged if any(isinstance(one, tuple) for one in row.keys) else single).append(row)
+        # An entry in another file is one that a variant has set.
+        beside = (x for x in itertools.product(ranged, single) if _are_in_one_file(*x))
+        for row, other in itertools.chain(itertools.combinations(ranged, 2), beside):
+            shared = list(map(_shared, row.keys, other.keys))
+            if None not in shared and row.value != other.value:
                 yield Problem(
                     other.span,
                     f"Two rows of `{table.name}` cover {', '.join(map(str, shared))}, "
@@ -34,6 +35,10 @@ def table_overlap(study: Study) -> Iterator[Problem]:
                     "End one row where the other has not yet begun.",
                     related=(Related(row.span, "this covers it too"),),
                 )
+
+
+def _are_in_one_file(row: rules.Row, other: rules.Row) -> bool:
+    return row.span.source is other.span.source
 
 
 def _shared(one: Key, other: Key) -> int | None:

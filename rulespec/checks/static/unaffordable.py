@@ -13,13 +13,14 @@ from collections.abc import Iterator, Mapping
 from rulespec.checks.reasoning import values as v
 from rulespec.checks.reasoning.conditions import reading
 from rulespec.checks.reasoning.data import Data
-from rulespec.checks.reasoning.reasoner import Reasoner, key
+from rulespec.checks.reasoning.reasoner import Facts, Reasoner, key
 from rulespec.checks.reasoning.study import Study, is_own
 from rulespec.checks.registry import Problem, check
 from rulespec.english.names import Names
 from rulespec_compiler.diagnostics import Related, Severity, Span
+from rulespec_compiler.graph.survey import offers
 from rulespec_compiler.model import expressions as e
-from rulespec_compiler.model import rules, types, walk
+from rulespec_compiler.model import heads, rules, types, walk
 from rulespec_compiler.model import statements as s
 from rulespec_compiler.model.constants import Known
 from rulespec_compiler.model.world import PlaceFamily
@@ -32,15 +33,12 @@ def unaffordable(study: Study) -> Iterator[Problem]:
         if not (isinstance(line, s.Move) and line.pay and line.source and is_own(line.span)):
             continue
         families = study.families(line.source)
-        most = max((_limit(family, study, read.reasoner) for family in families), default=0)
-        variables = list({local.variable: None for local in walk.find(line.what, e.Local)})
-        subjects = facts.get(variables[0]) or v.of_type(variables[0].type) if variables else v.NO
-        for subject in sorted(subjects.members or ()) if len(variables) < 2 else ():
-            price = _lowest(line.what, dict.fromkeys(variables, subject), data)
+        most = max((_limit(x, line, study, read.reasoner) for x in families), default=0)
+        for subject, known in _bought(line.what, facts):
+            price = _lowest(line.what, known, data)
             if price and (why := _why_not(price, most, line.source, study)):
-                is_thing = variables and isinstance(variables[0].type, types.Thing)
-                span = _cell(line.what, subject) if is_thing else None
-                what = f"for {study.world.things[subject].name}" if is_thing else "this"
+                span = _cell(line.what, subject)
+                what = f"for {study.world.things[subject].name}" if subject else "this"
                 yield Problem(
                     span or line.span,
                     f"Nobody can ever pay {what}. "
@@ -48,6 +46,17 @@ def unaffordable(study: Study) -> Iterator[Problem]:
                     "Lower the price, or let players have more.",
                     related=(Related(line.span, "it is paid here"),) if span else (),
                 )
+
+
+def _bought(price: e.Expr, facts: Facts) -> Iterator[tuple[int, Known]]:
+    """Each thing that the price can be for, or just 0 if it is fixed."""
+    match list({local.variable for local in walk.find(price, e.Local)}):
+        case []:
+            yield 0, {}
+        case [variable] if isinstance(variable.type, types.Thing):
+            things = facts.get(variable) or v.of_type(variable.type)
+            for thing in sorted(things.members or ()):
+                yield thing, {variable: thing}
 
 
 def _lowest(node: e.Expr, known: Known, data: Data) -> dict[int, int] | None:
@@ -71,20 +80,38 @@ def _why_not(price: dict[int, int], most: int, source: e.Expr, study: Study) -> 
     return f"`{source.span.text}` never holds {f'more than {most:,}' if most else 'anything'}"
 
 
-def _limit(family: PlaceFamily, study: Study, reasoner: Reasoner) -> int:
+def _limit(family: PlaceFamily, line: s.Move, study: Study, reasoner: Reasoner) -> int:
+    """The most that a place can hold when the line pays from it."""
     limits = [reasoner.capacity(family).high if family in study.filled else 0]
     for claim in study.rules.claims:
-        match claim.condition:
-            case e.Total(function="all", items=e.Collect(value=test, bindings=(binding,))):
-                test = claim.condition if binding.where or not binding.implied else test
-            case test:
-                pass
+        if claim.strength != "always" or not _is_due(claim.moment, family, line, study):
+            continue
+        test, owner = claim.condition, None
         match test:
-            case e.Compare(operator="<=" | "<" as word, left=left) if claim.strength == "always":
-                counted = [x for x in walk.find(left, e.Read) if x.what is family]
-                if counted and key(left) == ("count", key(counted[0])):
-                    limits.append(reasoner.value(test.right, {}).high - (word == "<"))
+            case e.Total(function="all", items=e.Collect(value=each, bindings=(binding,))):
+                if binding.implied and not binding.where:
+                    test, owner = each, binding.variable
+        if isinstance(test, e.Compare) and test.operator in ("<=", "<"):
+            places = (x for x in walk.find(test.left, e.Read) if x.what is family)
+            if any(key(x.subject) is owner and key(test.left) == ("count", key(x)) for x in places):
+                limits.append(reasoner.value(test.right, {}).high - (test.operator == "<"))
     return min(limits)
+
+
+def _is_due(moment: rules.Moment | None, family: PlaceFamily, line: s.Move, study: Study) -> bool:
+    """Whether a limit that is tested at this moment still stands when the line pays."""
+    if moment is None:
+        return True
+    block = study.rules.routines.get(moment.block)
+    if block is None or moment.when != "after":
+        return False
+    inside = study.survey.reach([block])
+    outside = study.survey.reach([study.rules.routines["play"]]) - inside
+    if any(family in study.fills(one) for one in study.lines(s.Line, outside)):
+        return False
+    actions = [block, *(path[-1].call.routine for path in offers(block))]
+    head = (x for one in actions for x in heads.split(one.body, study.world)[0])
+    return line in heads.lines(tuple(head), study.world) or line in study.lines(s.Move, outside)
 
 
 def _cell(node: e.Expr, subject: int) -> Span | None:
