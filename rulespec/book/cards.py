@@ -13,7 +13,6 @@ from rulespec.book import artwork, boards
 from rulespec.book.document import Checklist, Document, Heading, Node, paragraph
 from rulespec.book.edition import Edition
 from rulespec.book.faces import Face, faces
-from rulespec.book.rulebook import subtitle
 from rulespec.english import grammar
 from rulespec_compiler.model import expressions as ex
 from rulespec_compiler.model import rules as ru
@@ -63,6 +62,12 @@ class Run:
             yield Page(fronts, tuple(card for row in rows for card in reversed(row)))
 
     @property
+    def type_sizes(self) -> dict[str, float]:
+        """By noun: all cards of a kind are set as large as its fullest allows."""
+        lines = sorted((len(card.face.fields), card.face.noun) for card in self.cards)
+        return {noun: 14 if count <= 6 else 12.5 if count <= 8 else 11 for count, noun in lines}
+
+    @property
     def designs(self) -> list[Card]:
         """One of each, without its copies."""
         return list({card.face.id: card for card in self.cards}.values())
@@ -106,7 +111,7 @@ def kit(edition: Edition, width: float, height: float) -> Kit:
     pad = _pad(edition)
     document = Document(
         edition.rules.title,
-        subtitle(edition, "cards"),
+        edition.subtitle("cards"),
         edition.facts,
         edition.credits,
         tuple(_cover(edition, kinds, panels, pad)),

@@ -40,13 +40,15 @@ class _Arranger:
         self.by_key = {passage.key: named for named, passage in self.passages.items()}
         self.placed: set[Named] = set()
         changes = edition.game.assembled.changes
-        declared = {line.span for one in changes if one.verb == "declare" for line in one.new}
+        spans = (line.span for one in changes if one.verb == "declare" for line in one.new)
+        declared = {(span.source, span.line) for span in spans}
         # What a variant declares outside a section of its own only happens to follow the last one.
         sections = {(n.name, n.span.source) for n in self.passages if isinstance(n, ru.Section)}
         self.strays = {
             named
             for named in self.passages
-            if named.span in declared and not isinstance(named, ru.Section)
+            if (named.span.source, named.span.line) in declared
+            if not isinstance(named, ru.Section)
             if (named.section, named.span.source) not in sections
         }
         self.box = next((kind.section for kind in edition.components), None)

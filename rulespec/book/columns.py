@@ -5,6 +5,7 @@ Type never shrinks and no cell is dropped: a table that is too wide is printed i
 
 from __future__ import annotations
 
+import functools
 import re
 from collections.abc import Iterator
 from itertools import groupby
@@ -14,8 +15,16 @@ from rulespec.scene.svg import text_width
 
 _NUMBER = re.compile(r"[-−+]?\W?[\d,]+%?|–|\d+ × \d+")
 _CELL_PADDING = 11
+_AFTER_A_NUMBER = 5
+_HEAVY = ("term", "strong")
 _SHORT_CELL = 24
 _NARROW = 120
+_GLUE = re.compile(r"(?<=\b\d) (?=[a-z])|(?<=\b[Pp]layer) (?=\d)")
+
+
+def glued(text: str) -> str:
+    """So that no line ends between a digit and what it counts, or in "player 1"."""
+    return _GLUE.sub("\N{NO-BREAK SPACE}", text)
 
 
 def numeric_columns(table: Table) -> list[bool]:
@@ -25,26 +34,30 @@ def numeric_columns(table: Table) -> list[bool]:
     ]
 
 
+@functools.lru_cache(maxsize=32)
 def _needs(table: Table) -> list[tuple[float, float]]:
     """For each column, the least width that breaks no word, and the width that breaks no line."""
-    found = []
-    for head, *cells in zip(table.head, *table.rows, strict=True):
-        words = [text_width(word, bold=True) for word in str(head).split()]
-        words += [text_width(word) for cell in cells for word in str(cell).split()]
-        least = max(words, default=0)
-        whole = [text_width(str(cell)) for cell in cells]
-        whole += (
-            [text_width(str(head), bold=True)]
-            if min(len(table.head), len(table.rows) + 2) <= 4
-            else []
-        )
-        found.append((least + _CELL_PADDING, max(least, *whole) + _CELL_PADDING))
+    found, numeric = [], numeric_columns(table)
+    heads_wrap = min(len(table.head), len(table.rows) + 2) > 4
+    for at, (head, *cells) in enumerate(zip(table.head, *table.rows, strict=True)):
+        words = [text_width(word, bold=True) for word in glued(str(head)).split(" ")]
+        words += [text_width(word) for cell in cells for word in glued(str(cell)).split(" ")]
+        whole = [sum(text_width(r.text, r.style in _HEAVY) for r in cell.runs) for cell in cells]
+        whole += [] if heads_wrap else [text_width(str(head), bold=True)]
+        padding = _CELL_PADDING + (_AFTER_A_NUMBER if at and numeric[at - 1] > numeric[at] else 0)
+        found.append((max(words) + padding, max(*words, *whole) + padding))
     return found
 
 
 def pieces(table: Table, width: float) -> Iterator[tuple[Table, list[float]]]:
-    """The table with its column widths, in several parts if it is wider than the page."""
+    """The table with its column widths, in several parts if it is wider than the page.
+
+    Columns that have no key compare like with like, and are of one width.
+    """
     needs, keys = _needs(table), list(range(table.keys))
+    if not keys:
+        yield table, [width / len(needs)] * len(needs)
+        return
     rest = list(range(table.keys, len(needs)))
     parts = [keys + rest]
     if sum(least for least, _ in needs) > width:

@@ -5,15 +5,12 @@ Templates see only these values. All text in them is plain data, which the forma
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import attrs
 
-from rulespec.english.text import Block, Listing, Paragraph, Run, Sentence, Table, plain
+from rulespec.english.text import Block, Listing, Paragraph, Run, Sentence, Table
 from rulespec.scene.svg import Picture
-
-_LETTERS_ON_A_PAGE = 5000
-_MOST_VERSIONS = 7
 
 
 @attrs.frozen
@@ -84,21 +81,33 @@ class Checklist:
     items: tuple[Sentence, ...]
 
 
+@attrs.frozen(order=True)
+class SheetPart:
+    """A place on a sheet, under a heading. They sort in reading order."""
+
+    order: tuple[int, int]
+    heading: str
+
+
+@attrs.frozen
+class SheetStep:
+    """Gives parts their words, in place of any before, `unless` that part still has words."""
+
+    words: Mapping[SheetPart, tuple[Block, ...]]
+    unless: SheetPart | None = None
+
+
 @attrs.frozen
 class Sheet:
-    """A summary on at most `pages` pages. Paper takes the first of the `versions` that fits."""
+    """A summary on at most `pages` pages.
+
+    The first of the `steps` is always taken, and the others, the weightiest first, if they fit.
+    """
 
     title: str
     key: str
-    versions: tuple[tuple[Node, ...], ...]
+    steps: tuple[SheetStep, ...]
     pages: int = 1
-
-    def likely(self, share: float = 1) -> list[tuple[Node, ...]]:
-        """The versions that may fit so many A4 pages, by a rough count of their letters."""
-        room = share * self.pages * _LETTERS_ON_A_PAGE
-        blocks = ([n for n in version if isinstance(n, Block)] for version in self.versions)
-        fitting = [v for v, b in zip(self.versions, blocks, strict=True) if len(plain(b)) <= room]
-        return [*fitting[:_MOST_VERSIONS], self.versions[-1]]
 
 
 Node = Block | Heading | Anchor | Figure | Note | Panel | Glossary | Checklist | Sheet

@@ -100,6 +100,10 @@ class Edition:
         passage = self.passages.get(named)
         return grammar.capital(passage.title if passage else self.names.label(named))
 
+    def subtitle(self, part: str) -> str:
+        titles = [variant.title for variant in self.game.assembled.variants]
+        return " · ".join([*titles, self.say(part)])
+
     def players(self, counts: Iterable[int]) -> str:
         low, *rest = counts
         if not rest and low == 1:

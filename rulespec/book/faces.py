@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 
 import attrs
 
@@ -46,6 +47,15 @@ class Face:
         return f"{grammar.capital(self.noun)} {self.title}" if self.is_coded else self.title
 
     @property
+    def rows(self) -> Iterator[tuple[str, str]]:
+        """The fields. After "Rent, level 1" comes only an indented "level 2"."""
+        last = None
+        for label, value in self.fields:
+            field, comma, key = label.partition(", ")
+            yield (f"\N{EM SPACE}{key}" if comma and field == last else label), value
+            last = field
+
+    @property
     def lines(self) -> tuple[tuple[str, str], ...]:
         """The sides and the fields, for a format that cannot write along a side."""
         return (*zip(map(grammar.capital, SIDES), self.sides, strict=False), *self.fields)
@@ -77,6 +87,10 @@ def faces(edition: Edition, kind: Kind) -> list[Face]:
             if not (has_sides and _side(label) in SIDES)
         )
         one_word = [value for _, value in fields if " " not in value]
+        colour = colour_in(" ".join([*one_word, "" if things[id_].title else title]))
+        # A bare "Green" would not say what the card is.
+        if colour and not (fields or text or things[id_].title or " " in title):
+            title = f"{title} {names.kind(kind)}"
         found.append(
             Face(
                 id_,
@@ -86,7 +100,7 @@ def faces(edition: Edition, kind: Kind) -> list[Face]:
                 fields,
                 tuple(", ".join(sides[side]) for side in SIDES) if has_sides else (),
                 text,
-                colour_in(" ".join([*one_word, "" if things[id_].title else title])),
+                colour,
             )
         )
     return found

@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterable, Sequence
 import attrs
 
 from rulespec.english.names import Names, bare
-from rulespec.scene.parts import Area, Board, Fact, Item, Pile, Scene
+from rulespec.scene.parts import Area, Board, Fact, Item, Loop, Pile, Scene
 from rulespec_compiler.model import expressions as ex
 from rulespec_compiler.model import rules as ru
 from rulespec_compiler.model import types
@@ -61,8 +61,8 @@ class Focus:
     def crop(self, scene: Scene) -> Scene:
         before, after = self.before, self.after
         boards = (
-            self._board(board, self._points(*pair))
-            for board, *pair in zip(scene.boards, before.boards, after.boards, strict=True)
+            cropped(board, points_of_note(was, now, self.things))
+            for board, was, now in zip(scene.boards, before.boards, after.boards, strict=True)
         )
         players = (
             self._area(area, seat + 1, before.players[seat], after.players[seat])
@@ -72,10 +72,15 @@ class Focus:
         return attrs.evolve(
             scene,
             boards=tuple(board for board in boards if board.cells),
+            loops=tuple(map(self._loop, scene.loops)),
             shared=self._area(scene.shared, 0, before.shared, after.shared),
             things=tuple(thing for thing in things if thing.facts or thing.piles),
             players=tuple(players),
         )
+
+    def _loop(self, loop: Loop) -> Loop:
+        stops = (stop for stop in loop.stops if stop.seats and stop.spot.thing in self.stops)
+        return Loop(loop.name, tuple(stops))
 
     def _area(self, area: Area, owner: int, before: Area, after: Area) -> Area:
         facts = self._facts(area.facts, owner, before.facts, after.facts)
@@ -107,7 +112,7 @@ class Focus:
     def _piles(
         self, piles: Iterable[Pile], before: Sequence[Pile], after: Sequence[Pile]
     ) -> tuple[Pile, ...]:
-        changed = {pile.place for pile in set(map(_bare, before)) ^ set(map(_bare, after))}
+        changed = {pile.place for pile in set(map(essence, before)) ^ set(map(essence, after))}
         # That the reserve has one cube fewer goes without saying.
         changed = {place for place in changed if self.world.things[place].owner}
         moved = _things_in(before) ^ _things_in(after)
@@ -117,37 +122,37 @@ class Focus:
             if pile.place in self.places | changed
         )
 
-    def _points(self, before: Board, after: Board) -> set[_Point]:
-        if before.has_pieces_only:
-            return set(before.cells)
-        found = {
-            point
-            for point, cell in before.cells.items()
-            if _standing(before, point) != _standing(after, point)
-            or {cell.spot.thing, *(item.thing for item in cell.spot.items)} & self.things
-        }
-        for (x, y), edge in before.edges.items():
-            if edge.thing in self.things or edge.items != after.edges[x, y].items:
-                beside = [(x - 1, y), (x, y - 1), (x + 1, y), (x, y + 1)]
-                cells = [point for point in beside if point in before.cells]
-                found.update(() if found.intersection(cells) else cells[:1])
-        return found
 
-    @staticmethod
-    def _board(board: Board, points: set[_Point]) -> Board:
-        """The smallest rectangle that holds the points."""
-        xs, ys = ([point[axis] for point in points] or [-1] for axis in (0, 1))
-        cells = {
-            (x, y): cell
-            for (x, y), cell in board.cells.items()
-            if min(xs) <= x <= max(xs) and min(ys) <= y <= max(ys)
-        }
-        edges = {
-            (x, y): edge
-            for (x, y), edge in board.edges.items()
-            if min(xs) - 1 <= x <= max(xs) + 1 and min(ys) - 1 <= y <= max(ys) + 1
-        }
-        return attrs.evolve(board, cells=cells, edges=edges)
+def points_of_note(before: Board, after: Board, named: Collection[int] = ()) -> set[_Point]:
+    """The cells that change, or that have to do with what is named."""
+    found = {
+        point
+        for point, cell in before.cells.items()
+        if _standing(before, point) != _standing(after, point)
+        or {cell.spot.thing, *(item.thing for item in cell.spot.items)}.intersection(named)
+    }
+    for (x, y), edge in before.edges.items():
+        if edge.thing in named or edge.items != after.edges[x, y].items:
+            beside = [(x - 1, y), (x, y - 1), (x + 1, y), (x, y + 1)]
+            cells = [point for point in beside if point in before.cells]
+            found.update(() if found.intersection(cells) else cells[:1])
+    return set(before.cells) if before.has_pieces_only and (found or named) else found
+
+
+def cropped(board: Board, points: set[_Point]) -> Board:
+    """The smallest rectangle that holds the points."""
+    xs, ys = ([point[axis] for point in points] or [-1] for axis in (0, 1))
+    cells = {
+        (x, y): cell
+        for (x, y), cell in board.cells.items()
+        if min(xs) <= x <= max(xs) and min(ys) <= y <= max(ys)
+    }
+    edges = {
+        (x, y): edge
+        for (x, y), edge in board.edges.items()
+        if min(xs) - 1 <= x <= max(xs) + 1 and min(ys) - 1 <= y <= max(ys) + 1
+    }
+    return attrs.evolve(board, cells=cells, edges=edges)
 
 
 def bookkeeping(names: Names) -> set[str]:
@@ -181,13 +186,13 @@ def _things_in(piles: Iterable[Pile]) -> set[tuple[int, int]]:
     return {(pile.place, item.thing) for pile in piles for item in pile.items}
 
 
-def _bare(pile: Pile) -> Pile:
+def essence(pile: Pile) -> Pile:
     """Without what is worked out about its cards, which can change while nothing moves."""
     items = (
         attrs.evolve(
             item,
             facts=tuple(fact for fact in item.facts if fact.sort == "track"),
-            piles=tuple(map(_bare, item.piles)) if not item.is_piece else (),
+            piles=tuple(map(essence, item.piles)) if not item.is_piece else (),
         )
         for item in pile.items
     )
@@ -196,4 +201,4 @@ def _bare(pile: Pile) -> Pile:
 
 def _standing(board: Board, point: _Point) -> object:
     cell = board.cells[point]
-    return _bare(Pile(0, "", cell.spot.items)), cell.sides
+    return essence(Pile(0, "", cell.spot.items)), cell.sides

@@ -37,8 +37,8 @@ def figures(edition: Edition, kind: Kind) -> Iterator[Figure]:
     y += 4
     widest = 0.0
     for shown, note in rows:
-        left, right = wrap(shown, _CARD - 2 * _PAD), wrap(note, edition.width - _CARD - _LEAD - 4)
-        top.lines(_PAD + 1, y, left)
+        left, right = wrap(shown, _CARD - 3 * _PAD), wrap(note, edition.width - _CARD - _LEAD - 4)
+        top.lines(_PAD + 1 + 10 * shown[:1].isspace(), y, left)
         if note:
             top.path([(_CARD - 3, y + 7), (_CARD + _LEAD - 5, y + 7)], style.accent)
             top.circle(_CARD - 3, y + 7, 2, style.accent, None)
@@ -49,36 +49,42 @@ def figures(edition: Edition, kind: Kind) -> Iterator[Figure]:
     canvas.paste(top, 0, 0)
     said = [f"{shown.removesuffix('.')}. {note}".strip() for shown, note in rows]
     picture = canvas.picture(_CARD + _LEAD + widest + 2, y + 6, f"{face.title}. {' '.join(said)}")
-    caption = edition.say("reading", a_card=edition.names.a_kind(kind), title=face.title)
+    caption = edition.say("reading", a_card=edition.names.a_kind(kind))
     yield Figure(picture, caption, (listing(said),))
 
 
 def _rows(edition: Edition, kind: Kind, face: Face, found: list[Face]) -> Iterator[tuple[str, str]]:
     """Each line of the card, with its values on the others and the rules that read it."""
     fields = {grammar.capital(edition.names.label(field)): field for field in kind.fields}
+    explained: list[ru.Table | None] = []
     for side, words in zip(SIDES, face.sides, strict=False):
         yield f"{grammar.capital(side)}: {words}", edition.say("on_side", side=side)
-    for label, value in face.fields:
-        field = fields.get(label)
+    for (label, value), (shown, _) in zip(face.fields, face.rows, strict=True):
+        field = fields.get(label) or fields.get(label.partition(", ")[0])
         values = list(dict.fromkeys(dict(one.fields).get(label, "") for one in found))
         is_number = field and isinstance(field.type, types.Number)
         among = _range(edition, field) if field and is_number else _among(values)
         notes = [grammar.capital(among) + "."] if among else []
         if field and (readers := _readers(edition, field)):
             notes.append(edition.say("used_in", rules=readers[0]))
-        yield f"{label}: {value}", " ".join(notes)
+        # A field that has several lines is explained at the first.
+        yield f"{shown}: {value}", "" if field and field in explained else " ".join(notes)
+        explained.append(field)
     if face.text:
         yield face.text, edition.say("own_text")
 
 
 def _readers(edition: Edition, field: ru.Table) -> list[str]:
+    """What a player does comes before what only follows from it, and the setup last."""
     found = [
-        f"“{edition.title(named)}”"
+        named
         for named in edition.passages
         if isinstance(named, ru.Routine | ru.Define) and not named.mechanic
         if any(isinstance(node, ex.Read) and node.what is field for node in contents(named))
     ]
-    return sorted(found, key=len)
+    order = {"action": 0, "rule": 1, "setup": 3}
+    found.sort(key=lambda named: order.get(getattr(named, "role", ""), 2))
+    return [f"“{edition.title(named)}”" for named in found]
 
 
 def _range(edition: Edition, field: ru.Table) -> str:

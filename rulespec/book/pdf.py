@@ -131,5 +131,5 @@ def _report_overflows(edition: Edition, things: list[int]) -> None:
             fix = "Shorten them. Until then they are printed on a page of their own."
             edition.warn("text-too-long", edition.rules.world.things[id_].span, message, fix)
         else:
-            message = "Even the shortest summary does not fit, and runs on to another page."
+            message = "The summary does not fit, and runs on to another page."
             edition.warn("text-too-long", edition.rules.span, message, "Use a larger `--paper`.")

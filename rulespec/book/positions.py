@@ -8,23 +8,20 @@ from __future__ import annotations
 import functools
 import itertools
 from collections.abc import Iterator, Sequence
-from typing import TypeVar
 
 import attrs
 
-from rulespec.book import playing, setup
+from rulespec.book import playing, setup, tidying
 from rulespec.book.document import Figure, Heading, Node, Panel, listing, paragraph
 from rulespec.book.edition import Edition, Occasion
-from rulespec.book.focus import Focus, bookkeeping, shortened
+from rulespec.book.focus import Focus
 from rulespec.checks.examples import run_example
 from rulespec.engine import Engine, State
 from rulespec.english import grammar
-from rulespec.english.names import Names
 from rulespec.english.text import Block, Listing, Paragraph, Run, Sentence, sentences
 from rulespec.english.wording import English
 from rulespec.game import Game
 from rulespec.scene import Scene, Stage, svg_scene, wording
-from rulespec.scene.parts import Area, Item, Pile
 from rulespec_compiler.diagnostics import Diagnostic, Severity
 from rulespec_compiler.model import statements as st
 from rulespec_compiler.model.rules import Example
@@ -34,8 +31,6 @@ _PANEL_PADDING = 18
 _LONGEST_LEGEND = 330
 _MOST_IN_A_LEGEND = 4
 _MOST_MOVES = 16
-_HAND = 13
-_Part = TypeVar("_Part", Area, Item)
 
 
 @attrs.frozen
@@ -104,38 +99,44 @@ class _Positions:
         return Panel("example", (heading, *_run_on(passage.blocks), *figures))
 
     def _figures(self, focus: Focus, only_the_end: bool) -> list[Figure]:
-        before, after = focus.crop(focus.before), focus.crop(focus.after)
+        before, after = (self._moneyed(focus.crop(one)) for one in (focus.before, focus.after))
         say, width = self.edition.say, self.edition.width - _PANEL_PADDING
-        said = [list(svg_scene.describe(scene, focus.stops)) for scene in (before, after)]
-        is_still = said[0] == said[1] or only_the_end
-        if not any(said) or (is_still and len(said[1]) < 2 and not after.boards):
-            return []
-        if is_still:
-            pictures = [svg_scene.draw(after, width, self.style, focus.stops)]
+        before, changed, after = map(
+            tidying.without_spaces, (before, tidying.changes(before, after), after)
+        )
+        if (
+            only_the_end
+            or not any(svg_scene.describe(changed))
+            or not any(svg_scene.describe(before))
+        ):
+            if len(list(svg_scene.describe(after))) < 2 and not after.boards:
+                return []
+            pictures = [svg_scene.draw(after, width, self.style)]
         else:
-            titled = (say("before"), before), (say("after"), after)
-            pictures = svg_scene.draw_change(titled, width, self.style, focus.stops)
+            titled = (say("before"), before), (say("after"), changed)
+            pictures = svg_scene.draw_change(titled, width, self.style)
         caption = " ".join([say("at_the_end")] * only_the_end + _legend(focus))
         return [Figure(picture, caption * (picture is pictures[-1])) for picture in pictures]
 
+    def _moneyed(self, scene: Scene) -> Scene:
+        return tidying.with_money(scene, self.stage.names, self.engine.words.currencies)
+
     def at_the_start(self) -> Iterator[Figure]:
-        game, stage = self.game, self.stage
-        has_board = game.rules.world.grids or stage.loops
+        edition, stage = self.edition, self.stage
+        has_board = self.game.rules.world.grids or stage.loops
         # With no board, a table is bare until the first cards are dealt.
         state = playing.after_setup(self.engine) if has_board else self.first_turn
-        scene = _tidied(self.scene(state), stage.names)
-        if any(svg_scene.describe(scene)):
-            players = self.edition.players([game.players])
-            # A whole table can be taller than a page, so the board is a picture by itself.
-            nobody = attrs.evolve(scene.shared, facts=(), piles=())
-            board = attrs.evolve(scene, shared=nobody, things=(), players=())
-            rest = attrs.evolve(scene, boards=(), loops=())
-            shown = [part for part in (board, rest) if any(svg_scene.describe(part))]
-            for part in shown:
-                picture = svg_scene.draw(part, self.edition.width, self.style)
-                word = "board_after_setup" if part is board else "table_after_setup"
-                words = (listing(svg_scene.describe(part)),)
-                yield Figure(picture, self.edition.say(word, players=players), words)
+        scene = self._moneyed(tidying.laid_out(self.scene(state), stage.names))
+        scene = tidying.alike_once(scene, edition.say("each_player"))
+        # A whole table can be taller than a page, so the board is a picture by itself.
+        nobody = attrs.evolve(scene.shared, facts=(), piles=())
+        board = attrs.evolve(scene, shared=nobody, things=(), players=())
+        rest = attrs.evolve(scene, boards=(), loops=())
+        for word, part in (("board_after_setup", board), ("table_after_setup", rest)):
+            if said := list(svg_scene.describe(part)):
+                caption = edition.say(word, players=edition.players([self.game.players]))
+                picture = svg_scene.draw(part, edition.width, self.style)
+                yield Figure(picture, caption, (listing(said),))
 
     def removed(self) -> tuple[int, ...]:
         """The cards that the setup takes out of the game."""
@@ -188,10 +189,6 @@ def _legend(focus: Focus) -> list[str]:
     return lines if is_short else []
 
 
-def _is_heap(pile: Pile, names: Names) -> bool:
-    return names.world.family_of[pile.place].visibility == "face down" or len(pile.items) > _HAND
-
-
 def _run_on(blocks: Sequence[Block]) -> list[Block]:
     """What an example supposes, as one paragraph: its picture is the better list."""
     found: list[Block] = []
@@ -207,22 +204,3 @@ def _told(lines: list[str]) -> Paragraph:
     first, *rest = lines
     runs = [Run(first, "strong"), *map(Run, rest)]
     return Paragraph(tuple(Sentence((run,)) for run in runs))
-
-
-def _tidied(scene: Scene, names: Names) -> Scene:
-    """Without the empty places and worked-out values, which nobody has to lay out."""
-
-    def tidy(part: _Part) -> _Part:
-        facts = tuple(f for f in part.facts if f.sort == "track" and f.name not in hidden)
-        piles = tuple(
-            shortened(
-                pile, names.world, () if _is_heap(pile, names) else [i.thing for i in pile.items]
-            )
-            for pile in part.piles
-            if pile.items
-        )
-        return attrs.evolve(part, facts=facts, piles=piles)
-
-    hidden = bookkeeping(names)
-    things, players = tuple(map(tidy, scene.things)), tuple(map(tidy, scene.players))
-    return attrs.evolve(scene, shared=tidy(scene.shared), things=things, players=players)

@@ -36,8 +36,8 @@ class Paper:
 
 
 PAPERS = {
-    "A4": Paper(210 * _MM, 297 * _MM, 23 * _MM),
-    "Letter": Paper(612, 792, 26 * _MM),
+    "A4": Paper(210 * _MM, 297 * _MM, 21 * _MM),
+    "Letter": Paper(612, 792, 24 * _MM),
     "A5": Paper(148 * _MM, 210 * _MM, 13 * _MM),
 }
 
@@ -116,6 +116,6 @@ def _document(edition: Edition, part: str, copies: int) -> Document:
         return changes(edition)
     if part == "aid":
         title, sheet = edition.rules.title, summary.sheet(edition, aid=True)
-        under = rulebook.subtitle(edition, "aid")
+        under = edition.subtitle("aid")
         return Document(title, under, edition.facts, nodes=(sheet,), copies=copies)
     return rulebook.rulebook(edition)

@@ -21,7 +21,7 @@ from jinja2.bccache import Bucket
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from markupsafe import Markup, escape
 
-from rulespec.book import columns
+from rulespec.book import columns, fitting
 from rulespec.book.theme import BUILT_IN, Theme
 from rulespec.own_files import line_of
 from rulespec.scene.svg import Picture, ink_on, writable
@@ -45,6 +45,7 @@ def _typst(text: str) -> str:
     """A string literal, which Typst never reads as markup."""
     text = re.sub(r"(?<=\w)'(?=\w)|(?<=s)'(?= )", "’", text)
     text = re.sub(r'(?<![^\s(])"([^"]+)"(?!\w)', r"“\1”", text)
+    text = columns.glued(text)
     return '"' + re.sub(r"\s*\n\s*", " ", text.replace("\\", "\\\\").replace('"', '\\"')) + '"'
 
 
@@ -83,8 +84,9 @@ def _svg(picture: Picture) -> Markup:
     return Markup(picture.svg)
 
 
-def _svg_string(picture: Picture) -> Markup:
-    return Markup('"' + picture.svg.replace("\\", "\\\\").replace('"', '\\"') + '"')
+def _svg_string(picture: Picture, fitted: bool = False) -> Markup:
+    svg = picture.svg if fitted else picture.natural
+    return Markup('"' + svg.replace("\\", "\\\\").replace('"', '\\"') + '"')
 
 
 def _environment(format_: str, own: Mapping[str, Source]) -> jinja2.Environment:
@@ -116,6 +118,9 @@ def _environment(format_: str, own: Mapping[str, Source]) -> jinja2.Environment:
         pieces=columns.pieces,
         lying=columns.lying,
         side_by_side=columns.side_by_side,
+        version=fitting.version,
+        versions=fitting.versions,
+        height=fitting.height,
         ink_on=ink_on,
         svg=_svg_string if format_ == "typ" else _svg,
     )

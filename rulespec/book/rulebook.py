@@ -7,9 +7,12 @@ the rule that they settle, apart from those about the game as a whole or its com
 from __future__ import annotations
 
 import contextlib
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-from rulespec.book import chapters, flow, keys, shown, summary
+import attrs
+
+from rulespec.book import chapters, flow, keys, paths, shown, summary
 from rulespec.book.document import (
     Anchor,
     Checklist,
@@ -41,11 +44,6 @@ def rulebook(edition: Edition, played: bool = True) -> Document:
         return _Writer(edition, wait()).document(sheet)
 
 
-def subtitle(edition: Edition, part: str) -> str:
-    titles = [variant.title for variant in edition.game.assembled.variants]
-    return " · ".join([*titles, edition.say(part)])
-
-
 class _Writer:
     def __init__(self, edition: Edition, played: shown.Shown) -> None:
         self.edition = edition
@@ -54,8 +52,8 @@ class _Writer:
         self.english = edition.english
         self.where = self.chapter_title = ""
         self.by_players = list(filter(self.has_a_row_for_each_count, edition.passages))
-        self.entries: list[Entry] = []
-        self.general_rulings: list[tuple[str, Ruling]] = []
+        self.entries: list[tuple[Entry, str | None]] = []
+        self.general_rulings: dict[str, list[Ruling]] = {}
         self.rulings: dict[str, list[Note]] = {}
 
     def document(self, sheet: Sheet) -> Document:
@@ -72,12 +70,12 @@ class _Writer:
         limits = list(self.english.program_limits())
         nodes += self.titled("limits", limits and [paragraph(self.say("limits_opening")), *limits])
         nodes += self.titled("appendix", self.appendix())
-        entries = sorted(self.entries, key=lambda entry: entry.term.casefold())
+        entries = _glossary(self.entries)
         nodes += self.titled("glossary", [Glossary(tuple(entries))] if entries else [])
         nodes.append(sheet)
         return Document(
             edition.rules.title,
-            subtitle(edition, "rules"),
+            edition.subtitle("rules"),
             edition.facts,
             edition.credits,
             opening,
@@ -110,7 +108,8 @@ class _Writer:
     def set_aside(self, about: str, blocks: Iterable[Block]) -> list[Block]:
         """The blocks without their rulings, which go to the back of the book."""
         found = list(blocks)
-        self.general_rulings += [(about, one) for one in found if isinstance(one, Ruling)]
+        if rulings := [one for one in found if isinstance(one, Ruling)]:
+            self.general_rulings.setdefault(about, []).extend(rulings)
         return [block for block in found if not isinstance(block, Ruling)]
 
     def numbered(self, blocks: Iterable[Block]) -> list[Node]:
@@ -154,6 +153,13 @@ class _Writer:
         is_term = not isinstance(named, Kind | Grid | PlaceFamily | ru.Track)
         return [Anchor(passage.key, is_term), *self.numbered(blocks)]
 
+    def illustrated(self, named: Named) -> Iterator[Node]:
+        yield from self.passage(named)
+        if isinstance(named, Kind):
+            yield from keys.figures(self.edition, named)
+        elif isinstance(named, Grid):
+            yield from paths.figures(self.edition, named)
+
     def index(self, named: Named, blocks: Sequence[Block]) -> None:
         passage = self.edition.passages[named]
         is_winner = named is self.edition.rules.winner
@@ -163,17 +169,15 @@ class _Writer:
         if not (summary.is_main(named) or is_effect):
             first = next(sentences(blocks), None)
             defines = first and any(run.style == "term" for run in first.runs)
-            is_whole = str(first).endswith(".") and len(str(first)) <= _LONGEST_GLOSS
-            meaning = first if defines and is_whole and not passage.needs_title else None
+            meaning = _gloss(named, blocks) if defines and not passage.needs_title else None
             where = self.say("see", where=self.chapter_title)
             title = self.edition.title(named)
             if isinstance(named, ru.Define | ru.Track | ru.Setting) and first and defines:
                 title = grammar.capital(next(run.text for run in first.runs if run.style == "term"))
             subject = getattr(named, "subject", None)
-            namesakes = [one for one in self.edition.passages if one.name == named.name]
-            if subject and len(namesakes) > 1:
-                title = f"{title} ({grammar.words(subject.name)})"
-            self.entries.append(Entry(title, passage.key, meaning, where))
+            self.entries.append(
+                (Entry(title, passage.key, meaning, where), subject and subject.name)
+            )
 
     # ---- Chapters
 
@@ -200,9 +204,8 @@ class _Writer:
                 self.where = self.say("winning")
                 yield Heading(2, self.where, self.edition.passages[named].key)
                 yield from self.numbered(self.edition.passages[named].blocks)
-            elif isinstance(named, Kind):
-                yield from self.passage(named)
-                yield from keys.figures(self.edition, named)
+            elif isinstance(named, Kind | Grid):
+                yield from self.illustrated(named)
             else:
                 yield from self.passage(named, headed=is_routine and not summary.is_main(named))
             if figure and isinstance(named, ru.Routine) and named.role == "play":
@@ -256,9 +259,7 @@ class _Writer:
             if named in edition.components or isinstance(named, Grid)
         ]
         for named in described:
-            yield from self.passage(named)
-            if isinstance(named, Kind):
-                yield from keys.figures(edition, named)
+            yield from self.illustrated(named)
         groups = (
             ("kinds", Kind),
             ("places", PlaceFamily),
@@ -287,7 +288,10 @@ class _Writer:
         if self.general_rulings or self.rulings:
             yield paragraph(self.say("rulings_opening"))
         if self.general_rulings:
-            items = [paragraph(Run(f"{a}. ", "strong"), r.text) for a, r in self.general_rulings]
+            items = [
+                paragraph(Run(f"{about}. ", "strong"), " ".join(ruling.text for ruling in rulings))
+                for about, rulings in self.general_rulings.items()
+            ]
             yield Listing(tuple((item,) for item in items), numbered=False)
         if self.rulings:
             yield Paragraph((sentence(self.say("rulings_elsewhere")),))
@@ -299,6 +303,27 @@ class _Writer:
                 title = grammar.capital(self.edition.names.kinds(kind))
                 yield Heading(2, title, f"appendix--{self.english.key(kind)}")
                 yield _without_echoes(catalogue)
+
+
+def _glossary(entries: list[tuple[Entry, str | None]]) -> list[Entry]:
+    """Each comes with its subject, which tells namesakes apart."""
+    uses = Counter(entry.term for entry, _ in entries)
+    found = (
+        attrs.evolve(entry, term=f"{entry.term} ({grammar.words(subject)})")
+        if subject and uses[entry.term] > 1
+        else entry
+        for entry, subject in entries
+    )
+    return sorted(found, key=lambda entry: entry.term.casefold().removeprefix("the "))
+
+
+def _gloss(named: Named, blocks: Sequence[Block]) -> Sentence | None:
+    """A term's whole definition, if it is short. A place's or a track's would only repeat it."""
+    rule = summary.without_notes(blocks)
+    if isinstance(named, PlaceFamily | ru.Track) or not rule or not isinstance(rule[0], Paragraph):
+        return None
+    text = str(rule[0].sentences[0] if isinstance(named, Kind | Grid) else rule[0])
+    return sentence(text) if text.endswith(".") and len(text) <= _LONGEST_GLOSS else None
 
 
 def _without_echoes(table: Table) -> Table:

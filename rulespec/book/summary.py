@@ -1,25 +1,30 @@
 """The rules in brief, for the back page and the player aid: an edition in, a sheet out.
 
-A sheet comes in several versions, the fullest first, so that paper can take the one that fits.
+It follows the book's chapters. It starts as an outline, and says in which order more should be
+told, so that each paper takes as much as it has room for.
 """
 
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import attrs
 
 from rulespec.book import chapters, flow
-from rulespec.book.document import Heading, Node, Sheet, paragraph, sentence
+from rulespec.book.chapters import Chapter
+from rulespec.book.document import Sheet, SheetPart, SheetStep, paragraph, sentence
 from rulespec.book.edition import Edition
-from rulespec.english.text import Block, Listing, Paragraph, Ruling, Run, Table
+from rulespec.english.text import Block, Listing, Paragraph, Ruling, Run, Table, plain
 from rulespec_compiler.model import rules as ru
 from rulespec_compiler.model.world import Named
 
 _MOST_ROWS = 8
 _MOST_COLUMNS = 4
-_COURSE = ("setup", "play", "phase")
+_LEAST_LEFT = 0.35
+_MOST_LEFT = 0.8
+
+_Words = dict[SheetPart, tuple[Block, ...]]
 
 
 def is_main(named: Named) -> bool:
@@ -29,7 +34,7 @@ def is_main(named: Named) -> bool:
 
 def run_in(title: str, blocks: Sequence[Block]) -> list[Block]:
     """The blocks, with the title in bold at the start of the first line."""
-    lead = sentence(Run(f"{title}.", "strong"))
+    lead = sentence(Run(title if title.endswith(("!", "?", ".")) else f"{title}.", "strong"))
     if blocks and isinstance(blocks[0], Paragraph):
         return [Paragraph((lead, *blocks[0].sentences)), *blocks[1:]]
     return [Paragraph((lead,)), *blocks]
@@ -51,106 +56,125 @@ def without_notes(blocks: Iterable[Block]) -> list[Block]:
 
 
 def sheet(edition: Edition, aid: bool = False) -> Sheet:
-    """The aid has both sides of a sheet, and the summary one."""
+    """The aid has both sides of a sheet and no setup, and the summary one side."""
     brief = _Brief(edition)
-    setup = [] if aid else brief.setup()
-    course, end = brief.course(told=True), brief.end(scoring=True)
-    phases = brief.phases()
-    versions = [
-        [*setup, *brief.in_full(), *end, *brief.terms()],
-        [*brief.in_full(), *end, *brief.terms()],
-        [*brief.in_full(), *end],
-        [*phases, *brief.actions(full=True), *end, *brief.terms()],
-        [*phases, *brief.actions(full=True), *brief.triggers(), *end],
-        [*phases, *brief.actions(full=True), *end],
-        [*phases, *brief.actions(), *brief.triggers(), *end],
-        [*phases, *brief.actions(), *end],
-        [*phases, *brief.actions(full=True, main=True), *end],
-        [*phases, *brief.actions(main=True), *end],
-        [*phases, *brief.actions(main=True), *brief.end(scoring=False)],
-        [*phases, *brief.action_names(), *brief.triggers(), *end],
-        [*phases, *brief.action_names(), *brief.end(scoring=False)],
-        [*course, *brief.actions(), *end],
-        [*course, *brief.actions(), *brief.end(scoring=False)],
-        [*brief.course(told=False), *brief.actions(), *brief.end(scoring=False)],
-        [*brief.course(told=False), *brief.action_names(), *brief.end(scoring=False)],
-    ]
+    first, *others = map(SheetStep, brief.outline_and_chapters())
+    steps = [*others, *brief.details(), *([] if aid else [SheetStep(brief.setup())])]
     title = edition.say("aid" if aid else "summary")
-    return Sheet(title, "book--summary", tuple(map(tuple, versions)), 2 if aid else 1)
+    return Sheet(title, "book--summary", (first, *(s for s in steps if s.words)), 2 if aid else 1)
 
 
-class _Brief:
-    def __init__(self, edition: Edition) -> None:
-        self.edition = edition
-        self.chapters = chapters.arrange(edition)
-        self.order = [named for chapter in self.chapters for named in chapter.items]
-        self.routines = [named for named in self.order if isinstance(named, ru.Routine)]
-        self._told: dict[Named, list[Block]] = {}
-        self.summary = functools.cache(edition.english.summary)
-        self.ending = [n for c in self.chapters if c.role == "end" for n in c.items]
+def _has_role(named: Named, *roles: str) -> bool:
+    return isinstance(named, ru.Routine) and named.role in roles
 
-    def headed(self, word: str, nodes: Iterable[Node]) -> list[Node]:
-        found = list(nodes)
-        return [Heading(2, self.edition.say(word)), *found] if found else []
 
-    def told(self, items: Iterable[Named]) -> list[Block]:
-        return [block for named in items for block in self._passage(named)]
+def _is_a_move(named: Named) -> bool:
+    """What a player does, or has happen to them."""
+    return isinstance(named, ru.Routine) and (named.role == "action" or named.event is not None)
 
-    def _passage(self, named: Named) -> list[Block]:
-        if named not in self._told:
-            passage = self.edition.passages[named]
-            blocks = without_notes(passage.blocks)
-            if blocks and passage.needs_title and not is_main(named):
-                blocks = run_in(self.edition.title(named), blocks)
-            self._told[named] = blocks if all(map(_is_small, blocks)) else []
-        return self._told[named]
 
-    def setup(self) -> list[Node]:
-        return self.headed("setup", self.told(r for r in self.routines if r.role == "setup"))
-
-    def phases(self) -> list[Node]:
-        found = (routine for routine in self.routines if routine.role in ("play", "phase"))
-        return self.headed("course", self.told(found))
-
-    def triggers(self) -> list[Node]:
-        return self.headed("more_rules", self.told(r for r in self.routines if r.event))
-
-    def in_full(self) -> list[Node]:
-        others = self.told(r for r in self.routines if r.role == "rule")
-        return [*self.phases(), *self.actions(full=True), *self.headed("more_rules", others)]
-
-    def course(self, told: bool) -> list[Node]:
-        found = flow.stages(self.edition)
-        return self.headed("course", [flow.outline(self.edition, found, told)] if found else [])
-
-    def actions(self, full: bool = False, main: bool = False) -> list[Node]:
-        """The `main` ones are those of the chapter that has the most, and the rules they share."""
-        found = [routine for routine in self.routines if routine.role in ("action", "menu")]
-        if main:
-            most = max(self.chapters, key=lambda chapter: len(set(chapter.items) & set(found)))
-            found = [r for r in self.routines if r in most.items and r.role not in _COURSE]
-        if full:
-            return self.headed("actions", self.told(found))
-        lines = [
-            run_in(self.edition.title(one), [Paragraph((self.summary(one),))])[0] for one in found
-        ]
-        return self.headed("actions", lines)
-
-    def action_names(self) -> list[Node]:
-        titles = [self.edition.title(one) for one in self.routines if one.role == "action"]
-        return self.headed("actions", [paragraph(" · ".join(titles))] if titles else [])
-
-    def end(self, scoring: bool) -> list[Node]:
-        wanted = (n for n in self.ending if scoring or not isinstance(n, ru.Define | ru.Table))
-        return self.headed("game_end", self.told(wanted))
-
-    def terms(self) -> list[Node]:
-        kinds = ru.Define | ru.Table | ru.Ranking
-        found = (n for n in self.order if isinstance(n, kinds) and n not in self.ending)
-        return self.headed("terms", self.told(found))
+def _is_term(named: Named) -> bool:
+    return isinstance(named, ru.Define | ru.Table | ru.Ranking)
 
 
 def _is_small(block: Block) -> bool:
     if not isinstance(block, Table):
         return True
     return len(block.rows) <= _MOST_ROWS and len(block.head) <= _MOST_COLUMNS
+
+
+class _Brief:
+    def __init__(self, edition: Edition) -> None:
+        self.edition = edition
+        self.chapters = chapters.arrange(edition)
+        self.told, self.brief = functools.cache(self._told), functools.cache(self._brief)
+        self.parts = {
+            named: SheetPart((number, at), chapter.title)
+            for number, chapter in enumerate(self.chapters)
+            for at, named in enumerate(chapter.items)
+        }
+        self.playing = self.items("play", "rules")
+        self.scoring = [n for n in self.items("end") if isinstance(n, ru.Define | ru.Table)]
+        # What a card does is on the card.
+        effects = {call.routine for call in edition.rules.effects.values()}
+        rules = (named for named in self.playing if _has_role(named, "action", "menu", "rule"))
+        self.rules = [named for named in rules if named not in effects]
+
+    def outline_and_chapters(self) -> Iterator[_Words]:
+        """The first is the least that a sheet can say."""
+        end = (named for named in self.items("end") if named not in self.scoring)
+        yield self.outline(False) | self.names() | self.full(end)
+        yield self.outline(True)
+        yield self.full(named for named in self.playing if _has_role(named, "play", "phase"))
+        # The first chapter with actions is the heart of a turn. The others are told whole or not.
+        heart = [one for one in self.chapters if self.moves(one)][:1]
+        yield from (self.chapter(one, self.moves(one)) for one in heart)
+        wanted = [*self.scoring, *(named for one in heart for named in one.items)]
+        yield from (self.full([named]) for named in wanted if self.has_a_table(named))
+        yield from (self.chapter(one, self.rules) for one in self.chapters)
+
+    def details(self) -> Iterator[SheetStep]:
+        terms = [named for named in (*self.playing, *self.items("components")) if _is_term(named)]
+        rules = (named for named in self.rules if not _has_role(named, "menu"))
+        for named in dict.fromkeys(
+            [*self.scoring, *filter(self.has_a_table, terms), *rules, *terms]
+        ):
+            chapter = self.chapters[self.parts[named].order[0]]
+            yield SheetStep(self.full([named]), unless=self.list_of(chapter))
+
+    def setup(self) -> _Words:
+        return self.full(n for n in self.items("setup") if isinstance(n, ru.Routine) or _is_term(n))
+
+    def items(self, *roles: str) -> list[Named]:
+        return [named for one in self.chapters if one.role in roles for named in one.items]
+
+    def _told(self, named: Named) -> tuple[Block, ...]:
+        passage = self.edition.passages[named]
+        blocks = without_notes(passage.blocks)
+        if blocks and passage.needs_title and not is_main(named):
+            blocks = run_in(self.edition.title(named), blocks)
+        return tuple(blocks) if all(map(_is_small, blocks)) else ()
+
+    def full(self, items: Iterable[Named]) -> _Words:
+        found = (named for named in items if not isinstance(named, ru.Section))
+        return {self.parts[named]: blocks for named in found if (blocks := self.told(named))}
+
+    def has_a_table(self, named: Named) -> bool:
+        return _is_term(named) and any(isinstance(block, Table) for block in self.told(named))
+
+    def chapter(self, chapter: Chapter, wanted: Iterable[Named]) -> _Words:
+        """Its wanted rules in brief, in place of the names of its actions."""
+        found = (n for n in wanted if n in chapter.items and isinstance(n, ru.Routine))
+        step = {self.parts[routine]: self.brief(routine) for routine in found}
+        return step and step | {self.list_of(chapter): ()}
+
+    def _brief(self, routine: ru.Routine) -> tuple[Block, ...]:
+        """A rule is cut short only if that saves much, and leaves much."""
+        whole, short = self.told(routine), Paragraph((self.edition.english.summary(routine),))
+        share = len(str(short)) / len(plain(whole)) if whole else None
+        if routine.role != "menu" and share and not _LEAST_LEFT < share < _MOST_LEFT:
+            return whole
+        return tuple(run_in(self.edition.title(routine), [short]))
+
+    def outline(self, told: bool) -> _Words:
+        """It stands in the place of the play, until there is room for that."""
+        play, stages = self.edition.routine("play"), flow.stages(self.edition)
+        if play not in self.parts or not stages:
+            return {}
+        return {self.parts[play]: (flow.outline(self.edition, stages, told),)}
+
+    def moves(self, chapter: Chapter) -> list[Named]:
+        return [named for named in chapter.items if _is_a_move(named) and named in self.rules]
+
+    def list_of(self, chapter: Chapter) -> SheetPart:
+        return SheetPart((self.chapters.index(chapter), len(chapter.items)), chapter.title)
+
+    def names(self) -> _Words:
+        titles = (
+            (one, ", ".join(map(self.edition.title, self.moves(one)))) for one in self.chapters
+        )
+        return {
+            self.list_of(one): (paragraph(self.edition.say("see_the_rules", rules=said)),)
+            for one, said in titles
+            if said
+        }

@@ -99,9 +99,10 @@ class Board:
 class Stop:
     """A space of a loop. `card` names the space as its own, and is held by the seat `holder`.
 
-    `seats` are the players who stand here.
+    `seats` are the players who stand here, and `number` counts along the loop from 1.
     """
 
+    number: int
     spot: Spot
     seats: tuple[int, ...]
     card: Item | None
@@ -110,8 +111,11 @@ class Stop:
 
 @attrs.frozen
 class Loop:
+    """Unless it `is_whole`, these are only some of its stops."""
+
     name: str
     stops: tuple[Stop, ...]
+    is_whole: bool = False
 
 
 @attrs.frozen

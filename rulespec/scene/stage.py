@@ -242,7 +242,7 @@ class _Composer:
             for place in self.stage.places.get(player, ())
             for face in filter(None, self.sight.cards(place))
         }
-        out, stops = self.sight.eliminated(), []
+        out, stops = self.sight.eliminated(), list[Stop]()
         for space in kind.ids:
             seats = tuple(
                 player - 1
@@ -253,5 +253,6 @@ class _Composer:
             )
             spot, card = self.spot(space), self.stage.card_of.get(space, 0)
             self.known[space] = Item(space, spot.label, facts=spot.facts)
-            stops.append(Stop(spot, seats, self.item(card) if card else None, holders.get(card)))
-        return Loop(grammar.capital(self.names.kinds(kind)), tuple(stops))
+            deed = self.item(card) if card else None
+            stops.append(Stop(len(stops) + 1, spot, seats, deed, holders.get(card)))
+        return Loop(grammar.capital(self.names.kinds(kind)), tuple(stops), is_whole=True)

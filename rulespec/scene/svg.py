@@ -6,6 +6,7 @@ here, and the same calls always give the same bytes.
 
 from __future__ import annotations
 
+import functools
 import html
 import re
 import unicodedata
@@ -24,11 +25,18 @@ _COLOURS = {
     "sky": "#cdeaf9", "navy": "#2c4478", "gold": "#ecd07a", "silver": "#dfe2e5",
     "teal": "#9ad4cf", "violet": "#cdb3e8", "cyan": "#b0e7ef",
 }  # fmt: skip
+# The built-in face, in ems, rounded up.
 _WIDTHS = {
     letter: width
-    for letters, width in (("iljI.,:;'’!| ", 0.28), ("ftr()[]-", 0.36), ("mwMW@%—", 0.86))
+    for width, letters in {
+        0.24: "'.,:;", 0.28: "ijl ’\N{NO-BREAK SPACE}", 0.32: "tI!()", 0.36: "fJ-/", 0.4: "rs“”",
+        0.44: "cz?", 0.48: "ae0123456789$", 0.52: "bdgkopqvxyFS", 0.56: "hnuELP–", 0.64: "BRTYKZ%",
+        0.72: "CUVXADGNOQ", 0.8: "wHm", 0.96: "MW",
+    }.items()
     for letter in letters
-}
+}  # fmt: skip
+_BOLD = 1.12
+_ROUNDING = 0.97
 _UNWRITABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
 
 Point = tuple[float, float]
@@ -55,6 +63,11 @@ class Picture:
     width: float
     height: float
     description: str
+
+    @property
+    def natural(self) -> str:
+        """For the built-in face. In `svg`, each line is fitted to its place whatever the font."""
+        return re.sub(r' textLength="[\d.]+" lengthAdjust="\w+"', "", self.svg)
 
 
 def writable(text: str) -> str:
@@ -89,12 +102,13 @@ def _letter_width(letter: str) -> float:
         return _WIDTHS[letter]
     if unicodedata.east_asian_width(letter) in "WF":
         return 1.0
-    return 0.69 if letter.isupper() else 0.5 if letter.isascii() else 0.56
+    return 0.72 if letter.isupper() else 0.56 if letter.isalpha() else 0.75
 
 
+@functools.lru_cache(maxsize=4096)
 def text_width(text: str, bold: bool = False, size: float = SIZE) -> float:
-    """An estimate that errs on the wide side for book faces, since a browser picks its own."""
-    return sum(map(_letter_width, text)) * size * (1.11 if bold else 1)
+    """In the built-in face, and a little on the wide side."""
+    return sum(map(_letter_width, text)) * size * (_BOLD if bold else 1)
 
 
 def wrap(text: str, width: float, bold: bool = False, size: float = SIZE) -> list[str]:
@@ -103,6 +117,9 @@ def wrap(text: str, width: float, bold: bool = False, size: float = SIZE) -> lis
     for word in text.split():
         if lines and text_width(f"{lines[-1]} {word}", bold, size) <= width:
             lines[-1] += f" {word}"
+            continue
+        if text_width(word, bold, size) <= width:
+            lines.append(word)
             continue
         lines.append("")
         for letter in word:
@@ -215,6 +232,8 @@ class Canvas:
                     font_size=None if size == SIZE else size,
                     text_anchor=anchor,
                     transform=around,
+                    textLength=text_width(line, bold, size) * _ROUNDING,
+                    lengthAdjust="spacingAndGlyphs",
                 )
             )
 

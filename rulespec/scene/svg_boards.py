@@ -5,8 +5,6 @@ Type never shrinks: a grid that is too wide is drawn in strips, one under the ot
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 from rulespec.scene import svg_parts as parts
 from rulespec.scene import wording
 from rulespec.scene.parts import Board, Cell, Loop, Spot, Stop
@@ -18,6 +16,8 @@ _STREET = 17
 _SMALL_CELL = 26
 _WIDEST_CELL = 104
 _STOP = 100
+_LANE = 20
+_TALLEST_RING = 380
 _TURNS = {"north": 0, "east": 90, "south": 0, "west": -90}
 
 
@@ -30,6 +30,12 @@ def grid(style: Style, board: Board, room: float) -> Box:
     most = -(-len(across) // -(-len(across) // most))
     strips = (across[at : at + most] for at in range(0, len(across), most))
     return parts.stack(style, (_strip(style, board, xs, down, width, height) for xs in strips), 8)
+
+
+def least_width(board: Board) -> float:
+    """That at which the grid is still drawn in one piece."""
+    gap, across = _STREET if board.edges else 0, len({x for x, _ in board.cells})
+    return _LABELS + gap + across * (_size(board, 0)[0] + gap)
 
 
 def _is_plain(board: Board) -> bool:
@@ -56,7 +62,7 @@ def _cornered(cell: Cell) -> float:
         max((text_width(side.label) for name, side in cell.sides.items() if name in two), default=0)
         for two in (("north", "south"), ("east", "west"))
     )
-    return min(across, along) + 26
+    return min(across, along) + 30
 
 
 def _size(board: Board, room: float) -> tuple[float, float]:
@@ -64,8 +70,8 @@ def _size(board: Board, room: float) -> tuple[float, float]:
         return _SMALL_CELL, _SMALL_CELL
     cells = board.cells.values()
     if sides := [side for cell in cells for side in cell.sides.values()]:
-        least = max(70, *(text_width(side.label) + 8 for side in sides), *map(_cornered, cells))
-        least = max(least, 94) if any(side.items for side in sides) else least
+        least = max(70, *(text_width(side.label) + 12 for side in sides), *map(_cornered, cells))
+        least = max(least, 90) if any(side.items for side in sides) else least
         return least, least
     lines = (text_width(line, bold) + 12 for c in cells for line, bold in _inside(c, _WIDEST_CELL))
     width = max(44, min(max(lines, default=0), max(room, 64), _WIDEST_CELL))
@@ -133,29 +139,37 @@ def _standing(canvas: Canvas, spot: Spot, x: float, y: float, is_upright: bool) 
         parts.token(canvas, x + along * (not is_upright), y + along * is_upright, seat)
 
 
-def loop(style: Style, found: Loop, room: float, only: Sequence[int] | None = None) -> Box:
-    """A ring that runs clockwise from the top left, or `only` the stops at these positions."""
-    if only is not None:
-        boxes = [_stop(style, found.stops[at], at, _STOP) for at in only]
-        return parts.flow(style, boxes, room, 4)
-    spots = ring(len(found.stops), max(3, int(room // _STOP)))
-    width = min(room / (max(x for x, _ in spots) + 1), _STOP + 30)
-    natural = [_stop(style, stop, at, width).height for at, stop in enumerate(found.stops)]
-    heights = [
-        max(height for height, spot in zip(natural, spots, strict=True) if spot[1] == row)
-        for row in range(max(y for _, y in spots) + 1)
-    ]
-    canvas = Canvas(style)
-    for at, (stop, (x, y)) in enumerate(zip(found.stops, spots, strict=True)):
-        canvas.paste(_stop(style, stop, at, width, heights[y]).canvas, x * width, sum(heights[:y]))
-    wide = width * (max(x for x, _ in spots) + 1)
-    if wide > 2.9 * width and len(heights) > 3:
-        left, right, top = width + 16, wide - width - 16, heights[0] + 16
+def loop(style: Style, found: Loop, room: float) -> Box:
+    """A ring that runs clockwise from the top left, or a row if the loop is not whole."""
+    if not found.is_whole:
+        return parts.flow(style, (_stop(style, stop, _STOP) for stop in found.stops), room, 4)
+    wide = _ring(style, found, max(3, int(room // _STOP)), room, 0)
+    # In two columns each name has a line to itself, which makes a long loop shorter.
+    return wide if wide.height <= _TALLEST_RING else _ring(style, found, 2, room, _LANE)
+
+
+def _ring(style: Style, found: Loop, across: int, room: float, lane: float) -> Box:
+    spots = ring(len(found.stops), across)
+    columns, rows = (max(spot[axis] for spot in spots) + 1 for axis in (0, 1))
+    width = min((room - lane) / columns, _STOP * (2 if lane else 1.3))
+    heights = [0.0] * rows
+    for stop, (_, y) in zip(found.stops, spots, strict=True):
+        heights[y] = max(heights[y], _stop(style, stop, width).height)
+    canvas, wide, tall = Canvas(style), width * columns + lane, sum(heights)
+    for stop, (x, y) in zip(found.stops, spots, strict=True):
+        box = _stop(style, stop, width, heights[y])
+        canvas.paste(box.canvas, x * (width + lane), sum(heights[:y]))
+    if lane:
+        left, right, top, bottom = width + 6, width + lane - 6, 8.0, tall - 8
+        canvas.arrow([(left, top + 40), (left, top), (right, top), (right, tall / 2)])
+        canvas.arrow([(right, bottom - 40), (right, bottom), (left, bottom), (left, tall / 2)])
+    elif columns > 2 and rows > 3:
+        left, right, top = width + 16, wide - width - 16, heights[0] + 16.0
         canvas.arrow([(left, top), (right, top), (right, top + 40)])
-    return Box(canvas, wide, sum(heights))
+    return Box(canvas, wide, tall)
 
 
-def _stop(style: Style, stop: Stop, at: int, width: float, height: float = 0) -> Box:
+def _stop(style: Style, stop: Stop, width: float, height: float = 0) -> Box:
     canvas = Canvas(style)
     owner = "" if stop.holder is None else f"{wording.token(stop.holder)} holds it"
     state = [owner, wording.state(stop.card) if stop.card else ""]
@@ -163,7 +177,7 @@ def _stop(style: Style, stop: Stop, at: int, width: float, height: float = 0) ->
     state += [wording.name(item) for item in stop.spot.items]
     fields = wording.major(stop.card.facts if stop.card else (), "field")
     group = next((fact.text for fact in fields if colour_in(fact.text)), "")
-    title = f"{at + 1}. {stop.spot.label}" + (f" ({group})" if group else "")
+    title = f"{stop.number}. {stop.spot.label}" + (f" ({group})" if group else "")
     lines = wrap(title, width - 7) + [s for text in state if text for s in wrap(text, width - 7)]
     per_row = int((width - 6) // (2 * TOKEN + 1))
     tokens = -(-len(stop.seats) // per_row) * (2 * TOKEN + 1)

@@ -19,6 +19,7 @@ TOKEN = 8.5
 _SEATS = ("#1d4f91", "#a8321f", "#1f6b3b", "#6b3fa0", "#7a5200", "#33373b")
 _MOST_ITEMS = 13
 _WIDEST_CARD = 74
+_LONGEST_WORD = 130
 
 
 @attrs.frozen
@@ -29,7 +30,9 @@ class Box:
 
 
 def words(style: Style, text: str, room: float, fill: str | None = None, bold: bool = False) -> Box:
-    canvas, lines = Canvas(style), wrap(text, room, bold)
+    """A word of a usual length is not broken, though the box is then wider than its room."""
+    longest = max((text_width(word, bold) for word in text.split()), default=0)
+    canvas, lines = Canvas(style), wrap(text, max(room, min(longest, _LONGEST_WORD)), bold)
     canvas.lines(0, 0, lines, fill, bold)
     return Box(canvas, max(text_width(line, bold) for line in lines), len(lines) * LINE)
 
@@ -78,7 +81,7 @@ def card(style: Style, item: Item) -> Box:
     room = min(max(longest, text_width(label) * 0.68), _WIDEST_CARD)
     lines = wrap(label, max(room, min(longest, _WIDEST_CARD)))
     lines += wrap(f"({state})", _WIDEST_CARD) if (state := wording.state(item)) else []
-    width = max(26, *(text_width(line) + 7 for line in lines))
+    width = max(26, *(text_width(line) + 9 for line in lines))
     height = max(2, len(lines)) * LINE + 7
     fill = (colour(item) or style.paper) if item.thing else style.accent
     canvas.rect(0, 0, width, height, fill, style.ink, radius=3)
@@ -114,5 +117,5 @@ def labelled(style: Style, label: str, box: Box, room: float) -> Box:
 
 def fact(style: Style, one: Fact, room: float) -> Box:
     if not (one.name and one.text):
-        return pill(style, one.name or one.text, room)
+        return pill(style, grammar.capital(one.name) or one.text, room)
     return labelled(style, one.name, words(style, one.text, room, bold=True), room)

@@ -2,65 +2,62 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Sequence
+import math
+from collections.abc import Iterator, Sequence
 
 from rulespec.english import grammar
 from rulespec.scene import svg_boards, wording
 from rulespec.scene import svg_parts as parts
 from rulespec.scene.parts import Area, Fact, Pile, Scene
-from rulespec.scene.svg import Canvas, Picture, Style
+from rulespec.scene.svg import LINE, Canvas, Picture, Style
 from rulespec.scene.svg_parts import Box
 
 _GAP = 6
 _BETWEEN = 18
 _PAD = 6
-_TALLEST = 1.1
+_BAND = 38
+_NARROWEST = 110
+_AFTER_SHARES = (0.5, 0.36)
 
 
-def draw(
-    scene: Scene, width: float, style: Style | None = None, stops: Collection[int] | None = None
-) -> Picture:
-    """With `stops`, only those spaces of a loop are drawn."""
-    box = _scene(style or Style(), scene, width - 2, stops)
-    return _picture(box, " ".join(describe(scene, stops)))
+def draw(scene: Scene, width: float, style: Style | None = None) -> Picture:
+    return _picture(_scene(style or Style(), scene, width - 2), " ".join(describe(scene)))
 
 
-def draw_change(
-    scenes: Sequence[tuple[str, Scene]], width: float, style: Style, stops: Collection[int]
-) -> list[Picture]:
-    """Two titled scenes: side by side in one picture if they fit, or else a picture for each."""
+def draw_change(scenes: Sequence[tuple[str, Scene]], width: float, style: Style) -> list[Picture]:
+    """Two titled scenes: side by side in one picture if that is lower, or else one for each."""
 
     def titled(title: str, scene: Scene, room: float) -> Box:
         heading = parts.words(style, title, room, style.accent, bold=True)
-        return parts.stack(style, [heading, _scene(style, scene, room, stops)], 3)
+        return parts.stack(style, [heading, _scene(style, scene, room)], 3)
 
-    said = [f"{title}: {' '.join(describe(scene, stops))}" for title, scene in scenes]
-    half = (width - 2 - _BETWEEN) / 2
-    halves = [titled(*pair, half) for pair in scenes]
-    wholes = [titled(*pair, width - 2) for pair in scenes]
-    tallest = min(sum(box.height for box in wholes) + 20, width * _TALLEST)
-    is_cramped = max(box.height for box in halves) > tallest
-    if (
-        is_cramped
-        or any(box.width > half + 1 for box in halves)
-        or _is_cut(scenes[0][1], style, half)
-    ):
+    def beside(share: float) -> tuple[Box, Box]:
+        after = wholes[1] if wholes[1].width <= room * share else titled(*scenes[1], room * share)
+        rest = room - after.width
+        return (wholes[0] if wholes[0].width <= rest else titled(*scenes[0], rest)), after
+
+    def height(pair: tuple[Box, Box]) -> float:
+        rooms = (box.width + 1 for box in pair)
+        is_cut = any(_is_cut(s, wide) for (_, s), wide in zip(scenes, rooms, strict=True))
+        fits = sum(box.width for box in pair) <= room + 1 and not is_cut
+        return max(box.height for box in pair) if fits else math.inf
+
+    said = [f"{title}: {' '.join(describe(scene))}" for title, scene in scenes]
+    room, wholes = width - 2 - _BETWEEN, [titled(*pair, width - 2) for pair in scenes]
+    pair = min(map(beside, _AFTER_SHARES), key=height)
+    if height(pair) > sum(box.height for box in wholes) + _BETWEEN:
         return [_picture(box, words) for box, words in zip(wholes, said, strict=True)]
-    both = parts.flow(style, halves, width + _BETWEEN, _BETWEEN)
-    level = both.height / 2
-    divide = halves[0].width + _BETWEEN / 2
+    both = parts.flow(style, pair, width + _BETWEEN, _BETWEEN)
+    level, divide = (pair[1].height + LINE) / 2, pair[0].width + _BETWEEN / 2
     both.canvas.path([(divide, 0), (divide, level - 7)], style.line)
     both.canvas.path([(divide, level + 7), (divide, both.height)], style.line)
-    both.canvas.arrow([(halves[0].width + 3, level), (halves[0].width + _BETWEEN - 3, level)])
+    both.canvas.arrow([(pair[0].width + 3, level), (pair[0].width + _BETWEEN - 3, level)])
     return [_picture(both, " ".join(said))]
 
 
-def _is_cut(scene: Scene, style: Style, room: float) -> bool:
+def _is_cut(scene: Scene, room: float) -> bool:
     """Whether a board would be drawn in strips."""
-    pairs = (
-        (svg_boards.grid(style, b, room), svg_boards.grid(style, b, 1e4)) for b in scene.boards
-    )
-    return any(narrow.height > 1.6 * wide.height for narrow, wide in pairs)
+    return any(svg_boards.least_width(board) > room for board in scene.boards)
 
 
 def _picture(box: Box, description: str) -> Picture:
@@ -69,19 +66,31 @@ def _picture(box: Box, description: str) -> Picture:
     return canvas.picture(box.width + 2, box.height + 2, description)
 
 
-def _scene(style: Style, scene: Scene, room: float, stops: Collection[int] | None) -> Box:
+def _scene(style: Style, scene: Scene, room: float) -> Box:
     boxes = [svg_boards.grid(style, board, room) for board in scene.boards]
-    for loop in scene.loops:
-        only = [at for at, stop in enumerate(loop.stops) if stop.spot.thing in (stops or ())]
-        boxes.append(svg_boards.loop(style, loop, room, None if stops is None else only))
+    boxes += (svg_boards.loop(style, loop, room) for loop in scene.loops)
+    # What is left beside a board takes the rest, if it is wide enough and no taller.
+    spare = room - boxes[0].width - _GAP if len(boxes) == 1 else 0
+    if spare >= _NARROWEST and boxes[0].height:
+        rest = parts.flow(style, _areas(style, scene, spare), spare, _GAP, _GAP)
+        if rest.width <= spare and rest.height <= boxes[0].height + 2 * LINE:
+            return parts.flow(style, filter(_is_drawn, [boxes[0], rest]), room + 1, _GAP)
+    boxes += _areas(style, scene, room)
+    return parts.flow(style, filter(_is_drawn, boxes), room, _GAP, _GAP)
+
+
+def _is_drawn(box: Box) -> bool:
+    return bool(box.height)
+
+
+def _areas(style: Style, scene: Scene, room: float) -> Iterator[Box]:
     inner = room - 2 * _PAD
     shared = list(_groups(style, scene.shared.facts, scene.shared.piles, inner, None))
     for thing in scene.things:
         shared += _groups(style, thing.facts, thing.piles, inner, None, thing.label)
     if shared:
-        boxes.append(parts.framed(parts.flow(style, shared, inner, 11, 5), _PAD))
-    boxes += filter(None, (_player(style, area, inner) for area in scene.players))
-    return parts.flow(style, (box for box in boxes if box.height), room, _GAP, _GAP)
+        yield parts.framed(parts.flow(style, shared, inner, 11, 5), _PAD)
+    yield from filter(None, (_player(style, area, inner - _BAND) for area in scene.players))
 
 
 def _groups(
@@ -104,13 +113,21 @@ def _player(style: Style, area: Area, room: float) -> Box | None:
     groups = list(_groups(style, area.facts, area.piles, room, area.seat))
     if not groups and not area.is_out:
         return None
-    title = parts.words(style, area.title + " (out)" * area.is_out, room, bold=True)
-    return parts.framed(
-        parts.stack(style, [title, parts.flow(style, groups, room, 11, 5)], 1), _PAD
+    inside = parts.flow(style, groups, room, 11, 5)
+    title = [*area.title.split(), *["(out)"] * area.is_out]
+    width, height = (
+        _BAND + inside.width + 2 * _PAD,
+        max(inside.height, len(title) * LINE) + 2 * _PAD - 3,
     )
+    canvas = Canvas(style)
+    canvas.rect(0, 0, width, height, style.paper, style.line, radius=4)
+    canvas.rect(0, 0, _BAND, height, style.tint, style.line, radius=4)
+    canvas.lines(_BAND / 2, (height - len(title) * LINE) / 2, title, bold=True, anchor="middle")
+    canvas.paste(inside.canvas, _BAND + _PAD, _PAD - 3)
+    return Box(canvas, width, height)
 
 
-def describe(scene: Scene, stops: Collection[int] | None = None) -> Iterator[str]:
+def describe(scene: Scene) -> Iterator[str]:
     """All that the picture shows, a sentence for each part of it."""
     for board in scene.boards:
         for cell in board.cells.values():
@@ -129,7 +146,6 @@ def describe(scene: Scene, stops: Collection[int] | None = None) -> Iterator[str
         found = [
             " ".join([stop.spot.label, *(f"({wording.token(seat)})" for seat in stop.seats)])
             for stop in loop.stops
-            if stops is None or stop.spot.thing in stops
         ]
         yield from [f"{loop.name}: {', '.join(found)}."] if found else []
     things = (Area(grammar.capital(t.label), None, t.facts, t.piles) for t in scene.things)

@@ -5,7 +5,7 @@ import base64
 import pytest
 
 import rulespec
-from rulespec.book import FORMATS, PAPERS, cards, print_game
+from rulespec.book import FORMATS, PAPERS, cards, fitting, print_game, summary
 from rulespec.book.edition import Edition
 from rulespec.book.theme import Theme
 
@@ -137,4 +137,29 @@ def test_a_variants_rulebook_reads_as_one_game(fair):
 
 def test_a_setting_is_a_change_too():
     game = rulespec.load("cat-between-us", settings={"wins_needed": 2})
-    assert b"2 wins" in print_game(game, "changes", "md").data
+    assert b"**2** wins" in print_game(game, "changes", "md").data
+
+
+def test_a_sheet_marks_the_new_words_and_not_what_other_counts_would_get(fair):
+    variant = 'variant "Three" of "game.rules":\n  set players to 3\n'
+    fair.write("three.rules", f"{variant}  replace tip:\n    move 2 from bank to your.coins\n")
+    text = fair.print("changes", file="three.rules").data.decode()
+    assert "It is for 3 players." in text and "**2 coins**" in text and "urse" not in text
+
+
+def test_a_long_name_and_its_value_do_not_overlap_on_a_card(fair):
+    name = "points_that_are_scored_at_the_end"
+    for file in ("game.rules", "prizes.csv"):
+        fair.edit(file, "points", name)
+    fair.edit("game.rules", "0 to 9", "0 to 99999")
+    fair.edit("prizes.csv", "Bear,1", "Bear,12345")
+    lines = fair.pages("cards")[2].extract_text().splitlines()
+    assert [line for line in lines if "12,345" in line and "Points" not in line]
+
+
+def test_the_aid_tells_whole_chapters_as_room_allows():
+    sheet = summary.sheet(Edition(rulespec.load("cat-opoly"), Theme(), 480), aid=True)
+    least, most = (" ".join(map(str, fitting.version(sheet, 250, room))) for room in (0, 2800))
+    assert "See the rules for: " in least and "Build a cat house" in least
+    assert "See the rules for" not in most
+    assert all(f"{rule}. " in most for rule in ("Pay rent", "Mortgage a deed", "Pay a debt"))

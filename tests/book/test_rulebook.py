@@ -45,8 +45,8 @@ def test_every_passage_is_printed_once(name):
     written = [line for named in speaking for line in told(edition.passages[named].blocks)]
     set_apart = list(told([*edition.english.program_limits(), *edition.english.conventions()]))
     for line in set(written):
-        # A ruling at the back of the book has its subject before it.
-        found = printed.count(line) or sum(other.endswith(f". {line}") for other in printed)
+        # Rulings at the back of the book run on, after their subject.
+        found = printed.count(line) or sum(f". {line}" in other for other in printed)
         assert found == (written + set_apart).count(line), line
     keyed = (node for node in every(book.nodes) if isinstance(node, Anchor | Heading | Note))
     keys = [node.key for node in keyed if node.key]
