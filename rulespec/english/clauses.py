@@ -1,4 +1,4 @@
-"""Conditions as clauses, to be stated, demanded, or hung on a noun.
+"""Conditions as clauses, to be stated or hung on a noun.
 
 Negation is pushed down to the verbs. Where "and" and "or" meet, the inner group is marked with
 "both" or "either".
@@ -7,16 +7,24 @@ Negation is pushed down to the verbs. Where "and" and "or" meet, the inner group
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
 
 import attrs
 
-from rulespec.english import calls, comparisons, grammar, groups, lexicon, marks, nouns, places
-from rulespec.english.names import fixed_words, written, written_for
+from rulespec.english import (
+    built_ins,
+    calls,
+    comparisons,
+    grammar,
+    groups,
+    marks,
+    nouns,
+    places,
+    tallies,
+    truths,
+)
 from rulespec.english.parts import (
     THERE,
     THERE_ARE,
-    YOU,
     Clause,
     Joined,
     Phrase,
@@ -29,15 +37,9 @@ from rulespec.english.voice import Voice
 from rulespec_compiler.model import expressions as ex
 from rulespec_compiler.model import rules as ru
 from rulespec_compiler.model import types
-from rulespec_compiler.model.notes import Written
-from rulespec_compiler.model.world import Kind, PlaceFamily
+from rulespec_compiler.model.world import PlaceFamily
 
 _INDEFINITE = ("there", "a", "an", "at", "no", "none", "every")
-_STOCK_REQUIREMENTS = {
-    "once": ("untaken", "this"),
-    "new": ("untaken", "chosen"),
-    "old": ("taken", "chosen"),
-}
 
 
 def clause(v: Voice, expr: ex.Expr, holds: bool = True) -> Clause:
@@ -57,7 +59,7 @@ def clause(v: Voice, expr: ex.Expr, holds: bool = True) -> Clause:
         case ex.IsIn():
             return comparisons.membership(v, expr, holds)
         case ex.Fullness():
-            return comparisons.fullness(v, expr, holds)
+            return tallies.fullness(v, expr, holds)
         case ex.IsA():
             return comparisons.is_a(v, expr, holds)
         case ex.Can():
@@ -73,14 +75,14 @@ def clause(v: Voice, expr: ex.Expr, holds: bool = True) -> Clause:
             with v.substituting(dict(zip(nouns.variables_of(define), given, strict=False))):
                 return clause(v, define.value, holds)
         case ex.Read(what=ru.Setting() as setting):
-            option = v.link(setting, stated_as(v, truth(v, setting, {}, True)))
+            option = v.link(setting, stated_as(v, truths.truth(v, setting, {}, True)))
             return Whole(v.say("clause.option" if holds else "clause.no_option", option=option))
         case ex.Read(what=what) if not isinstance(what, PlaceFamily):
-            return truth(v, what, nouns.given_to(v, expr), holds)
-        case ex.Builtin("is_next_to", (one, other)) if pair := nouns.both(v, one, other):
+            return truths.truth(v, what, nouns.given_to(v, expr), holds)
+        case ex.Builtin("is_next_to", (one, other)) if pair := built_ins.both(v, one, other):
             return simple(v, pair, v.say("builtin.next_to_each_other"), holds)
         case ex.Builtin():
-            parts = nouns.builtin_parts(v, expr)
+            parts = built_ins.parts_of(v, expr)
             subject = nouns.phrase(v, expr.arguments[0])
             return simple(v, subject, v.say(f"builtin.{expr.name}", **parts), holds)
         case ex.Constant():
@@ -126,111 +128,6 @@ def is_a(v: Voice, subject: Phrase, noun: str, holds: bool, adjective: str | Non
     return Simple(subject, v.say(key, value=grammar.a(noun)), many, adjective if holds else None)
 
 
-def truth(
-    v: Voice,
-    what: ru.Setting | ru.Table | ru.Track | ru.Define,
-    given: dict[ex.Variable, Phrase],
-    holds: bool,
-    defining: bool = False,
-) -> Clause:
-    """A yes-or-no value, from its phrase or else from its name."""
-    own = written_for(what, int(holds))
-    if own:
-        subject, predicate, holds = *_split(v, own, given), True
-    elif own := written(what) or written_for(what, int(not holds)):
-        subject, predicate = _split(v, own, given)
-        holds = holds and own.value is None
-    else:
-        subject, predicate = _from_name(v, what, given)
-    found = simple(v, subject, predicate, holds) if subject else Whole(predicate)
-    if not subject and not holds:
-        found = Whole(v.say("clause.untrue", clause=predicate))
-    mark = v.term if defining else v.link
-    if isinstance(what, ru.Setting):
-        return found
-    if isinstance(found, Whole):
-        return Whole(mark(what, found.text))
-    assert isinstance(found, Simple)
-    verb, _, rest = found.predicate.partition(" ")
-    is_helper = rest and (verb in lexicon.AUXILIARIES or verb in lexicon.MODALS)
-    marked = f"{verb} {mark(what, rest)}" if is_helper else mark(what, found.predicate)
-    is_adjective = verb == "is" and " " not in rest
-    article, _, noun = rest.removeprefix("not ").partition(" ")
-    many = None
-    if verb == "is" and article in ("a", "an"):
-        many = f"are {mark(what, rest.replace(f'{article} {noun}', v.names.plural(noun)))}"
-    return Simple(found.subject, marked, many, adjective=mark(what, rest) if is_adjective else None)
-
-
-def phrased(
-    v: Voice, track: ru.Track, given: dict[ex.Variable, Phrase], value: types.Value
-) -> Simple | None:
-    """One value of a track that is not yes or no, if its phrase is a clause about the owner."""
-    own = written_for(track, value)
-    if own is None or fixed_words(own) or isinstance(track.type, types.Truth):
-        return None
-    subject, predicate = _split(v, own, given)
-    return Simple(subject, predicate) if subject and track.subject else None
-
-
-def _split(v: Voice, own: Written, given: dict[ex.Variable, Phrase]) -> tuple[Phrase | None, str]:
-    first, *rest = own.parts
-    after = rest[0] if rest else None
-    if not isinstance(first, str | Kind) and isinstance(after, str) and after.startswith(" "):
-        with v.calling(given), v.substituting({}):
-            v.stands_for = {name: e for name, e in v.stands_for.items() if name not in given}
-            subject = nouns.phrase(v, first)
-        return subject, nouns.filled(v, attrs.evolve(own, parts=tuple(rest)), given).strip()
-    return _at_the_verb(nouns.filled(v, own, given))
-
-
-def _at_the_verb(text: str) -> tuple[Phrase | None, str]:
-    words = text.split(" ")
-    helpers = [at for at, w in enumerate(words) if w in lexicon.AUXILIARIES or w in lexicon.MODALS]
-    at = next(iter(helpers), 0) or next(
-        (at for at, word in enumerate(words) if at > 1 and grammar.is_finite(word)), 0
-    )
-    if not at or "everyone" in words[:at] or words[0] in ("every", "all", "no", "nobody", "some"):
-        return None, text
-    verb = grammar.for_one(words[at]) if words[at] in lexicon.AUXILIARIES else words[at]
-    return Phrase(" ".join(words[:at]), verb != words[at]), " ".join([verb, *words[at + 1 :]])
-
-
-def _from_name(
-    v: Voice, what: ru.Setting | ru.Table | ru.Track | ru.Define, given: dict[ex.Variable, Phrase]
-) -> tuple[Phrase | None, str]:
-    name = marks.clean(grammar.words(what.name))
-    owner = None if isinstance(what, ru.Setting) else what.subject
-    verb, _, rest = name.partition(" ")
-    if verb == "has" and rest and grammar.negated(name) != f"has not {rest}":
-        first = rest.split(" ")[0]
-        is_bare = first in lexicon.DETERMINERS or first in map(grammar.small, range(11))
-        name = name if is_bare else f"has {grammar.a(rest)}"
-    noun = rest if verb == "is" else name
-    if owner and grammar.is_agent(noun):
-        verb, name = "is", f"is {grammar.a(noun)}"
-    takes_an_object = name.split(" ")[-1] in lexicon.PREPOSITIONS or not rest
-    for parameter, words in given.items():
-        if parameter is owner:
-            continue
-        is_direction = bool(groups.ids(parameter.type) & v.world.group("Direction"))
-        if takes_an_object and not is_direction:
-            name = f"{name} {words}"
-        else:
-            name = v.say(
-                "mention.in" if is_direction else "mention.for", value=name, arguments=words
-            )
-        takes_an_object = False
-    if owner and owner in given:
-        return given[owner], name if grammar.is_finite(verb) else v.say("is.same", value=name)
-    if isinstance(what, ru.Setting):
-        return None, name
-    if verb in lexicon.AUXILIARIES:
-        return Phrase(v.say("noun.game")), f"{grammar.for_one(verb)} {name.partition(' ')[2]}"
-    subject, predicate = _at_the_verb(v.say("mention.the", noun=name))
-    return (subject, predicate) if subject else (Phrase(f"“{name}”"), v.say("is.true"))
-
-
 def _quantified(v: Voice, expr: ex.Total, holds: bool) -> Clause:
     items = nouns.resolved(v, expr.items)
     is_all = (expr.function == "all") == holds
@@ -248,7 +145,7 @@ def _quantified(v: Voice, expr: ex.Total, holds: bool) -> Clause:
         inner = attrs.evolve(items, bindings=items.bindings[1:], value=body)
         body = attrs.evolve(expr, items=inner, function="all" if is_all == holds else "any")
     how = "some" if not is_all else "every" if holds else "no"
-    if holds != is_all and not binding.where and (owner := comparisons.owner_in(v, binding, body)):
+    if holds != is_all and not binding.where and (owner := tallies.owner_in(v, binding, body)):
         piece = groups.bound(v, binding, "no" if is_all else "a")
         return Simple(owner, v.say("tally.has", things=piece))
     said_holds = holds or is_all
@@ -303,7 +200,7 @@ def stated_as(v: Voice, found: Clause, nested: bool = False) -> str:
         case Simple(subject=subject):
             return f"{subject.as_subject or subject} {found.agreed(subject.plural)}"
     first = found.clauses[0]
-    if isinstance(first, Simple) and not nested and _share_a_subject(found, first.subject):
+    if isinstance(first, Simple) and not nested and share_a_subject(found, first.subject):
         plural = first.subject.plural
         rest = [part.agreed(plural) for part in found.clauses[1:] if isinstance(part, Simple)]
         start = first.agreed(plural).split(" ")[:2]
@@ -313,7 +210,7 @@ def stated_as(v: Voice, found: Clause, nested: bool = False) -> str:
     return _joined(v, found, [stated_as(v, part, nested=True) for part in found.clauses], nested)
 
 
-def _share_a_subject(found: Joined, subject: Phrase) -> bool:
+def share_a_subject(found: Joined, subject: Phrase) -> bool:
     is_definite = marks.plain(subject.text).split(" ")[0] not in _INDEFINITE
     return is_definite and all(
         isinstance(c, Simple) and c.subject == subject for c in found.clauses
@@ -377,7 +274,7 @@ def _hung(
 ) -> str:
     if isinstance(found, Joined) and _starts_with(found, variable):
         first, *rest = found.clauses
-        if isinstance(first, Simple) and not nested and _share_a_subject(found, first.subject):
+        if isinstance(first, Simple) and not nested and share_a_subject(found, first.subject):
             many = first.subject.plural if first.subject.tail else plural
             others = [part.agreed(many) for part in rest if isinstance(part, Simple)]
             return _joined(v, found, [_hung(v, first, variable, plural, True), *others], nested)
@@ -399,59 +296,6 @@ def _hung(
         return v.say("clause.whose", name=found.subject.tail, predicate=predicate)
     key = "clause.who" if v.is_player(variable.type) else "clause.that"
     return v.say(key, predicate=found.agreed(plural))
-
-
-def demanded(v: Voice, expr: ex.Expr) -> str:
-    """The condition as a requirement: "that room must be next to that cat's room"."""
-    found = clause(v, expr)
-    for key, (verb, action) in _STOCK_REQUIREMENTS.items():
-        if found == Simple(YOU, v.say(f"is.{verb}", action=v.say(f"call.{action}"))):
-            return v.say(f"require.{key}")
-    parts = found.clauses if isinstance(found, Joined) and found.word == "and" else (found,)
-    said = [_must(v, part) for part in parts]
-    if all(said):
-        return f", {v.say('clause.and')} ".join(filter(None, said))
-    return v.say("require.only_if", clause=stated_as(v, found))
-
-
-def demanded_together(v: Voice, conditions: Sequence[ex.Expr]) -> str | None:
-    """ "that room must be empty and must be next to yours", if all are about one thing."""
-    found = [clause(v, condition) for condition in conditions]
-    first = found[0]
-    if not isinstance(first, Simple) or not _share_a_subject(
-        Joined("and", tuple(found)), first.subject
-    ):
-        return None
-    said = [_must(v, one) for one in found]
-    if not all(said) or any(isinstance(node, ex.Uses) for node in inside(*conditions)):
-        return None
-    start = f"{first.subject} "
-    return grammar.listed(
-        words.removeprefix(start * bool(at)) for at, words in enumerate(filter(None, said))
-    )
-
-
-def _must(v: Voice, found: Clause) -> str | None:
-    if not isinstance(found, Simple):
-        return None
-    subject = found.subject
-    words = marks.plain(found.predicate).split(" ")
-    verb = words[0]
-    if verb in ("does", "do") and words[1:2] == ["not"]:
-        rest = "not " + found.predicate.replace(f"{verb} ", "", 1).replace("not ", "", 1)
-    elif verb in ("is", "has") and words[1:2] == ["not"]:
-        base = "be" if verb == "is" else "have"
-        rest = f"not {base} " + found.predicate.replace(f"{verb} ", "", 1).replace("not ", "", 1)
-    elif verb in lexicon.MODALS or verb in lexicon.PAST or verb in ("did", "was", "were"):
-        return None
-    elif verb == "is" and found.for_many and subject.plural:
-        rest = marks.first_word(found.for_many, lambda _: "be")
-    else:
-        rest = marks.first_word(
-            found.predicate, lambda w: "be" if w == "is" else grammar.for_many(w)
-        )
-    is_none = marks.plain(subject.text).split(" ")[0] in ("no", "none")
-    return v.say("require.none_may" if is_none else "require.must", subject=subject, predicate=rest)
 
 
 def there_is(v: Voice, words: str, plural: bool) -> Clause:

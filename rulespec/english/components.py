@@ -16,6 +16,7 @@ from rulespec.english import (
     nouns,
     places,
     quantities,
+    truths,
 )
 from rulespec.english.drafts import Draft, sentence
 from rulespec.english.names import bare, written_for
@@ -140,7 +141,7 @@ def _field(v: Voice, field: ru.Table) -> str:
     name = v.label(field)
     if isinstance(field.type, types.Truth):
         assert field.subject
-        found = clauses.truth(v, field, {field.subject: v.pronoun(field.subject)}, holds=True)
+        found = truths.truth(v, field, {field.subject: v.pronoun(field.subject)}, holds=True)
         return v.say("clause.whether", clause=clauses.stated_as(v, found))
     is_count = name.split(" ")[0] in ("per", *lexicon.PREPOSITIONS)
     name = marks.strong(name)
@@ -278,7 +279,7 @@ def track(v: Voice, track: ru.Track) -> tuple[Block, ...]:
         said = [v.say("track.temporary", clause=clause, step=flow.label(v, step))]
     elif isinstance(start, ex.Constant) and isinstance(track.type, types.Truth):
         everyone = _all_owners(v, track, "every" if start.value else "no")
-        found = clauses.truth(v, track, everyone, holds=bool(everyone or start.value))
+        found = truths.truth(v, track, everyone, holds=bool(everyone or start.value))
         said.append(v.say("track.starts_so", clause=clauses.stated_as(v, found)))
     elif isinstance(start, ex.Constant) and (own := written_for(track, start.value)):
         said.append(v.say("track.starts_as", value=nouns.filled(v, own, {})))
@@ -302,7 +303,7 @@ def _all_owners(v: Voice, track: ru.Track, how: str) -> dict[ex.Variable, Phrase
 
 def _kept(v: Voice, track: ru.Track) -> str:
     if isinstance(track.type, types.Truth):
-        found = clauses.truth(v, track, _all_owners(v, track, "each"), holds=True, defining=True)
+        found = truths.truth(v, track, _all_owners(v, track, "each"), holds=True, defining=True)
         return v.say("track.truth", clause=clauses.stated_as(v, found))
     label = v.label(track).removeprefix("the ")
     name, can_be = v.term(track, label), values(v, track.type, track.limits)
@@ -336,7 +337,7 @@ def is_a_tally(v: Voice, track: ru.Track) -> bool:
 
 def setting(v: Voice, setting: ru.Setting) -> tuple[Block, ...]:
     if isinstance(setting.type, types.Truth):
-        name = clauses.stated_as(v, clauses.truth(v, setting, {}, holds=True))
+        name = clauses.stated_as(v, truths.truth(v, setting, {}, holds=True))
         text = v.say("setting.on" if setting.value else "setting.off", option=v.term(setting, name))
     else:
         value = nouns.constant(v, setting.value, setting.type)

@@ -1,4 +1,4 @@
-"""The lines where someone decides: choices, requirements, `must` and `may`, and menus."""
+"""The lines where someone decides: choices, `must` and `may`, and menus."""
 
 from __future__ import annotations
 
@@ -15,12 +15,10 @@ from rulespec.english import (
     groups,
     marks,
     nouns,
-    places,
     quantities,
 )
 from rulespec.english.drafts import Draft
 from rulespec.english.parts import YOU, Phrase
-from rulespec.english.survey import holds, inside
 from rulespec.english.voice import Voice
 from rulespec_compiler.model import expressions as ex
 from rulespec_compiler.model import statements as st
@@ -28,8 +26,6 @@ from rulespec_compiler.model import types
 from rulespec_compiler.model.rules import Routine
 
 _MOST_LISTED = 4
-_MOST_TERMS_IN_LINE = 3
-_BOUNDS = {"<": "less", "<=": "at_most", ">": "more", ">=": "at_least"}
 
 
 def who(v: Voice, player: ex.Expr | None) -> Phrase:
@@ -95,64 +91,6 @@ def choose(v: Voice, lines: Sequence[st.Choose]) -> str:
         first = [words + "," * (" that " in words and " and " not in words) for words in first]
         order = v.say("choose.choose", choice=grammar.listed([*first, last]))
     return calls.told(who(v, lines[0].player), order)
-
-
-def require(v: Voice, line: st.Require) -> str:
-    text = clauses.demanded(v, line.condition)
-    if rules := _emptied_by(v, line.condition):
-        text = v.say("require.emptied", requirement=text, rules=calls.quoted(v, rules))
-    return v.say("require.if_possible", requirement=text) if line.if_possible else text
-
-
-def _emptied_by(v: Voice, condition: ex.Expr) -> Routine | None:
-    """The one rule that clears a place which must be empty: the key to a lock."""
-    test = nouns.resolved(v, condition)
-    if not (isinstance(test, ex.Fullness) and test.state == "empty" and v.host):
-        return None
-    lock = places.read_of(v, test.subject)
-    keys = {
-        host
-        for host in v.rules.routines.values()
-        for move in v.survey.nodes[host]
-        if isinstance(move, st.Move) and (emptied := places.read_of(v, move.what))
-        if lock and emptied[0] is lock[0]
-    }
-    key = keys.pop() if len(keys) == 1 else None
-    return key if key and key is not v.host and v.survey.is_printed(key) else None
-
-
-def required_total(v: Voice, line: st.Require) -> Draft | None:
-    """A bound on a long sum, with the sum as a list."""
-    test = nouns.resolved(v, line.condition)
-    if not isinstance(test, ex.Compare) or test.operator not in _BOUNDS or line.if_possible:
-        return None
-    first, terms = quantities.terms_of(v, test.left)
-    if len(terms) < _MOST_TERMS_IN_LINE or not isinstance(test.left.type, types.Number):
-        return None
-    unit = quantities.unit_in(v, test.left, test.right)
-    said = [quantities.number(v, first, unit).text]
-    said += [
-        v.say(f"number.{'plus' if sign == '+' else 'minus'}", value=quantities.term(v, term, unit))
-        for sign, term in terms
-    ]
-    bound = v.say(f"is.{_BOUNDS[test.operator]}", value=quantities.number(v, test.right, unit))
-    text = v.say("require.total", predicate=marks.first_word(bound, lambda _: "be"))
-    return Draft(text, line.span, sub=tuple(Draft(one, line.span) for one in said), numbered=False)
-
-
-def requirements(v: Voice, lines: Sequence[st.Require]) -> list[Draft]:
-    """Several in a row: two about one thing share a sentence, and many make a list."""
-
-    def drafted(text: str, *about: st.Require) -> Draft:
-        notes = [note for line in about for note in line.notes]
-        return drafts.noted(Draft(text, about[0].span), flow.asides(v, notes))
-
-    if len(lines) > 2 and not any(holds(inside(line), ex.Uses) for line in lines):
-        items = tuple(drafted(clauses.stated(v, line.condition), line) for line in lines)
-        return [Draft(v.say("require.all"), lines[0].span, sub=items, numbered=False)]
-    if both := clauses.demanded_together(v, [line.condition for line in lines]):
-        return [drafted(both, *lines)]
-    return [drafted(require(v, line), line) for line in lines]
 
 
 def decide(v: Voice, line: st.Decide, player: Phrase | None = None) -> list[Draft]:

@@ -9,7 +9,7 @@ from typing import assert_never
 from rulespec.english import (
     calls,
     clauses,
-    decisions,
+    demands,
     drafts,
     flow,
     grammar,
@@ -154,7 +154,7 @@ def _reason(v: Voice, line: st.Expect) -> str | None:
         for node in v.survey.nodes.get(host, ()):
             if isinstance(node, st.Require) and node.name == line.because:
                 with v.about(host):
-                    return decisions.require(v, node)
+                    return demands.require(v, node)
     return v.say("example.rule", name=marks.clean(grammar.words(line.because)))
 
 

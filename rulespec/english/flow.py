@@ -16,6 +16,7 @@ from rulespec.english import (
     calls,
     clauses,
     decisions,
+    demands,
     drafts,
     grammar,
     groups,
@@ -25,12 +26,12 @@ from rulespec.english import (
     nouns,
     places,
     quantities,
+    stretches,
     tracks,
 )
 from rulespec.english.drafts import Aside, Draft
-from rulespec.english.names import written_for
 from rulespec.english.parts import YOU
-from rulespec.english.survey import inside, is_reset, mentions
+from rulespec.english.survey import inside, mentions
 from rulespec.english.text import Block, Ruling, Sentence
 from rulespec.english.voice import Voice
 from rulespec_compiler.model import expressions as ex
@@ -122,14 +123,14 @@ def _lines(v: Voice, lines: list[st.Statement]) -> list[Draft]:
             said.append(drafts.noted(draft, asides(v, [*first.notes, *change.notes])))
             lines = rest[1:]
             continue
-        if isinstance(first, st.Choose) and (apart := _with_a_requirement(v, first)):
+        if isinstance(first, st.Choose) and (apart := with_a_requirement(v, first)):
             lines = [*apart, *rest]
             continue
-        alike = _run_of(v, lines)
+        alike = stretches.of_the_first(v, lines)
         if isinstance(first, st.Remark) and said:
             said[-1] = drafts.noted(said[-1], asides(v, first.notes))
         else:
-            said += _together(v, alike) if len(alike) > 1 else line(v, first)
+            said += stretches.together(v, alike) if len(alike) > 1 else line(v, first)
         lines = lines[len(alike) :]
     return said
 
@@ -138,7 +139,7 @@ def _enough(v: Voice, choice: st.Choose) -> str:
     return "" if choice.how_many == "one" or v.is_single(choice.variable) else "_several"
 
 
-def _with_a_requirement(v: Voice, choice: st.Choose) -> list[st.Statement]:
+def with_a_requirement(v: Voice, choice: st.Choose) -> list[st.Statement]:
     """A choice whose condition will not follow a noun, as a free choice and a requirement."""
     binding = choice.binding
     if choice.how_many != "one" or choice.player or choice.if_possible or not is_plain(choice):
@@ -163,97 +164,6 @@ def _only_sets(v: Voice, choice: st.Choose, rest: list[st.Statement]) -> st.Chan
         is_plain(choice) and is_plain(change) and not v.survey.is_bookkeeping(change.target.what)
     )
     return change if is_value and is_direct and mentions(choice.variable, *rest) == 1 else None
-
-
-def _run_of(v: Voice, lines: list[st.Statement]) -> list[st.Statement]:
-    """The first line, with those after it that belong in the same sentence."""
-    run = [lines[0]]
-    for following in lines[1:]:
-        before = run[-1]
-        if type(following) is not type(before):
-            break
-        if not (isinstance(before, st.Offer) or _are_firm(before, following)):
-            if before.notes or not (is_plain(before) and is_plain(following)):
-                break
-            if not (
-                isinstance(before, st.Shuffle)
-                or _are_dice(v, before, following)
-                or _chosen_together(v, run, following)
-                or _are_resets(before, following)
-                or _removed_alike(v, before, following)
-            ):
-                break
-        run.append(following)
-    return run
-
-
-def _are_firm(*lines: st.Statement) -> bool:
-    return all(
-        isinstance(one, st.Require) and not (one.if_possible or one.guard or one.repetition)
-        for one in lines
-    )
-
-
-def _are_resets(*lines: st.Statement) -> bool:
-    changes = [line for line in lines if isinstance(line, st.Change) and is_reset(line)]
-    return len(changes) == len(lines) and not any(written_for(c.target.what, None) for c in changes)
-
-
-def _removal(v: Voice, line: st.Statement) -> tuple[str, str] | None:
-    """The plural for what a `remove each` takes out, and its sentence with a gap for that."""
-    if not (isinstance(line, st.Move) and line.destination is None):
-        return None
-    what = nouns.resolved(v, line.what)
-    many = v.names.plural(v.noun_of(what.binding.variable)) if isinstance(what, ex.Each) else None
-    return (many, moves.move(v, line).replace(f" {many}", f" {marks.NAMED}", 1)) if many else None
-
-
-def _removed_alike(v: Voice, before: st.Statement, following: st.Statement) -> bool:
-    one, other = _removal(v, before), _removal(v, following)
-    return bool(one and other and one[1] == other[1] and marks.NAMED in one[1])
-
-
-def _are_dice(v: Voice, *lines: st.Statement) -> bool:
-    return all(
-        isinstance(one, st.Roll)
-        and tracks.is_dice(v, one.target)
-        and not v.survey.is_bookkeeping(one.target.what)
-        for one in lines
-    )
-
-
-def _chosen_together(v: Voice, run: list[st.Statement], following: st.Statement) -> bool:
-    first = run[0]
-    if len(run) > 1 or not (isinstance(first, st.Choose) and isinstance(following, st.Choose)):
-        return False
-    is_apart = first.player or following.player or following.if_possible or first.binding.where
-    return not (
-        is_apart or mentions(first.variable, following) or _with_a_requirement(v, following)
-    )
-
-
-def _together(v: Voice, lines: list[st.Statement]) -> list[Draft]:
-    if isinstance(lines[0], st.Offer):
-        return [decisions.offers(v, [one for one in lines if isinstance(one, st.Offer)])]
-    if isinstance(lines[0], st.Require):
-        return decisions.requirements(v, [one for one in lines if isinstance(one, st.Require)])
-    if isinstance(lines[0], st.Choose):
-        text = decisions.choose(v, [one for one in lines if isinstance(one, st.Choose)])
-    elif isinstance(lines[0], st.Roll):
-        dice = (nouns.phrase(v, one.target).text for one in lines if isinstance(one, st.Roll))
-        text = v.say("track.roll", track=grammar.listed(dice))
-    elif isinstance(lines[0], st.Change):
-        changes = [one for one in lines if isinstance(one, st.Change)]
-        told = [one for one in changes if not v.survey.is_bookkeeping(one.target.what)]
-        if len(told) < 2:
-            return [draft for one in lines for draft in line(v, one)]
-        text = tracks.resets(v, told)
-    elif removals := [found for one in lines if (found := _removal(v, one))]:
-        text = removals[0][1].replace(marks.NAMED, grammar.listed(many for many, _ in removals))
-    else:
-        piles = [places.spot(v, one.place).text for one in lines if isinstance(one, st.Shuffle)]
-        text = v.say("move.shuffle_each", places=grammar.listed(piles))
-    return [drafts.noted(Draft(text, lines[0].span), asides(v, lines[-1].notes))]
 
 
 def _let(v: Voice, let: st.Let, rest: list[st.Statement]) -> list[Draft]:
@@ -355,7 +265,7 @@ def _bare(v: Voice, statement: st.Statement) -> list[Draft]:
             return block(v, statement.body)
         case st.Cases():
             return branches.cases(v, statement)
-        case st.Require() if listed := decisions.required_total(v, statement):
+        case st.Require() if listed := demands.required_total(v, statement):
             return [listed]
         case st.Finally():
             body = block(v, statement.body)
@@ -400,7 +310,7 @@ def _order(v: Voice, statement: _Order) -> str:
             key = f"choose.if_possible{_enough(v, statement)}"
             return v.say(key, order=text) if statement.if_possible else text
         case st.Require():
-            return decisions.require(v, statement)
+            return demands.require(v, statement)
         case st.Move():
             return moves.move(v, statement)
         case st.Deal():

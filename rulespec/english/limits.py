@@ -13,6 +13,7 @@ from rulespec.english import (
     marks,
     nouns,
     quantities,
+    rankings,
     terms,
 )
 from rulespec.english.drafts import Draft
@@ -69,7 +70,7 @@ def _limits(v: Voice, named: Named) -> Iterator[Draft]:
 
 def _limit(v: Voice, host: Named, line: st.Line) -> str | None:
     if isinstance(line, ru.Criterion) and line.in_a_program and isinstance(host, ru.Ranking):
-        having = terms.having(v, host, line)
+        having = rankings.having(v, host, line)
         key = "program.winner" if host is v.rules.winner else "program.ranking"
         return v.say(key, name=v.label(host), having=having)
     if isinstance(line, st.Choose) and line.suggesting and isinstance(host, ru.Routine):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from rulespec.english import (
+    built_ins,
     calls,
     grammar,
     groups,
@@ -258,7 +259,7 @@ def _top_card(v: Voice, line: st.Deal, top: str) -> str:
 
 
 def swap(v: Voice, line: st.Swap) -> str:
-    if pair := nouns.both(v, line.one, line.other):
+    if pair := built_ins.both(v, line.one, line.other):
         return v.say("move.swap_both", both=pair)
     one, other = (
         places.contents(v, side) if places.is_place(side.type) else nouns.phrase(v, side)

@@ -9,8 +9,19 @@ from typing import assert_never
 
 import attrs
 
-from rulespec.english import clauses, grammar, groups, lexicon, marks, places, quantities, totals
-from rulespec.english.names import bare, fixed_words, written, written_for
+from rulespec.english import (
+    arithmetic,
+    built_ins,
+    clauses,
+    grammar,
+    groups,
+    lexicon,
+    marks,
+    places,
+    quantities,
+    totals,
+)
+from rulespec.english.names import bare, fixed_words, written
 from rulespec.english.parts import YOU, Phrase, short
 from rulespec.english.voice import Voice
 from rulespec_compiler.model import expressions as ex
@@ -67,7 +78,7 @@ def phrase(v: Voice, expr: ex.Expr, unit: str | None = None) -> Phrase:
         case ex.Collect():
             return totals.collected(v, expr, unit)
         case ex.Percent() | ex.Arithmetic() | ex.Negative() | ex.Total() | ex.AmountOf():
-            return quantities.phrase(v, expr, unit)
+            return arithmetic.phrase(v, expr, unit)
         case ex.Uses():
             return Phrase(v.say("number.uses", action=clauses.action_taken(v, expr)))
         case ex.ListOf(items=items):
@@ -91,7 +102,7 @@ def phrase(v: Voice, expr: ex.Expr, unit: str | None = None) -> Phrase:
                 return groups.quantified(v, attrs.evolve(group, noun=noun), "a")
             return Phrase(v.say("group.random", one=groups.quantified(v, group, "a")))
         case ex.Builtin():
-            return _builtin(v, expr)
+            return built_ins.phrase(v, expr)
         case ex.Combination():
             return _combination(v, expr)
         case ex.Compare() | ex.Logic() | ex.Not() | ex.IsIn() | ex.IsA() | ex.Fullness() | ex.Can():
@@ -367,103 +378,6 @@ def _combination(v: Voice, expr: ex.Combination) -> Phrase:
         for name, part in zip(names, expr.parts, strict=False)
     ]
     return Phrase(v.say("mention.the", noun=f"{v.label(expr.kind)} {grammar.listed(pairs)}"))
-
-
-def _builtin(v: Voice, expr: ex.Builtin) -> Phrase:
-    if isinstance(expr.type, types.Truth):
-        return Phrase(v.say("clause.whether", clause=clauses.stated(v, expr)))
-    name, parts = expr.name, builtin_parts(v, expr)
-    last = phrase(v, expr.arguments[-1]) if expr.arguments else YOU
-    match name:
-        case "next" | "previous" if v.is_player(expr.type):
-            inner = resolved(v, expr.arguments[0])
-            is_two = isinstance(inner, ex.Builtin) and inner.name == name
-            last = (
-                phrase(v, inner.arguments[0]) if isinstance(inner, ex.Builtin) and is_two else last
-            )
-            parts["side"] = belonging(v, last, v.say(f"noun.{name}_side"))
-            name = "two_seats_away" if is_two else "beside"
-        case "edge_between" if pair := both(v, *expr.arguments):
-            name, parts["a"] = "edge_between_both", pair
-        case "row" | "column":
-            return belonging(v, last, v.say("noun.numbered", noun=grid_word(v, name)))
-        case "number":
-            return belonging(
-                v,
-                last,
-                v.say("noun.seat" if v.is_player(expr.arguments[0].type) else "noun.position"),
-            )
-        case "owner":
-            return belonging(v, last, v.say("noun.owner"))
-        case "holder" if isinstance(expr.arguments[0].type, types.Place):
-            # A place that is handed to a rule is worded as its keeper: "pay that player".
-            is_party = isinstance(resolved(v, expr.arguments[0]), ex.Local)
-            is_party = is_party and bool(places.currency(v, expr.arguments[0]))
-            name = "holder_of_party" if is_party else "holder_of_place"
-        case "holder" if not groups.ids(expr.type) & v.world.player_type.ids:
-            name = "location"
-        case "path" if quantities.fixed(v, expr.arguments[3]) is None:
-            name = "path_either"
-        case "row_from":
-            parts["side"] = belonging(v, last, v.say("noun.side"))
-        case "forward" | "forwards":
-            parts["side"] = belonging(v, last, v.say("noun.forward"))
-        case "turned":
-            parts["turns"] = quantities.counted(v, expr.arguments[1], v.say("noun.quarter_turn"))
-    plural = isinstance(expr.type, types.Many) and expr.name != "path"
-    return Phrase(v.say(f"builtin.{name}", **parts), plural)
-
-
-def both(v: Voice, one: ex.Expr, other: ex.Expr) -> Phrase | None:
-    """Two things that were chosen together, or something of each: "the two cats' rooms"."""
-    match resolved(v, one), resolved(v, other):
-        case ex.Local(first), ex.Local(second) if first.type == second.type:
-            if {v.survey.pairs.get(first), v.survey.pairs.get(second)} == {"first", "second"}:
-                return short(v.say("mention.both", nouns=v.names.plural(v.noun_of(first))), True)
-        case ex.Read(what, this, ()), ex.Read(again, that, ()) if what is again and this and that:
-            if not written(what) and (pair := both(v, this, that)):
-                return belonging(v, pair, v.link(what, v.names.plural(v.label(what))))
-    return None
-
-
-def grid_word(v: Voice, word: str) -> str:
-    own = (fixed_words(written_for(grid, word)) for grid in v.world.grids)
-    return marks.clean(next(filter(None, own), word))
-
-
-def builtin_parts(v: Voice, expr: ex.Builtin) -> dict[str, object]:
-    """The arguments as `a`, `b`..., and the words that a built-in's phrase may need."""
-    said = [phrase(v, argument) for argument in expr.arguments]
-    noun = v.noun_for(expr.type)
-    parts: dict[str, object] = dict(zip("abcd", said, strict=False))
-    parts |= {"noun": noun, "nouns": v.names.plural(noun), "row": grid_word(v, "row")}
-    if expr.name in ("toward", "toward_each", "ray", "path"):
-        parts["heading"] = _heading(v, expr.arguments[1])
-    if expr.name in ("ahead", "behind"):
-        steps = quantities.counted(v, expr.arguments[1], v.say("noun.step"))
-        is_named = phrase(v, expr.arguments[1]).text == v.the(v.say("number.of", things="steps"))
-        parts["steps"] = v.say("number.that_many", nouns="steps") if is_named else steps
-        parts["ends"] = not v.world.kinds_of(groups.ids(expr.type))[0].in_a_loop
-    if expr.name == "path":
-        length = resolved(v, expr.arguments[2])
-        is_distance = isinstance(length, ex.Local) and length.variable.name == "distance"
-        steps = quantities.counted(v, length, v.say("noun.step"))
-        parts["length"] = v.say("mention.that", noun="distance") if is_distance else steps
-        parts["crossing"] = v.link(v.world.grid_of(min(groups.ids(expr.type))), said[3].text)
-    return parts
-
-
-def _heading(v: Voice, direction: ex.Expr) -> str:
-    """ "north", "straight forward", "in that direction" """
-    match resolved(v, direction):
-        case ex.Constant(value=int(id_)):
-            return v.names.thing(id_)
-        case ex.Builtin(name="forward" | "forwards" as name, arguments=(who,)) if is_word(
-            v, who, "you"
-        ):
-            return v.say(f"builtin.your_{name}")
-    key = "builtin.headings" if isinstance(direction.type, types.Many) else "builtin.heading"
-    return v.say(key, direction=phrase(v, direction))
 
 
 def ranked_first(v: Voice, ranking: ru.Ranking, noun: str) -> tuple[str, str]:

@@ -2,7 +2,16 @@
 
 from __future__ import annotations
 
-from rulespec.english import calls, decisions, drafts, flow, grammar, marks, nouns, quantities
+from rulespec.english import (
+    calls,
+    demands,
+    drafts,
+    flow,
+    grammar,
+    marks,
+    nouns,
+    quantities,
+)
 from rulespec.english.drafts import Draft
 from rulespec.english.names import written
 from rulespec.english.text import Sentence
@@ -73,7 +82,7 @@ def _waive(v: Voice, power: ru.Power, effect: ru.Waive) -> list[str]:
         name = grammar.capital(marks.clean(grammar.words(effect.path.rpartition(".")[2])))
         if isinstance(line, st.Require):
             with v.about(host):
-                skipped = v.say("power.requirement", requirement=decisions.require(v, line))
+                skipped = v.say("power.requirement", requirement=demands.require(v, line))
         else:
             skipped = v.say("power.part", name=name)
         if isinstance(host, ru.Routine):

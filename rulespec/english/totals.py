@@ -6,7 +6,7 @@ from typing import Literal
 
 import attrs
 
-from rulespec.english import clauses, groups, nouns, places, quantities
+from rulespec.english import arithmetic, clauses, groups, nouns, places, quantities
 from rulespec.english.names import written
 from rulespec.english.parts import Phrase
 from rulespec.english.survey import inside, mentions
@@ -31,7 +31,7 @@ def total(v: Voice, expr: ex.Total, unit: str | None) -> Phrase:
     if isinstance(items, ex.Collect):
         return _over(v, items, expr.function, unit)
     if isinstance(items, ex.ListOf) and len(items.items) == 2 and expr.function in ("min", "max"):
-        left, right = (quantities.operand(v, item, unit) for item in items.items)
+        left, right = (arithmetic.operand(v, item, unit) for item in items.items)
         return Phrase(v.say(f"total.{expr.function}_of_two", left=left, right=right))
     return Phrase(v.say(f"total.{expr.function}", values=nouns.phrase(v, expr.items, unit)))
 
@@ -66,7 +66,7 @@ def _over(v: Voice, expr: ex.Collect, function: str, unit: str | None) -> Phrase
         (binding,) = expr.bindings
         with v.calling({binding.variable: groups.bound(v, binding, "the")}):
             return quantities.number(v, expr.value, unit)
-    value = quantities.operand(v, expr.value, unit)
+    value = arithmetic.operand(v, expr.value, unit)
     return Phrase(v.say(f"total.{function}_over", each=_loops(v, expr), value=value))
 
 
@@ -101,7 +101,7 @@ def _is_per_piece(v: Voice, expr: ex.Collect) -> bool:
             return False
         return mentions(variable, found) == 1 and (is_pieces(found.left) or is_pieces(found.right))
 
-    first, terms = quantities.terms_of(v, expr.value)
+    first, terms = arithmetic.terms_of(v, expr.value)
     return len(expr.bindings) == 1 and all(map(is_rate, [first, *(term for _, term in terms)]))
 
 

@@ -18,7 +18,9 @@ from rulespec.english import (
     clauses,
     components,
     decisions,
+    demands,
     drafts,
+    endings,
     examples,
     flow,
     grammar,
@@ -26,11 +28,13 @@ from rulespec.english import (
     marks,
     moves,
     powers,
+    rankings,
     routines,
     tables,
     terms,
     text,
     tracks,
+    truths,
 )
 from rulespec.english.drafts import Draft
 from rulespec.english.names import bare, written
@@ -120,11 +124,13 @@ class English:
             case ru.Define():
                 return terms.define(v, named)
             case ru.Ranking():
-                return (terms.winner if named is self.rules.winner else terms.ranking)(v, named)
+                return (rankings.winner if named is self.rules.winner else rankings.ranking)(
+                    v, named
+                )
             case ru.Ending():
-                return terms.ending(v, named)
+                return endings.ending(v, named)
             case ru.Claim():
-                return terms.claim(v, named)
+                return endings.claim(v, named)
             case ru.Routine() if self._survey.card_rules.get(named) is named:
                 return routines.card_rules(v, named)
             case ru.Routine():
@@ -182,7 +188,7 @@ class English:
         with v.about(host, in_example=isinstance(host, ru.Example)):
             match line:
                 case ru.Criterion() if isinstance(host, ru.Ranking):
-                    said = [terms.criterion(v, host, line)]
+                    said = [rankings.criterion(v, host, line)]
                 case st.Remark():
                     return text.plain(self.notes(line.notes))
                 case ru.Part():
@@ -219,9 +225,7 @@ class English:
         """What a track with a phrase for the value has become: "Tuna Terrace is now mortgaged."."""
         v, who = self._voice, YOU if owner == "you" else short(marks.clean(owner))
         given = {track.subject: who} if track.subject else {}
-        found = clauses.phrased(v, track, given, value) or clauses.truth(
-            v, track, given, bool(value)
-        )
+        found = truths.phrased(v, track, given, value) or truths.truth(v, track, given, bool(value))
         return str(drafts.sentence(tracks.at_present(v, found) or clauses.stated_as(v, found)))
 
     def goes_without_saying(self, track: ru.Track, value: types.Value) -> bool:
@@ -245,7 +249,7 @@ class English:
         v, line = self._voice, reason.line
         match line:
             case st.Require():
-                said = decisions.require(v, attrs.evolve(line, if_possible=False))
+                said = demands.require(v, attrs.evolve(line, if_possible=False))
                 if line.guard:
                     said = f"{v.say('flow.if', clause=clauses.stated(v, line.guard))}, {said}"
             case st.Choose():

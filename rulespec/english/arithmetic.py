@@ -1,0 +1,216 @@
+"""Sums, products and shares as words.
+
+Arithmetic is read from left to right. Where that could mislead, a part is named ("the sum of") or,
+as a last resort, put in parentheses.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+
+from rulespec.english import (
+    clauses,
+    grammar,
+    groups,
+    marks,
+    nouns,
+    places,
+    quantities,
+    totals,
+)
+from rulespec.english.parts import Phrase
+from rulespec.english.voice import Voice
+from rulespec_compiler.model import expressions as ex
+from rulespec_compiler.model import types
+
+_Quantity = ex.Percent | ex.Arithmetic | ex.Negative | ex.Total | ex.AmountOf
+
+
+_SHORT = 32
+
+
+def phrase(v: Voice, expr: _Quantity, unit: str | None) -> Phrase:
+    unit = quantities.unit_of(v, expr.type) or unit
+    match expr:
+        case ex.Percent(whole=None):
+            return Phrase(f"{expr.percent}%")
+        case ex.Percent(whole=whole) if whole:
+            text = v.say("number.percent", percent=expr.percent, whole=operand(v, whole, unit))
+            return Phrase(rounded(v, text, expr.rounding))
+        case ex.Negative():
+            value = quantities.fixed(v, expr)
+            if isinstance(value, int):
+                return nouns.constant(v, value, expr.type, unit)
+            return Phrase(v.say("number.negative", value=operand(v, expr.operand, unit)))
+        case ex.AmountOf():
+            return _amount_of(v, expr)
+        case ex.Total():
+            return totals.total(v, expr, unit)
+    assert isinstance(expr, ex.Arithmetic)
+    if expr.operator in ("+", "-"):
+        return _sum(v, expr, unit or quantities.unit_in(v, expr.left, expr.right))
+    if expr.operator == "*":
+        return Phrase(_product(v, expr, unit))
+    left, right = operand(v, expr.left, unit, last=False), operand(v, expr.right, None)
+    if expr.operator == "mod":
+        return Phrase(v.say("number.remainder", left=left, right=right))
+    key = "number.half" if quantities.fixed(v, expr.right) == 2 else "number.divided"
+    return Phrase(rounded(v, v.say(key, left=left, right=right), expr.rounding))
+
+
+def rounded(v: Voice, text: str, rounding: str | None) -> str:
+    return v.say("number.rounded", value=text, way=rounding) if rounding else text
+
+
+def _amount_of(v: Voice, expr: ex.AmountOf) -> Phrase:
+    pieces, sort = quantities.fixed(v, expr), nouns.resolved(v, expr.sort)
+    if isinstance(pieces, Mapping):
+        return quantities.fixed_amount(v, pieces)
+    if money := quantities.unit_of(v, expr.type):
+        return nouns.phrase(v, expr.count, money)
+    said = quantities.counted(v, expr.count, v.noun_for(sort.type))
+    if isinstance(sort, ex.Constant):
+        return Phrase(said)
+    if isinstance(sort, ex.Read) and sort.subject and nouns.is_own_piece(v, sort):
+        return Phrase(nouns.in_colour(v, said, sort.subject))
+    sort_read = sort.reads[0] if isinstance(sort, ex.OneOf) else sort
+    is_colour = isinstance(sort_read, ex.Read) and grammar.head(v.label(sort_read.what)) in (
+        "colour",
+        "color",
+    )
+    key = "number.in_colour" if is_colour else "number.of_sort"
+    return Phrase(v.say(key, pieces=said, sort=nouns.phrase(v, sort)))
+
+
+def operand(v: Voice, expr: ex.Expr, unit: str | None, last: bool = True) -> str:
+    """A part of a larger calculation, worded so that it is plain where it starts and ends."""
+    inner = nouns.resolved(v, expr)
+    if not isinstance(inner, ex.Arithmetic) or not isinstance(inner.type, types.Number):
+        said = quantities.number(v, expr, unit).text
+        is_list = isinstance(expr.type, types.Amount) and " and " in said
+        is_open = isinstance(inner, ex.Arithmetic) or ", " in said or is_list
+        return f"({said})" if is_open else said
+    sides = [nouns.resolved(v, side) for side in (inner.left, inner.right)]
+    if last and inner.operator == "+" and not any(isinstance(s, ex.Arithmetic) for s in sides):
+        left, right = (
+            quantities.number(v, inner.left, unit),
+            quantities.number(v, inner.right, unit),
+        )
+        return v.say("number.sum", left=left, right=right)
+    return f"({quantities.number(v, expr, unit)})"
+
+
+def terms_of(v: Voice, expr: ex.Expr) -> tuple[ex.Expr, list[tuple[str, ex.Expr]]]:
+    """The first term of a sum, and the others with their signs."""
+    terms: list[tuple[str, ex.Expr]] = []
+    while isinstance(inner := nouns.resolved(v, expr), ex.Arithmetic) and inner.operator in "+-":
+        terms.insert(0, (inner.operator, inner.right))
+        expr = inner.left
+    return expr, terms
+
+
+def term(v: Voice, expr: ex.Expr, unit: str | None) -> str:
+    is_nested = terms_of(v, expr)[1]
+    return operand(v, expr, unit) if is_nested else quantities.number(v, expr, unit).text
+
+
+def _sum(v: Voice, expr: ex.Arithmetic, unit: str | None) -> Phrase:
+    is_shortfall = expr.operator == "-" and isinstance(expr.type, types.Amount)
+    if is_shortfall and places.read_of(v, expr.right) and not places.is_heap(v, expr.right):
+        amount, place = operand(v, expr.left, unit), places.spot(v, expr.right)
+        return Phrase(v.say("amount.uncovered", amount=amount, place=place))
+    first, terms = terms_of(v, expr)
+    figures = [quantities.fixed(v, term) for term in (first, *(term for _, term in terms))]
+    numbers = [figure for figure in figures if isinstance(figure, int)]
+    if isinstance(expr.type, types.Number) and len(numbers) == len(figures):
+        signs = [1, *(1 if operator == "+" else -1 for operator, _ in terms)]
+        total = sum(sign * figure for sign, figure in zip(signs, numbers, strict=True))
+        return nouns.constant(v, total, expr.type, unit)
+    family = "number" if isinstance(expr.type, types.Number) else "amount"
+    family = "collection" if isinstance(expr.type, types.Many) else family
+    if family == "collection" and len(terms) > 1 and all(operator == "+" for operator, _ in terms):
+        parts = (nouns.phrase(v, part, unit).text for part in (first, *(term for _, term in terms)))
+        return Phrase(grammar.listed(parts), plural=True)
+    said = [quantities.number(v, first, unit).text]
+    for operator, one in terms:
+        words = term(v, one, unit)
+        said.append(v.say(f"{family}.{'plus' if operator == '+' else 'minus'}", value=words))
+    is_long = (
+        len(said) > 3
+        or (family == "collection" and re.search(" (whose|that|where) ", said[0]) is not None)
+        or any(len(marks.plain(words)) > 2 * _SHORT for words in said)
+        or any(
+            isinstance(nouns.resolved(v, term), ex.Arithmetic)
+            for term in (first, *(term for _, term in terms))
+        )
+    )
+    return Phrase((", " if is_long else " ").join(said), family == "collection")
+
+
+def _factors(v: Voice, expr: ex.Expr) -> list[ex.Expr]:
+    inner = nouns.resolved(v, expr)
+    if isinstance(inner, ex.Arithmetic) and inner.operator == "*":
+        return [*_factors(v, inner.left), *_factors(v, inner.right)]
+    return [expr]
+
+
+def one_for_each(v: Voice, factor: ex.Expr) -> str | None:
+    """A factor that counts something, as "each cat in the office"."""
+    if isinstance(factor, ex.Convert) and factor.how == "number" and not places.currency(v, factor):
+        return groups.some(v, factor.operand, "each").text
+    match nouns.resolved(v, factor):
+        case ex.Total(function="count", items=items):
+            return totals.sorts(v, items, "each") or groups.some(v, items, "each").text
+        case ex.Uses() as uses:
+            return v.say("number.each_use", action=clauses.action_taken(v, uses))
+        case ex.Word(word="players"):
+            return v.say("quantifier.each", noun=v.noun_for(v.world.player_type))
+        case ex.Arithmetic(operator="-", left=left, right=right) if quantities.fixed(v, right) == 1:
+            counter = nouns.resolved(v, left)
+            if isinstance(counter, ex.Read) and getattr(counter.what, "is_counter", False):
+                return v.say("number.each_later", noun=v.label(counter.what))
+            if nouns.is_word(v, left, "players"):
+                return v.say("number.each_later", noun=v.noun_for(v.world.player_type))
+    return None
+
+
+def _product(v: Voice, expr: ex.Arithmetic, unit: str | None) -> str:
+    factors = _factors(v, expr)
+    figures = [value for factor in factors if isinstance(value := quantities.fixed(v, factor), int)]
+    scale = 1
+    for figure in figures:
+        scale *= figure
+    rest = [factor for factor in factors if not isinstance(quantities.fixed(v, factor), int)]
+    counts = {factor: words for factor in rest if (words := one_for_each(v, factor))}
+    others = [factor for factor in rest if factor not in counts]
+    pieces = quantities.fixed(v, others[0]) if len(others) == 1 else None
+    if isinstance(pieces, Mapping) and scale > 0:
+        base = quantities.fixed_amount(
+            v, {sort: scale * count for sort, count in pieces.items()}
+        ).text
+    elif not others:
+        base = marks.clean(v.names.number(scale, unit))
+    elif len(others) == 1 and not figures and counts:
+        base = operand(v, others[0], unit, last=False)
+    else:
+        said = [operand(v, factor, None, last=factor is rest[-1]) for factor in rest]
+        is_long = any(len(marks.plain(words)) > _SHORT for words in said[:-1])
+        text = v.say("number.multiplied" if is_long else "number.times").join(said)
+        if figures:
+            key = "number.twice" if scale == 2 else "number.scaled"
+            text = v.say(key, scale=grammar.digits(scale), value=text)
+        return text
+    for at, (factor, each) in enumerate(counts.items()):
+        if at == 0:
+            base = v.say("number.for_each", value=base, each=each)
+        else:
+            base = v.say("number.and_for_each", value=base, factor=_multiplier(v, factor))
+    return base
+
+
+def _multiplier(v: Voice, factor: ex.Expr) -> str:
+    match terms_of(v, factor):
+        case whole, [("-", less)] if quantities.fixed(v, less) == 1:
+            return v.say("number.one_less", value=operand(v, whole, None))
+    return operand(v, factor, None)
