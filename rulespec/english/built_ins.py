@@ -90,11 +90,7 @@ def parts_of(v: Voice, expr: ex.Builtin) -> dict[str, object]:
     if expr.name in ("toward", "toward_each", "ray", "path"):
         parts["heading"] = _heading(v, expr.arguments[1])
     if expr.name in ("ahead", "behind"):
-        steps = quantities.counted(v, expr.arguments[1], v.say("noun.step"))
-        is_named = nouns.phrase(v, expr.arguments[1]).text == v.the(
-            v.say("number.of", things="steps")
-        )
-        parts["steps"] = v.say("number.that_many", nouns="steps") if is_named else steps
+        parts["steps"] = quantities.counted(v, expr.arguments[1], v.say("noun.step"))
         parts["ends"] = not v.world.kinds_of(groups.ids(expr.type))[0].in_a_loop
     if expr.name == "path":
         length = nouns.resolved(v, expr.arguments[2])

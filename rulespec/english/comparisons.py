@@ -211,6 +211,14 @@ def _things(v: Voice, left: ex.Expr, how: str, right: ex.Expr) -> Clause:
         return Simple(
             one, v.say("is.alike_in" if same else "is.unlike_in", respect=respect, value=two)
         )
+    if (
+        isinstance(other, ex.Constant)
+        and isinstance(other.value, int)
+        and v.names.has_copies(other.value)
+    ):
+        many = v.names.copies(v.names.thing(other.value), 2).removeprefix("2 ")
+        said = v.say(f"is.{how}", value=marks.clean(many))
+        return Simple(one, v.say(f"is.{how}", value=two), marks.first_word(said, grammar.for_many))
     if is_plain[0] == is_plain[1] and not is_named and not v.is_player(left.type):
         how = "alike" if same else "unlike"
     return Simple(one, v.say(f"is.{how}", value=two))

@@ -111,7 +111,8 @@ def _members(v: Voice, kind: Kind, many: str) -> list[str]:
             else v.label(field)
             for field in kind.fields
         )
-        return [v.say("kind.combinations", noun=v.term(kind, v.label(kind)), parts=parts)]
+        key = "kind.combinations" if rest else "kind.one_for_each"
+        return [v.say(key, noun=v.term(kind, v.label(kind)), parts=parts)]
     if kind.sheets:
         return []
     if kind.parts and not (v.label(kind).endswith(" type") and len(kind.ids) <= _MOST_LISTED):

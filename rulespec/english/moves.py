@@ -31,6 +31,7 @@ def move(v: Voice, line: st.Move) -> str:
     if line.as_far_as_possible:
         what = nouns.resolved(v, line.what)
         is_one = isinstance(what, ex.AmountOf) and quantities.fixed(v, what.count) == 1
+        is_one = is_one or isinstance(what.type, types.Thing)
         is_measured = quantities.unit_in(v, line.what) or any(
             grammar.is_mass(v.names.sort(id_)) for id_ in groups.ids(what.type) & set(v.world.sorts)
         )

@@ -157,6 +157,10 @@ def counted(v: Voice, count: ex.Expr, noun: str) -> str:
     if each := arithmetic.one_for_each(v, count):
         return v.say("number.for_each", value=v.names.counted(1, noun), each=each)
     many = v.names.plural(noun)
+    if isinstance(found, ex.Local) and number(v, found).text == v.the(
+        v.say("number.of", things=many)
+    ):
+        return v.say("number.that_many", nouns=many)
     if isinstance(found, ex.Arithmetic) and found.operator == "/" and fixed(v, found.right) == 2:
         half = v.say("number.half_as_many", nouns=many, count=compared(v, found.left, many))
         if not grammar.is_mass(noun) and not isinstance(

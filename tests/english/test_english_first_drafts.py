@@ -118,6 +118,11 @@ TWICE = "\ndo draw(2)\ndo others_discard(2)\ndo land(cove)"
             "choose space\nshuffle deck, if space is not first of Space",
             "is not the first space (quay)",
         ),
+        (
+            "choose coins in 1 to 3\npay coins from your.coins to pot",
+            "Pay that many coins to the pot.",
+        ),
+        ("set target to count(each role where role is guard)", "roles that are guards."),
         ("must idle", "You must idle: either wait or doze."),
         (
             "choose space\nset target to space.ahead(2).number",
