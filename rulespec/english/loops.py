@@ -293,7 +293,9 @@ def _turns(v: Voice, line: st.TakeTurns) -> Draft:
     first = nouns.phrase(v, line.start).text if line.start else v.names.player(1)
     start = groups.starting_with(v, first)
     is_nested = _is_within_a_turn(v, line)
-    is_one_lap = is_nested and line.once_each and not (line.among or line.repetition)
+    is_one_lap = (
+        is_nested and line.once_each and not (line.among or line.repetition or line.in_laps)
+    )
     if is_one_lap and (order := _one_decision(v, line, Phrase(v.say("turns.each_player")))):
         text = v.say("turns.each_once", starting=start, order=order.text)
         match line.start and nouns.resolved(v, line.start):
@@ -303,7 +305,9 @@ def _turns(v: Voice, line: st.TakeTurns) -> Draft:
     key = ("goes" if is_nested else "turns") + ("_once" if line.once_each else "")
     is_solo = line.once_each and list(v.rules.player_counts) == [1]
     text = v.say("turns.alone") if is_solo else v.say(f"turns.{key}", starting=start)
-    if line.among:
+    if line.in_laps:
+        text = _in_laps(v, line)
+    elif line.among:
         text = v.say("turns.among", order=text, players=nouns.phrase(v, line.among))
     noun = v.say("turns.go" if is_nested else "turns.turn")
     if repetition.exactly:
@@ -323,3 +327,12 @@ def _turns(v: Voice, line: st.TakeTurns) -> Draft:
     lead = v.say("turns.on_your_go" if is_nested else "turns.on_your_turn")
     is_addressed = body and marks.plain(body[0].text).startswith("you ")
     return _followed_by(draft, lead if is_addressed and not is_nested else lead + ",", body)
+
+
+def _in_laps(v: Voice, line: st.TakeTurns) -> str:
+    players = nouns.phrase(v, line.among) if line.among else v.say("turns.all_players")
+    if line.ordered_by:
+        _, key, highest_first = line.ordered_by
+        word = "turns.highest_first" if highest_first else "turns.lowest_first"
+        players = v.say(word, players=players, key=nouns.phrase(v, key))
+    return v.say("turns.one_lap" if line.once_each else "turns.laps", players=players)

@@ -21,9 +21,10 @@ from rulespec_compiler.graph import (
     lookups,
     tracks,
     transfers,
+    turns,
     values,
 )
-from rulespec_compiler.graph.context import Env, Lowered, fault
+from rulespec_compiler.graph.context import Env, Lowered
 from rulespec_compiler.graph.frames import Frames
 from rulespec_compiler.model import expressions as e
 from rulespec_compiler.model import heads, rules, types, walk
@@ -115,9 +116,9 @@ def _once(f: Frames, line: s.Statement, env: Env) -> None:
         case s.ForEach():
             _for_each(f, line, env)
         case s.TakeTurns():
-            _take_turns(f, line, env)
+            turns.take(f, line, env)
         case s.Together():
-            _together(f, line, env)
+            turns.together(f, line, env)
         case s.Do() | s.DoEffect():
             _do(f, line, env)
         case s.End():
@@ -172,77 +173,6 @@ def _for_each(f: Frames, line: s.ForEach, env: Env) -> None:
 
     if make.many(items).most:
         f.for_each(items, line.span, body)
-
-
-def _take_turns(f: Frames, line: s.TakeTurns, env: Env) -> None:
-    context, world = f.context, env.world
-    seat = context.local("seat", world.player_type)
-    f.store(
-        seat,
-        values.needed(line.start, chance.take(f, line.start, env)) if line.start else make.thing(1),
-    )
-    visited = f.counter("seats passed") if line.once_each else None
-    # Turns inside a turn, such as bids, must not make the outer turn forget what it has used.
-    uses = [context.uses(routine) for routine in context.survey.counted]
-    is_outermost = f.routine is not None and f.routine.role == "play" and make.known(env.you) == 0
-    saved = [] if is_outermost else [(x, f.keep(x.name, make.load(x), line.span)) for x in uses]
-
-    def restore(_: Env) -> None:
-        for slot, value in saved:
-            f.store(slot, value)
-
-    with (
-        f.region((), env, restore),
-        repeating(f, line.repetition or s.Repetition(), line.span, env) as count,
-    ):
-        you = make.load(seat)
-        takers = make.things(world.player_ids)
-        takers = values.lower(line.among, chance.take(f, line.among, env)) if line.among else takers
-        if visited:
-            f.jump_if(
-                make.compare(">=", make.load(visited), make.number(world.players)), count.after
-            )
-            f.increase(visited)
-        else:
-            f.jump_if(make.is_empty(contents.in_game(takers, context)), count.after)
-        takes_part = make.contains(takers, you) if line.among else make.YES
-        with f.when(make.all_of([contents.is_in_game(you, context), takes_part])):
-            count()
-            for slot in uses:
-                f.clear(slot)
-            f.emit(p.Enter("turn", "turn", line.span, you))
-            with f.acting(you, ["turn"], env) as inner:
-                block(f, line.body, inner)
-        f.store(seat, lookups.successor(you, 1, context))
-
-
-def _together(f: Frames, line: s.Together, env: Env) -> None:
-    context, actor, was_secret = f.context, f.context.actor, f.secret
-    assert actor
-    seats = make.things(env.world.player_ids)
-    seats = values.lower(line.among, chance.take(f, line.among, env)) if line.among else seats
-    seats = f.keep("seats", contents.in_game(make.distinct(seats), context), line.span)
-    if was_secret:
-        message = "Players are acting at the same time already."
-        nested = fault("not-own", line.span, message, "Put one `at the same time` after the other.")
-        f.require(make.is_none(make.load(actor)), nested)
-
-    def part(player: c.Expr) -> None:
-        f.store(actor, player)
-        f.secret = True
-        with f.acting(player, (), env) as inner:
-            block(f, line.body, inner)
-        f.secret = was_secret
-
-    def unveil(_: Env) -> None:
-        f.clear(actor)
-        f.emit(p.Conceal(opens=False))
-
-    with f.region((), env, unveil):
-        f.emit(p.Conceal(opens=True))
-        f.fall_into(f.new())
-        f.for_each(seats, line.span, part)
-    f.changed()
 
 
 @contextlib.contextmanager

@@ -111,7 +111,7 @@ def _prepare(f: Frames, line: s.Move, env: Env) -> Shipment:
             Load(x, f.keep("count", contents.pieces(source, x, world), line.span), source)
             for x in sorts
         ]
-        cards = _ordered(line, contents.cards(source, world), env)
+        cards = values.ordered(contents.cards(source, world), line.ordered_by, env)
         # In a pile, where a known card lies would tell how the unseen ones compare with it.
         secretly = in_order and all(contents.is_hidden(x, world) for x in (source, destination))
         moved = cards if make.many(cards).most else None
@@ -134,7 +134,9 @@ def _prepare(f: Frames, line: s.Move, env: Env) -> Shipment:
         cards = make.list_of([f.keep("card", value, line.span)])
     is_open = (isinstance(what, e.Local) and what.variable in env.shown) or _is_plain_to_see(what)
     secretly = not is_open and contents.is_hidden(destination, world)
-    return Shipment(line, destination, source, _ordered(line, cards, env), (), secretly)
+    return Shipment(
+        line, destination, source, values.ordered(cards, line.ordered_by, env), (), secretly
+    )
 
 
 def _copies(f: Frames, line: s.Move, wanted: c.Expr, source: c.Expr | None) -> c.Expr:
@@ -161,18 +163,6 @@ def _is_plain_to_see(what: e.Expr) -> bool:
     return isinstance(what, e.Constant | e.Members) or (
         isinstance(what, e.Convert) and what.how in ("contents", "only")
     )
-
-
-def _ordered(line: s.Move, cards: c.Expr, env: Env) -> c.Expr:
-    if line.ordered_by is None:
-        return cards
-    variable, key, highest_first = line.ordered_by
-
-    def rank(card: c.Expr) -> c.Expr:
-        value = values.needed(key, env.knowing(variable, card))
-        return make.arithmetic("-", make.number(0), value) if highest_first else value
-
-    return make.sort(cards, rank)
 
 
 def _home(f: Frames, sort: c.Expr, span: Span) -> c.Expr:

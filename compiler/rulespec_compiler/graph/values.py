@@ -330,7 +330,10 @@ def _fullness(node: e.Fullness, env: Env) -> c.Expr:
     if isinstance(node.subject.type, types.Amount):
         counts = amounts.lower(node.subject, env).values()
         return make.all_of(make.compare("==", count, make.number(0)) for count in counts)
-    subject = lower(node.subject, env)
+    if isinstance(node.subject, e.Convert) and isinstance(node.subject.type, types.Place):
+        subject = needed(node.subject, env)  # Off the board is neither empty nor taken.
+    else:
+        subject = lower(node.subject, env)
 
     def test(place: c.Expr) -> c.Expr:
         if node.state == "full":
@@ -352,6 +355,18 @@ def _in_order(node: e.InOrder, env: Env) -> c.Expr:
     if isinstance(node.items, e.Members) and node.items.kind is kind:
         return contents.in_game(lap, context)
     return make.let(items, lambda it: make.only(lap, lambda one: make.contains(it, one)))
+
+
+def ordered(items: c.Expr, by: tuple[e.Variable, e.Expr, bool] | None, env: Env) -> c.Expr:
+    if by is None:
+        return items
+    variable, key, highest_first = by
+
+    def rank(item: c.Expr) -> c.Expr:
+        value = needed(key, env.knowing(variable, item))
+        return make.arithmetic("-", make.number(0), value) if highest_first else value
+
+    return make.sort(items, rank)
 
 
 def source_of(binding: e.Binding, env: Env) -> c.Expr:

@@ -82,12 +82,18 @@ class ForEach(Line):
 
 @attrs.frozen(eq=False)
 class TakeTurns(Line):
-    """The repetition counts turns."""
+    """The repetition counts turns. Play goes clockwise, unless it is `in_laps`.
+
+    Then each lap goes through `among` as it stands when the lap begins, or else through everyone,
+    sorted first if it is `ordered_by` something, as in a `Move`.
+    """
 
     start: Expr | None
     once_each: bool
     among: Expr | None
     body: Block
+    in_laps: bool = False
+    ordered_by: tuple[Variable, Expr, bool] | None = None
 
 
 @attrs.frozen(eq=False)

@@ -199,6 +199,8 @@ class Scope:
     variables: Mapping[str, e.Variable | None] = attrs.Factory(dict)
     origins: Mapping[e.Variable, e.Expr] = attrs.Factory(dict)
     """The place that each chosen piece lies in."""
+    tallies: frozenset[e.Variable] = frozenset()
+    """The names for a number or an amount that was read from a place."""
     rounding: Literal["up", "down"] | None = None
     colour: e.Expr | None = None
     """The player whose pieces `1 house` means, if not `you`."""

@@ -207,6 +207,9 @@ def as_number(node: e.Expr, scope: Scope) -> e.Expr:
         return convert("number", node, types.number(0, types.LARGEST))
     several = isinstance(node.type, types.Many | types.Amount | types.Place)
     fix = f"For how many there are, write `count({node.span.text})`." if several else ""
+    sorts = held(node.type, scope.world) if isinstance(node.type, types.Place) else ()
+    if sort := min((one for one in sorts if one in scope.world.sorts), default=None):
+        fix = f"{fix[:-1]}, or for one sort `{node.span.text}.{scope.world.things[sort].name}`."
     mismatch(node, "a number", scope, fix)
 
 

@@ -256,6 +256,7 @@ def table(line: n.Table, subject: e.Variable | None, scope: Scope) -> rules.Tabl
     for row in notes.rules_in(line):
         with context.apart():
             assert isinstance(row, n.Row)
+            modifiers.allow(row, context, *modifiers.ROUNDING)
             found += _row(made, row, found, scope.for_line(row))
     if len(context.problems) > known or any(isinstance(row, n.Broken) for row in line.body):
         raise Abandoned

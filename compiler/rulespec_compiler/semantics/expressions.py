@@ -178,13 +178,14 @@ def in_order(items: e.Expr, order: n.Order, scope: Scope) -> e.Expr:
 def binding(node: n.Binding, scope: Scope, plural: bool = False) -> tuple[e.Binding, Scope]:
     """Checks `x in xs where C`, and gives the scope in which `x` is known."""
     name, kind = node.name.text, names.kind_for(node.name.text, scope, plural)
-    wanted = frozenset(kind.ids if kind else ())
+    named = frozenset() if kind else names.movable(name, scope, plural)
+    wanted = frozenset(kind.ids) if kind else named
     if node.source:
         source = to.as_collection(
             check(node.source, scope, kind.type if kind else None), scope, wanted
         )
-    elif kind:
-        source = names.members(kind, node.name.span)
+    elif kind or len(scope.world.kinds_of(named)) == 1:
+        source = names.members(kind or scope.world.kinds_of(named)[0], node.name.span)
     else:
         names.no_such_kind(node.name, scope, f"Say where it comes from: `{name} in ...`.")
     if node.order:
@@ -199,7 +200,17 @@ def binding(node: n.Binding, scope: Scope, plural: bool = False) -> tuple[e.Bind
     if isinstance(source.type, types.Amount) and (origin := origin_of(source)):
         scope = attrs.evolve(scope, origins={**scope.origins, variable: origin})
     where = condition(node.where, scope) if node.where else None
+    if meant := to.ids_of(item) & named:
+        where = _being(variable, scope.world.things[min(meant)].face, where)
     return e.Binding(variable, source, where, implied=node.source is None), scope
+
+
+def _being(variable: e.Variable, thing: int, also: e.Expr | None) -> e.Expr:
+    """The `where` that `each food` stands for."""
+    span = variable.span
+    local = e.Local(variable, type=variable.type, span=span)
+    test = e.Compare("is", local, names.thing(thing, span), type=types.TRUTH, span=span)
+    return e.Logic("and", (test, also), type=types.TRUTH, span=also.span) if also else test
 
 
 def _suits(kind: Kind, item: types.Scalar) -> bool:

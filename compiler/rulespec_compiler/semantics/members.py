@@ -87,7 +87,22 @@ def check(node: n.Member, arguments: Arguments, scope: Scope) -> e.Expr:
     owners = [entry.subject.ids for entry in context.members.get(name.text, ()) if entry.subject]
     doubtful = len(names.candidates(node.subject, scope)) > 1
     hint = types.Thing(frozenset().union(*owners)) if doubtful else None
-    return of(expressions.check(node.subject, scope, hint), name, arguments, node.span, scope)
+    subject = expressions.check(node.subject, scope, hint)
+    if not arguments and _counts_sort(subject, name.text, scope):
+        pieces = n.Each(n.Binding(name, node.subject, span=node.span), span=node.span)
+        how_many = types.number(0, types.LARGEST)
+        return e.Total("count", expressions.check(pieces, scope), type=how_many, span=node.span)
+    return of(subject, name, arguments, node.span, scope)
+
+
+def _counts_sort(subject: e.Expr, name: str, scope: Scope) -> bool:
+    """`your.supply.food` is how many pieces of that sort lie there."""
+    type_ = subject.type
+    sorts = scope.world.sorts_in(type_.ids) if isinstance(type_, types.Place) else frozenset()
+    sorts = type_.sorts if isinstance(type_, types.Amount) else sorts
+    if not sorts or sorts.isdisjoint(names.movable(name, scope)):
+        return False
+    return all(entry.name != name for entry in declared_for(subject, scope))
 
 
 def of(subject: e.Expr, name: n.Name, arguments: Arguments, span: Span, scope: Scope) -> e.Expr:
@@ -241,7 +256,8 @@ def _no_member(subject: e.Expr, name: n.Name, scope: Scope) -> NoReturn:
         message = f"`{name.text}` is text, which is only printed."
         context.fail("wrong-type", name.span, message, "For rules to read it, make it a kind.")
     if isinstance(subject.type, types.Many | types.Place) and name.text in context.members:
-        fix = f"Read it from one at a time, as in `sum(x.{name.text} for each x in {text})`."
+        fix = f"Read it from one at a time, as in `sum(x.{name.text} for each x in {text})`"
+        fix += f" or, with brackets, `(top of {text}).{name.text}`."
     elif name.text in context.values:
         fix = f"`{name.text}` belongs to nobody. Write it without `{text}.` in front."
     else:

@@ -12,6 +12,7 @@ _SPELLINGS = {
     "by_lowest": "ordered by lowest ...", "on_event": "on EVENT", "holds": "holds N",
     "nested": "nested at most N times", "seen_by": "seen by ...", "edged_by": "edged by KIND",
     "columns": "from columns [...]", "with_bots": "with ... bots", "suggesting": "suggesting ...",
+    "in_the_order_of": "in the order of ...",
 }  # fmt: skip
 
 ROUNDING = ("rounded_up", "rounded_down")
@@ -21,6 +22,7 @@ MOMENT = ("before_each", "after_each")
 
 _RIVALS = (
     ROUNDING, MOMENT, ("by_highest", "by_lowest"), ("face_down", "seen_by"), ("exactly", "at_most"),
+    ("among", "in_the_order_of"),
 )  # fmt: skip
 
 

@@ -177,6 +177,14 @@ def kind_for(name: str, scope: Scope, plural: bool = False) -> Kind | None:
     return next((kinds[spelling] for spelling in spellings if spelling in kinds), None)
 
 
+def movable(name: str, scope: Scope, plural: bool = False) -> frozenset[int]:
+    """The cards or pieces of a name, for which a variable can be named as it can for a kind."""
+    world, spellings = scope.world, [name, *singulars(name)] if plural else [name]
+    faces = {id_ for one in spellings for id_ in scope.context.things.get(one, ())}
+    everything = (*world.cards, *world.sorts) if faces else ()
+    return frozenset(id_ for id_ in everything if world.things[id_].face in faces)
+
+
 def no_such_kind(node: n.Name, scope: Scope, fix: str, message: str = "") -> NoReturn:
     context = scope.context
     if any(node.text.replace("_", "") == name.lower() for name in context.unspeakable):

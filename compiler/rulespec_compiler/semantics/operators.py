@@ -113,6 +113,9 @@ def _is(node: n.Binary, scope: Scope) -> e.Expr:
         ):
             return _fullness(word, subject, node, scope)
     left, right = _sides(node, scope)
+    place = to.try_place(left, scope.world)
+    if place and to.try_only(place, scope.world) and not isinstance(left.type, types.Place):
+        right = _one_piece(right)
     places = isinstance(left.type, types.Place) and isinstance(right.type, types.Place)
     if not (places and (isinstance(left, e.Local) or isinstance(right, e.Local))):
         left, right = _alike(left, right, scope)
@@ -169,10 +172,20 @@ def _fullness(state: Any, subject: e.Expr, node: n.Binary, scope: Scope) -> e.Ex
     return e.Fullness(state, places or subject, type=types.TRUTH, span=node.span)
 
 
+def _one_piece(node: e.Expr) -> e.Expr:
+    """`1 house`, where one thing is wanted, is that sort of piece."""
+    is_one = isinstance(node, e.AmountOf) and getattr(node.count, "value", None) == 1
+    return node.sort if is_one and isinstance(node, e.AmountOf) else node
+
+
 def _is_in(node: n.Binary, scope: Scope) -> e.Expr:
     item, collection = _sides(node, scope)
-    if isinstance(item, e.AmountOf) and getattr(item.count, "value", None) == 1:
-        item = item.sort  # `1 house is in ...`
+    item = _one_piece(item)
+    if isinstance(item.type, types.Amount | types.Many):
+        fix = f"For all of them, write `{item.span.text} - {collection.span.text} is empty`."
+        if isinstance(item, e.AmountOf):
+            fix = f"Compare numbers, as in `{collection.span.text}.{item.sort.span.text} >= 2`."
+        to.mismatch(item, "a single value", scope, fix)
     item = to.as_single(item, scope)
     ids = to.ids_of(item.type)
     place = to.try_place(collection, scope.world)

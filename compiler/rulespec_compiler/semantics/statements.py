@@ -7,7 +7,7 @@ from typing import Any, NoReturn, TypeVar
 
 import attrs
 
-from rulespec_compiler.diagnostics import suggest
+from rulespec_compiler.diagnostics import Related, suggest
 from rulespec_compiler.model import expressions as e
 from rulespec_compiler.model import rules, types
 from rulespec_compiler.model import statements as s
@@ -18,6 +18,7 @@ from rulespec_compiler.semantics import (
     modifiers,
     notes,
     powers,
+    signatures,
     transfers,
 )
 from rulespec_compiler.semantics import conversions as to
@@ -120,6 +121,10 @@ def _add_case(line: n.Case, made: list[s.Statement], follows: bool, scope: Scope
     elif line.name:
         made.append(s.Cases((case,), span=line.span))
     elif index is not None and isinstance(above, s.Decide) and _can_decline(above):
+        if above.guard:
+            message = "It is unclear whether this runs when the `if` of the line above fails."
+            fix = "Put both under a `case` with that condition, or `require` it in the action."
+            scope.context.fail("misplaced", line.span, message, fix)
         made[index] = attrs.evolve(above, otherwise=case)
     elif follows:
         message = "`otherwise` has no `case`, `may` or `must ..., if possible` above it."
@@ -140,15 +145,28 @@ def check(line: n.Line, scope: Scope) -> tuple[s.Statement, Scope]:
     scope = scope.for_line(line)
     if isinstance(line, n.Let):
         modifiers.allow(line, scope.context, *modifiers.ROUNDING)
+        _refuse_hiding(line.name, scope)
         value = expressions.check(line.value, scope)
         if isinstance(value.type, types.Place) and scope.world.sorts_in(value.type.ids):
             value = to.plain(value, scope)
         variable = e.Variable(line.name.text, value.type, line.name.span)
         return s.Let(variable, value, **common(line, scope)), _knowing(variable, value, scope)
     if isinstance(line, n.Choose):
+        _refuse_hiding(line.binding.name, scope)
         choice = _choose(line, scope)
         return choice, _knowing(choice.variable, choice.binding.source, scope)
     return _block_line(line, scope) if isinstance(line, _BLOCKS) else _simple(line, scope), scope
+
+
+def _refuse_hiding(name: n.Name, scope: Scope) -> None:
+    """Such a line looks as if it set the track. A mechanic cannot know the game's names."""
+    entry = scope.context.values.get(name.text)
+    track = entry.made if entry and entry.span.source is name.span.source else None
+    if isinstance(track, rules.Track) and not track.is_counter:
+        message = f"`{name.text}` is a track, and this line does not set it."
+        fix = f"Use another name here, and then write `set {name.text} to` that name."
+        declared = Related(track.span, "the track")
+        scope.context.report("duplicate-name", name.span, message, fix, declared)
 
 
 def _knowing(variable: e.Variable, value: e.Expr, scope: Scope) -> Scope:
@@ -156,6 +174,8 @@ def _knowing(variable: e.Variable, value: e.Expr, scope: Scope) -> Scope:
     origin = expressions.origin_of(value)
     if origin and to.ids_of(variable.type) <= set(scope.world.sorts):
         scope = attrs.evolve(scope, origins={**scope.origins, variable: origin})
+    if transfers.is_read_from_a_place(value, scope):
+        scope = attrs.evolve(scope, tallies=scope.tallies | {variable})
     return scope.with_variables(variable)
 
 
@@ -186,16 +206,32 @@ def _block_line(line: n.Line, scope: Scope) -> s.Statement:
             shared["repetition"] = shared["repetition"] or s.Repetition()
             return s.Repeat(counter, body, **shared)
         case n.TakeTurns():
-            start = expressions.player(line.start, scope) if line.start else None
-            once = line.modifier("once_each") is not None
-            return s.TakeTurns(
-                start, once, seats, body, **effect(line, scope, "once_each", "among")
-            )
+            return _take_turns(line, seats, body, scope)
         case n.Together():
             return s.Together(seats, body, **effect(line, scope, "among"))
         case n.Finally():
             return s.Finally(body, span=line.span)
     return s.Step(body, **effect(line, scope))
+
+
+def _take_turns(
+    line: n.TakeTurns, among: e.Expr | None, body: s.Block, scope: Scope
+) -> s.Statement:
+    shared = effect(line, scope, "once_each", "among", "in_the_order_of", "by_highest", "by_lowest")
+    if isinstance(among, e.InOrder):
+        message = "`among` says who takes part, and turns still go clockwise."
+        scope.context.fail("misplaced", among.span, message, "Write `, in the order of ...`.")
+    listed = modifiers.value(line, "in_the_order_of")
+    player = signatures.variable_for(scope.world.built_in["Player"], line)
+    ordered_by = transfers.order_of(line, player, scope)
+    in_laps = bool(listed or ordered_by)
+    if line.start and in_laps:
+        message = "The order says who starts."
+        scope.context.fail("misplaced", line.start.span, message, "Leave out `from ...`.")
+    start = expressions.player(line.start, scope) if line.start else None
+    seats = expressions.players(listed, scope) if listed else among
+    once = line.modifier("once_each") is not None
+    return s.TakeTurns(start, once, seats, body, in_laps, ordered_by, **shared)
 
 
 def _is_counter(what: rules.Readable) -> bool:

@@ -126,6 +126,19 @@ def _origin(what: e.Expr, scope: Scope) -> e.Expr | None:
     return expressions.origin_of(what)
 
 
+def is_read_from_a_place(node: e.Expr, scope: Scope) -> bool:
+    """Whether a number or an amount could be taken to mean the very pieces that lie somewhere."""
+    match node:
+        case e.Convert(how="number" | "contents"):
+            return isinstance(node.type, types.Number | types.Amount)
+        case e.Convert(how="amount" | "fit"):
+            return is_read_from_a_place(node.operand, scope)
+        case e.Arithmetic():
+            sides = (node.left, node.right) if node.operator == "+" else (node.left,)
+            return any(is_read_from_a_place(side, scope) for side in sides)
+    return isinstance(node, e.Local) and node.variable in scope.tallies
+
+
 def _move(line: n.Transfer, scope: Scope) -> s.Move:
     pay = line.verb == "pay"
     destination, underneath = _destination(line.destination, scope)
@@ -146,13 +159,16 @@ def _move(line: n.Transfer, scope: Scope) -> s.Move:
     shared = statements.effect(line, scope, "as_far_as_possible", "by_highest", "by_lowest")
     partly = line.modifier("as_far_as_possible") is not None
     source = source or _origin(what, scope)
+    if not source and isinstance(what.type, types.Amount) and is_read_from_a_place(what, scope):
+        message = f"`{what.span.text}` says how many, but not where the pieces come from."
+        fix = "Add `from` and a place, or `from box` for new ones."
+        scope.context.fail("wrong-type", what.span, message, fix)
     order = _ordered_by(line, what, scope)
     return s.Move(what, source, destination, False, underneath, partly, order, **shared)
 
 
 def _ordered_by(line: n.Line, what: e.Expr, scope: Scope) -> tuple[e.Variable, e.Expr, bool] | None:
-    key = modifiers.value(line, "by_highest") or modifiers.value(line, "by_lowest")
-    if key is None:
+    if not (line.modifier("by_highest") or line.modifier("by_lowest")):
         return None
     kinds = scope.world.kinds_of(_cards(what, scope))
     if isinstance(what, e.Each) and kinds:
@@ -161,6 +177,16 @@ def _ordered_by(line: n.Line, what: e.Expr, scope: Scope) -> tuple[e.Variable, e
         variable = signatures.variable_for(kinds[0], line)
     else:
         to.mismatch(what, "cards of one kind", scope, "Write `each card in ...` to name them.")
+    return order_of(line, variable, scope)
+
+
+def order_of(
+    line: n.Line, variable: e.Variable, scope: Scope
+) -> tuple[e.Variable, e.Expr, bool] | None:
+    """`, ordered by highest E`, in which the variable is the one being placed."""
+    key = modifiers.value(line, "by_highest") or modifiers.value(line, "by_lowest")
+    if key is None:
+        return None
     checked = to.as_single(expressions.check(key, scope.with_variables(variable)), scope)
     return variable, checked, line.modifier("by_highest") is not None
 

@@ -1,0 +1,132 @@
+"""Lowers `take turns` and `at the same time`."""
+
+from __future__ import annotations
+
+from rulespec_compiler.core import expressions as c
+from rulespec_compiler.core import make
+from rulespec_compiler.core import program as p
+from rulespec_compiler.graph import (
+    chance,
+    contents,
+    flow,
+    lookups,
+    values,
+)
+from rulespec_compiler.graph.context import Env, fault
+from rulespec_compiler.graph.frames import Frames
+from rulespec_compiler.model import expressions as e
+from rulespec_compiler.model import statements as s
+from rulespec_compiler.model import types
+
+
+def take(f: Frames, line: s.TakeTurns, env: Env) -> None:
+    context = f.context
+    order = _Laps(f, line, env) if line.in_laps else _Clockwise(f, line, env)
+    # Turns inside a turn, such as bids, must not make the outer turn forget what it has used.
+    uses = [context.uses(routine) for routine in context.survey.counted]
+    is_outermost = f.routine is not None and f.routine.role == "play" and make.known(env.you) == 0
+    saved = [] if is_outermost else [(x, f.keep(x.name, make.load(x), line.span)) for x in uses]
+
+    def restore(_: Env) -> None:
+        for slot, value in saved:
+            f.store(slot, value)
+
+    with (
+        f.region((), env, restore),
+        flow.repeating(f, line.repetition or s.Repetition(), line.span, env) as count,
+    ):
+        you, takes_part = make.load(order.seat), order.arrive(count.after)
+        with f.when(make.all_of([contents.is_in_game(you, context), takes_part])):
+            count()
+            for slot in uses:
+                f.clear(slot)
+            f.emit(p.Enter("turn", "turn", line.span, you))
+            with f.acting(you, ["turn"], env) as inner:
+                flow.block(f, line.body, inner)
+        order.go_on()
+
+
+def _seats(f: Frames, among: e.Expr | None, env: Env) -> c.Expr:
+    if among is None:
+        return make.things(env.world.player_ids)
+    return values.lower(among, chance.take(f, among, env))
+
+
+class _Clockwise:
+    def __init__(self, f: Frames, line: s.TakeTurns, env: Env) -> None:
+        self.f, self.line, self.env = f, line, env
+        self.seat = f.context.local("seat", env.world.player_type)
+        start = line.start and values.needed(line.start, chance.take(f, line.start, env))
+        f.store(self.seat, start or make.thing(1))
+        self.visited = f.counter("seats passed") if line.once_each else None
+
+    def arrive(self, way_out: int) -> c.Expr:
+        """Leaves if the turns are over, and gives whether the player in the seat takes part."""
+        f, takers = self.f, _seats(self.f, self.line.among, self.env)
+        if self.visited:
+            everyone = make.number(self.env.world.players)
+            f.jump_if(make.compare(">=", make.load(self.visited), everyone), way_out)
+            f.increase(self.visited)
+        else:
+            f.jump_if(make.is_empty(contents.in_game(takers, f.context)), way_out)
+        return make.contains(takers, make.load(self.seat)) if self.line.among else make.YES
+
+    def go_on(self) -> None:
+        self.f.store(self.seat, lookups.successor(make.load(self.seat), 1, self.f.context))
+
+
+class _Laps:
+    def __init__(self, f: Frames, line: s.TakeTurns, env: Env) -> None:
+        self.f, self.line, self.env = f, line, env
+        self.seat = f.context.local("seat", env.world.player_type)
+        self.done = f.counter("seats passed")
+
+    def arrive(self, way_out: int) -> c.Expr:
+        f, line, done = self.f, self.line, make.load(self.done)
+        with f.when(make.compare("==", done, make.number(0))):
+            seats = values.fit(_seats(f, line.among, self.env), self._players, line.span, self.env)
+            order = values.ordered(contents.in_game(seats, f.context), line.ordered_by, self.env)
+            self.lap = f.keep("order", order, line.span)
+        f.jump_if(make.compare(">=", done, make.count(self.lap)), way_out)
+        if make.many(self.lap).most:
+            f.store(self.seat, make.item(self.lap, done))
+        return make.YES
+
+    def go_on(self) -> None:
+        f = self.f
+        f.increase(self.done)
+        if not self.line.once_each:
+            with f.when(make.compare(">=", make.load(self.done), make.count(self.lap))):
+                f.clear(self.done)
+
+    @property
+    def _players(self) -> types.Many:
+        return types.Many(self.env.world.player_type, types.LARGEST)
+
+
+def together(f: Frames, line: s.Together, env: Env) -> None:
+    context, actor, was_secret = f.context, f.context.actor, f.secret
+    assert actor
+    seats = _seats(f, line.among, env)
+    seats = f.keep("seats", contents.in_game(make.distinct(seats), context), line.span)
+    if was_secret:
+        message = "Players are acting at the same time already."
+        nested = fault("not-own", line.span, message, "Put one `at the same time` after the other.")
+        f.require(make.is_none(make.load(actor)), nested)
+
+    def part(player: c.Expr) -> None:
+        f.store(actor, player)
+        f.secret = True
+        with f.acting(player, (), env) as inner:
+            flow.block(f, line.body, inner)
+        f.secret = was_secret
+
+    def unveil(_: Env) -> None:
+        f.clear(actor)
+        f.emit(p.Conceal(opens=False))
+
+    with f.region((), env, unveil):
+        f.emit(p.Conceal(opens=True))
+        f.fall_into(f.new())
+        f.for_each(seats, line.span, part)
+    f.changed()
