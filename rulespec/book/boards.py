@@ -1,10 +1,11 @@
-"""Boards to play on: a game's grids and loops in, pictures of a page each out.
+"""Boards to play on: a game's grids, loops and trails in, pictures of a page each out.
 
 A board that is larger than the page is cut between its spaces. A space grows until its words fit.
 """
 
 from __future__ import annotations
 
+import itertools
 import re
 from collections.abc import Iterator, Mapping
 
@@ -14,13 +15,14 @@ from rulespec.book.edition import Edition
 from rulespec.book.faces import Face, faces
 from rulespec.english import grammar
 from rulespec.scene import Stage
-from rulespec.scene.svg import LINE, Canvas, Picture, ink_on, ring, wrap
-from rulespec_compiler.model import types
+from rulespec.scene.routes import is_stood_on, routes
+from rulespec.scene.svg import LINE, Canvas, Picture, ink_on, ring, snake, wrap
 from rulespec_compiler.model.world import Grid, Kind
 
 _LEAST_CELL = 60
 _SPACE = 88
 _PAD = 4
+_ARROW = 20
 
 
 @attrs.frozen
@@ -34,15 +36,19 @@ class Panel:
 
 @attrs.frozen
 class _Space:
+    """`onward` is the way to the next space of a trail."""
+
     title: str
     lines: tuple[str, ...] = ()
     colour: str | None = None
+    onward: tuple[int, int] | None = None
 
 
 _Spaces = Mapping[tuple[int, int], _Space]
 
 
 def panels(edition: Edition, width: float, height: float, tile: float) -> Iterator[Panel]:
+    boards = [kind for kind in routes(edition.rules) if is_stood_on(edition.rules, kind)]
     for named in edition.rules.declarations:
         # Tiles with streets between them are the board themselves.
         if isinstance(named, Grid) and not (named.family.cards and named.edges):
@@ -50,23 +56,22 @@ def panels(edition: Edition, width: float, height: float, tile: float) -> Iterat
             side = tile if named.family.cards else max(_LEAST_CELL, side)
             title = grammar.capital(edition.names.label(named))
             yield from _cut(edition, title, _cells(edition, named), side, width, height)
-        elif isinstance(named, Kind) and named.in_a_loop and _is_a_board(edition, named):
-            spaces = _loop(edition, named)
-            side = _SPACE
-            while side < width and any(_height(one, side) > side for one in spaces.values()):
+        elif isinstance(named, Kind) and named in boards:
+            spaces, side, arrow = _route(edition, named), _SPACE, 0 if named.in_a_loop else _ARROW
+            while side < width and any(_height(s, side) + arrow > side for s in spaces.values()):
                 side += 8
+            if not named.in_a_loop:
+                spaces = _winding(list(spaces.values()), max(1, int(width // side)))
             yield from _cut(edition, edition.say("the_board"), spaces, side, width, height)
 
 
-def _is_a_board(edition: Edition, kind: Kind) -> bool:
-    """Seasons go round too, but nothing stands on them."""
-    subjects = [track.subject for track in edition.rules.tracks if _ranges_over(track.type, kind)]
-    places = (family.subject for family in edition.rules.world.families if family.subject)
-    return any(subjects) or any(_ranges_over(subject.type, kind) for subject in places)
-
-
-def _ranges_over(type_: types.Type, kind: Kind) -> bool:
-    return isinstance(type_, types.Thing) and type_.ids == frozenset(kind.ids)
+def _winding(spaces: list[_Space], across: int) -> _Spaces:
+    spots = snake(len(spaces), across)
+    ways = [*((u - x, v - y) for (x, y), (u, v) in itertools.pairwise(spots)), None]
+    return {
+        spot: attrs.evolve(space, onward=way)
+        for spot, space, way in zip(spots, spaces, ways, strict=True)
+    }
 
 
 def _cells(edition: Edition, grid: Grid) -> _Spaces:
@@ -78,7 +83,7 @@ def _cells(edition: Edition, grid: Grid) -> _Spaces:
     }
 
 
-def _loop(edition: Edition, kind: Kind) -> _Spaces:
+def _route(edition: Edition, kind: Kind) -> _Spaces:
     found, card_of = faces(edition, kind), Stage(edition.rules).card_of
     kinds = edition.rules.world.kinds_of(card_of.values())
     cards = {card.id: card for other in kinds for card in faces(edition, other)}
@@ -95,9 +100,10 @@ def _space(number: int, face: Face, card: Face | None) -> _Space:
     lines = (
         f"{label}: {value}"
         for label, value in fields
-        if value.lower() not in face.title.lower() and not re.fullmatch(r"\W?0", value)
+        if f" {value.lower()} " not in f" {face.title.lower()} "
+        and not re.fullmatch(r"\W?0", value)
     )
-    return _Space(f"{number}. {face.title}", tuple(lines), (card or face).colour)
+    return _Space(f"{number}. {face.title}", (*lines, *face.prose), (card or face).colour)
 
 
 def _wrapped(space: _Space, side: float) -> tuple[list[str], list[str]]:
@@ -143,3 +149,6 @@ def _draw(canvas: Canvas, space: _Space, x: float, y: float, side: float) -> Non
     canvas.lines(x + side / 2, y + _PAD - 1, title, ink_on(fill), bold=True, anchor="middle")
     canvas.lines(x + _PAD, y + band + _PAD - 1, lines, style.ink if title else style.muted)
     canvas.rect(x, y, side, side, "none", style.ink)
+    if space.onward:
+        (dx, dy), middle = space.onward, (x + side / 2, y + side - 12)
+        canvas.arrow([(middle[0] - 9 * d * dx, middle[1] - 8 * d * dy) for d in (1, -1)])

@@ -41,14 +41,15 @@ def changes(edition: Edition) -> Document:
         )
     original = Rulebase(game.rules.span.source.path)
     base = Edition(_usual(original, game.player_counts), edition.theme, edition.width)
-    was, now = (one.english.notes(one.rules.notes) for one in (base, edition))
+    was, now = base.english.goal(), edition.english.goal()
     lead = [say("based_on", game=base.rules.title)]
     if game.player_counts != original.player_counts:
         lead.append(say("now_for", players=edition.players(game.player_counts)))
     opening = [*_own_words(was, now), paragraph(" ".join(lead))]
     nodes: list[Node] = [block for block in now if isinstance(block, Ruling) and block not in was]
-    kept = set(differences.lines(now))
-    if lost := [line for line in differences.lines(was) if line not in kept]:
+    # A sentence that is only reworded stands in the opening already.
+    kept = list(differences.lines(now))
+    if lost := [line for line in differences.lines(was) if not differences.nearest(line, kept)]:
         nodes += [paragraph(say("leave_out")), Panel("term", (paragraph(" ".join(lost)),))]
     old, new = dict(_topics(base)), dict(_topics(edition))
     for group, topics in itertools.groupby(new.items(), key=lambda pair: pair[1].group):
@@ -93,10 +94,9 @@ def _topics(edition: Edition) -> Iterator[tuple[str, _Topic]]:
     box = tuple(paragraph(f"{english.component(kind)}.") for kind in edition.components)
     yield "book--box", _Topic(components, box, components)
     for kind in edition.rules.declarations:
-        if isinstance(kind, Kind) and (catalogue := english.catalogue(kind)):
+        if isinstance(kind, Kind) and (catalogue := edition.catalogue(kind)):
             title = grammar.capital(edition.names.kinds(kind))
-            blocks = (attrs.evolve(catalogue, caption=None),)
-            yield f"appendix--{english.key(kind)}", _Topic(title, blocks, components)
+            yield f"appendix--{english.key(kind)}", _Topic(title, (catalogue,), components)
     for chapter in arranged:
         for named in chapter.items:
             passage, is_winner = edition.passages[named], named is edition.rules.winner

@@ -56,6 +56,8 @@ def edits(theme: Theme, old: Sequence[Block], new: Sequence[Block]) -> Iterator[
         where = theme.say("add")
         if has_order and not all(isinstance(unit[0], Ruling) for unit in now[k:m]):
             where = _position(theme, now[:k], now[m:])
+        elif lead := _lead_of(new, now[k:m]):
+            where = theme.say("add_to_list", lead=_quote([lead]))
         yield from _edit(theme, was[i:j], now[k:m], where)
 
 
@@ -68,6 +70,15 @@ def _units(blocks: Iterable[Block]) -> Iterator[_Unit]:
 def _opens_a_list(blocks: Sequence[Block], units: list[_Unit]) -> bool:
     leads = (one for one, after in itertools.pairwise(blocks) if isinstance(after, Listing))
     return len(units) > 1 and any(unit[0] is lead for lead in leads for unit in units)
+
+
+def _lead_of(blocks: Sequence[Block], units: list[_Unit]) -> Paragraph | None:
+    """The sentence that opens the list in which these are items."""
+    for one, after in itertools.pairwise(blocks):
+        items = after.items if isinstance(after, Listing) else ()
+        if isinstance(one, Paragraph) and any(unit in items for unit in units):
+            return Paragraph(one.sentences[-1:])
+    return None
 
 
 def _quote(blocks: Iterable[Block]) -> str:
@@ -111,14 +122,17 @@ def _bare(line: str) -> list[str]:
     return [word.strip(".,:;").lower() for word in line.split(" ")]
 
 
-def _bolded(line: str, known: Sequence[str]) -> Sentence:
-    """The words that the most similar known line lacks, or all of them if none is similar."""
-    words = line.split(" ")
-    matchers = (
-        difflib.SequenceMatcher(a=_bare(one), b=_bare(line), autojunk=False) for one in known
-    )
+def nearest(line: str, known: Iterable[str]) -> difflib.SequenceMatcher[str] | None:
+    """Its words matched with those of the most similar known line, if any is similar."""
+    words = _bare(line)
+    matchers = (difflib.SequenceMatcher(a=_bare(one), b=words, autojunk=False) for one in known)
     best = max(matchers, key=lambda matcher: matcher.ratio(), default=None)
-    if not best or best.ratio() < _ALIKE:
+    return best if best and best.ratio() >= _ALIKE else None
+
+
+def _bolded(line: str, known: Sequence[str]) -> Sentence:
+    words, best = line.split(" "), nearest(line, known)
+    if not best:
         return sentence(Run(line, "strong"))
     runs = [
         Run(" ".join(words[k:m]), "plain" if tag == "equal" else "strong")
@@ -140,17 +154,32 @@ def _marked(blocks: Iterable[Block], known: Sequence[str]) -> Iterator[Block]:
 
 
 def _rows(theme: Theme, old: Table, new: Table) -> Iterator[Block]:
-    """The rows that are new or differ, and the names of those that are gone."""
+    """The cells and rows that are new or differ, and the names of those that are gone."""
 
     def words(row: Sequence[object]) -> tuple[str, ...]:
         return tuple(map(str, row))
 
-    known = {words(row) for row in old.rows} if words(old.head) == words(new.head) else set()
-    if rows := tuple(row for row in new.rows if words(row) not in known):
-        yield paragraph(theme.say("rows_changed"))
-        yield attrs.evolve(new, rows=rows)
-    elif len(old.rows) == len(new.rows):
-        yield from (paragraph(theme.say("rows_changed")), new)
+    is_alike = words(old.head) == words(new.head)
+    was = {words(row[: old.keys]): words(row) for row in old.rows} if is_alike else {}
+    known = {words(row) for row in old.rows} if is_alike else set()
+    rows = [row for row in new.rows if words(row) not in known]
+    # In a wide row the cell that changed would be hard to find.
+    is_wide = len(new.head) - new.keys > 1 and len(was) == len(old.rows)
+    edited = [row for row in rows if is_wide and words(row[: new.keys]) in was]
+    cells = [
+        (*row[: new.keys], head, sentence(before), sentence(Run(str(cell), "strong")))
+        for row in edited
+        for head, before, cell in zip(new.head, was[words(row[: new.keys])], row, strict=True)
+        if before != str(cell)
+    ]
+    if cells:
+        heads = (sentence(theme.say(word)) for word in ("what", "was", "now"))
+        yield Table((*new.head[: new.keys], *heads), tuple(cells), keys=new.keys + 1)
+    whole = [row for row in rows if row not in edited]
+    is_reordered = not rows and len(old.rows) == len(new.rows)
+    if whole or is_reordered:
+        yield paragraph(theme.say("rows_new" if is_wide and whole else "rows_changed"))
+        yield attrs.evolve(new, rows=tuple(whole) or new.rows)
     kept = {words(row[: new.keys]) for row in new.rows}
     if gone := [key for row in old.rows if (key := words(row[: old.keys])) not in kept]:
         yield paragraph(theme.say("rows_gone", rows="; ".join(map(", ".join, gone))))

@@ -11,9 +11,10 @@ from collections.abc import Iterable
 
 import attrs
 
+from rulespec.book.document import sentence
 from rulespec.book.theme import Theme
 from rulespec.english import grammar, phrasebook
-from rulespec.english.text import Block, Listing, Passage, Ruling, sentences
+from rulespec.english.text import Block, Listing, Passage, Ruling, Table, sentences
 from rulespec.english.wording import English
 from rulespec.game import Game
 from rulespec_compiler.diagnostics import Diagnostic, Severity, Span
@@ -89,6 +90,19 @@ class Edition:
     def components(self) -> list[Kind]:
         kinds = (named for named in self.rules.declarations if isinstance(named, Kind))
         return [kind for kind in kinds if self.english.component(kind)]
+
+    def catalogue(self, kind: Kind) -> Table | None:
+        """Each member with all that is printed on it, its texts last. It has no caption."""
+        things, table = self.rules.world.things, self.english.catalogue(kind)
+        faces = [id_ for id_ in kind.ids if things[id_].face == id_]
+        if table is None and not kind.texts:
+            return None
+        names = [grammar.capital(self.names.label(kind)), *map(self.names.thing, faces)]
+        rows = [table.head, *table.rows] if table else [(sentence(name),) for name in names]
+        for field, words in kind.texts.items():
+            cells = [grammar.capital(grammar.words(field)), *(words.get(id_, "–") for id_ in faces)]
+            rows = [(*row, sentence(cell)) for row, cell in zip(rows, cells, strict=True)]
+        return Table(rows[0], tuple(rows[1:]), span=kind.span)
 
     def routine(self, role: str) -> Routine | None:
         return next((one for one in self.rules.routines.values() if one.role == role), None)

@@ -25,7 +25,8 @@ _BLANK = "\N{EN DASH}"
 class Face:
     """`sides` are the words along each of `SIDES`, if the card has a field for each side.
 
-    `colour` only repeats a word that is printed.
+    `text` is made from its rules, and `prose` is its fields of type `text`. `colour` only repeats a
+    word that is printed.
     """
 
     id: int
@@ -36,6 +37,7 @@ class Face:
     sides: tuple[str, ...] = ()
     text: str = ""
     colour: str | None = None
+    prose: tuple[str, ...] = ()
 
     @property
     def is_coded(self) -> bool:
@@ -83,7 +85,7 @@ def faces(edition: Edition, kind: Kind) -> list[Face]:
         fields = tuple(
             (label, value)
             for label, value in said
-            if value not in (_BLANK, title) and not (value[-1:] in ".!?" and value in text)
+            if value not in (_BLANK, title, "no") and not (value[-1:] in ".!?" and value in text)
             if not (has_sides and _side(label) in SIDES)
         )
         one_word = [value for _, value in fields if " " not in value]
@@ -101,6 +103,7 @@ def faces(edition: Edition, kind: Kind) -> list[Face]:
                 tuple(", ".join(sides[side]) for side in SIDES) if has_sides else (),
                 text,
                 colour,
+                tuple(words[id_] for words in kind.texts.values() if words.get(id_)),
             )
         )
     return found

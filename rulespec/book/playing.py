@@ -5,6 +5,7 @@ The seed is fixed, so the same rules always show the same positions.
 
 from __future__ import annotations
 
+import copy
 import itertools
 from collections.abc import Iterator
 
@@ -14,7 +15,7 @@ from rulespec.english import grammar
 from rulespec_compiler.core.program import Decision
 from rulespec_compiler.layout import POINT
 from rulespec_compiler.model import statements as st
-from rulespec_compiler.model.rules import Routine, Rules
+from rulespec_compiler.model.rules import Example, Routine, Rules, Track
 from rulespec_compiler.model.walk import find
 
 SEED = 1
@@ -63,6 +64,22 @@ def _move(state: State) -> bool:
     move = moves[-1] if declines or not plain else plain[dice.below(len(plain))]
     state.apply(move)
     return bool(waiting and waiting.decline) and move is moves[-1]
+
+
+def with_a_stop_after_setup(rules: Rules) -> Rules:
+    """With an empty example at the end, if no other gives the setup a place to stop."""
+    if any(example.lines is not None for example in rules.examples):
+        return rules
+    found = copy.copy(rules)
+    found.examples = [*rules.examples, Example("", rules.players, {}, (), span=rules.span)]
+    return found
+
+
+def left_unset(rules: Rules) -> set[Track]:
+    """The tracks that have no value until play gives them one, such as dice."""
+    changes = (line for line in _lines_of(rules, "setup") if isinstance(line, st.Change | st.Roll))
+    given = {line.target.what for line in changes}
+    return {track for track in rules.tracks if track.start is None and track not in given}
 
 
 def _lines_of(rules: Rules, role: str) -> set[st.Line]:

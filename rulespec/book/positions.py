@@ -23,6 +23,7 @@ from rulespec.english.wording import English
 from rulespec.game import Game
 from rulespec.scene import Scene, Stage, svg_scene, wording
 from rulespec_compiler.diagnostics import Diagnostic, Severity
+from rulespec_compiler.graph import lower
 from rulespec_compiler.model import statements as st
 from rulespec_compiler.model.rules import Example
 from rulespec_compiler.model.walk import find
@@ -66,7 +67,8 @@ class _Positions:
 
     @functools.cached_property
     def engine(self) -> Engine:
-        return Engine(self.game.lower(examples=True), folder=self.edition.phrases)
+        rules = playing.with_a_stop_after_setup(self.game.rules)
+        return Engine(lower(rules, examples=True), folder=self.edition.phrases)
 
     @functools.cached_property
     def stage(self) -> Stage:
@@ -123,16 +125,21 @@ class _Positions:
 
     def at_the_start(self) -> Iterator[Figure]:
         edition, stage = self.edition, self.stage
-        has_board = self.game.rules.world.grids or stage.loops
-        # With no board, a table is bare until the first cards are dealt.
-        state = playing.after_setup(self.engine) if has_board else self.first_turn
-        scene = self._moneyed(tidying.laid_out(self.scene(state), stage.names))
+        unset = map(stage.names.label, playing.left_unset(self.game.rules))
+        scene = tidying.laid_out(self.scene(playing.after_setup(self.engine)), stage.names, unset)
+        has_piles = any(area.piles for area in (scene.shared, *scene.players))
+        is_bare = not (scene.boards or scene.loops or scene.things or has_piles)
+        # Some tables are bare until the first cards are dealt.
+        if is_bare:
+            scene = tidying.laid_out(self.scene(self.first_turn), stage.names)
+        scene = self._moneyed(scene)
         scene = tidying.alike_once(scene, edition.say("each_player"))
         # A whole table can be taller than a page, so the board is a picture by itself.
         nobody = attrs.evolve(scene.shared, facts=(), piles=())
         board = attrs.evolve(scene, shared=nobody, things=(), players=())
         rest = attrs.evolve(scene, boards=(), loops=())
-        for word, part in (("board_after_setup", board), ("table_after_setup", rest)):
+        table = "table_at_first_turn" if is_bare else "table_after_setup"
+        for word, part in (("board_after_setup", board), (table, rest)):
             if said := list(svg_scene.describe(part)):
                 caption = edition.say(word, players=edition.players([self.game.players]))
                 picture = svg_scene.draw(part, edition.width, self.style)

@@ -299,7 +299,7 @@ class _Writer:
 
     def appendix(self) -> Iterator[Node]:
         for kind in self.edition.rules.declarations:
-            if isinstance(kind, Kind) and (catalogue := self.english.catalogue(kind)):
+            if isinstance(kind, Kind) and (catalogue := self.edition.catalogue(kind)):
                 title = grammar.capital(self.edition.names.kinds(kind))
                 yield Heading(2, title, f"appendix--{self.english.key(kind)}")
                 yield _without_echoes(catalogue)
@@ -327,7 +327,7 @@ def _gloss(named: Named, blocks: Sequence[Block]) -> Sentence | None:
 
 
 def _without_echoes(table: Table) -> Table:
-    """Without its caption, or any column that only repeats the names."""
+    """Without any column that only repeats the names."""
     names = [str(row[0]) for row in table.rows]
     kept = [
         at for at in range(len(table.head)) if not at or [str(r[at]) for r in table.rows] != names

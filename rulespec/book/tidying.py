@@ -46,9 +46,10 @@ def with_money(scene: Scene, names: Names, currencies: Mapping[int, str]) -> Sce
     return _each(scene, change)
 
 
-def laid_out(scene: Scene, names: Names) -> Scene:
-    """Without the empty places, zeros and worked-out values, which nobody has to lay out."""
-    hidden, zeros = focus.bookkeeping(names), {names.number(0, k) for k in ("", *names.world.kinds)}
+def laid_out(scene: Scene, names: Names, unset: Iterable[str] = ()) -> Scene:
+    """Without what nobody lays out: empty places, zeros, worked-out values, `unset` tracks."""
+    hidden = focus.bookkeeping(names).union(unset)
+    zeros = {names.number(0, kind) for kind in ("", *names.world.kinds)}
 
     def shortened(pile: Pile) -> Pile:
         is_heap = pile.is_face_down or len(pile.items) > _HAND

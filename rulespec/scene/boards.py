@@ -158,6 +158,8 @@ def ring(loop: Loop, width: int) -> list[str]:
     """Down the left and up the right, so that neighbours stay neighbours. One column if narrow."""
     half = -(-len(loop.stops) // 2)
     longest = max(cell_len(harmless(stop.spot.label)) for stop in loop.stops)
+    if loop.shape == "trail":
+        return _trail(loop.stops, longest, width)
     for most in range(longest, min(longest, _SHORTEST_NAME) - 1, -1):
         left = _aligned(loop.stops[:half], "v", most)
         right = _aligned(loop.stops[half:], "^", most)[::-1]
@@ -166,6 +168,23 @@ def ring(loop: Loop, width: int) -> list[str]:
             pairs = itertools.zip_longest(left, right, fillvalue="")
             return [fitted(one, room) + other for one, other in pairs]
     return _aligned(loop.stops, "v", longest)
+
+
+def _trail(stops: Sequence[Stop], longest: int, width: int) -> list[str]:
+    """From the first space down to the last, with all that is on each."""
+    visitors = [",".join(map(wording.token, stop.seats)) + ">" * bool(stop.seats) for stop in stops]
+    wide, lines = max(map(cell_len, visitors)), list[str]()
+    for stop, here in zip(stops, visitors, strict=True):
+        said = [
+            wording.facts(wording.major((stop.card or stop.spot).facts, "field")),
+            _standing(stop),
+        ]
+        said.append(", ".join(wording.name(i) for i in stop.spot.items if i.seat is not None))
+        lead = f" {stop.number:>2} {fitted(here, wide, '>')} "
+        lead += fitted(harmless(stop.spot.label), min(longest, width // 2)) + "  "
+        rest = wrapped("; ".join(filter(None, said)), width - cell_len(lead))
+        lines += [lead + rest[0], *(" " * cell_len(lead) + line for line in rest[1:])]
+    return lines
 
 
 def _aligned(stops: Sequence[Stop], arrow: str, most: int) -> list[str]:
@@ -184,7 +203,8 @@ def _aligned(stops: Sequence[Stop], arrow: str, most: int) -> list[str]:
 
 
 def _visitors(stop: Stop) -> str:
-    here = [*map(wording.token, stop.seats), *_tokens(stop.spot)]
+    owned = (item.seat for item in stop.spot.items if item.seat is not None)
+    here = [*map(wording.token, (*stop.seats, *owned))]
     return f"{','.join(here)}>" if here else ""
 
 
@@ -199,4 +219,6 @@ def _essentials(stop: Stop) -> str:
 def _standing(stop: Stop) -> str:
     holder = "" if stop.holder is None else wording.token(stop.holder)
     tracks = wording.facts(wording.major(stop.spot.facts, "track"))
-    return " ".join(filter(None, [holder, wording.state(stop.card) if stop.card else "", tracks]))
+    loose = ", ".join(wording.name(item) for item in stop.spot.items if item.seat is None)
+    state = wording.state(stop.card) if stop.card else ""
+    return " ".join(filter(None, [holder, state, tracks, loose]))

@@ -111,11 +111,11 @@ class Stop:
 
 @attrs.frozen
 class Loop:
-    """Unless it `is_whole`, these are only some of its stops."""
+    """Spaces in order. A `trail` has two ends, and an `excerpt` is only some of the stops."""
 
     name: str
     stops: tuple[Stop, ...]
-    is_whole: bool = False
+    shape: Literal["ring", "trail", "excerpt"] = "excerpt"
 
 
 @attrs.frozen

@@ -17,6 +17,7 @@ from rulespec.english import grammar
 from rulespec.english.names import Names, column_letter
 from rulespec.scene.facts import Changing, Facts, is_nothing
 from rulespec.scene.parts import Area, Board, Cell, Fact, Item, Loop, Pile, Scene, Spot, Stop
+from rulespec.scene.routes import routes
 from rulespec_compiler.model import geometry, types
 from rulespec_compiler.model.rules import Define, Rules, Setting, Table, Track
 from rulespec_compiler.model.world import Grid, Kind
@@ -36,8 +37,7 @@ class Stage:
         self.world = world = rules.world
         self.names = Names(rules)
         self.facts = Facts(rules, self.names)
-        declared = (kind for kind in rules.declarations if isinstance(kind, Kind))
-        self.loops = [kind for kind in declared if kind.in_a_loop and kind.ids]
+        self.loops = routes(rules)
         self.spaces = {space for kind in self.loops for space in kind.ids}
         self.places: dict[int, list[int]] = defaultdict(list)
         for family in world.families:
@@ -255,4 +255,5 @@ class _Composer:
             self.known[space] = Item(space, spot.label, facts=spot.facts)
             deed = self.item(card) if card else None
             stops.append(Stop(len(stops) + 1, spot, seats, deed, holders.get(card)))
-        return Loop(grammar.capital(self.names.kinds(kind)), tuple(stops), is_whole=True)
+        name = grammar.capital(self.names.kinds(kind))
+        return Loop(name, tuple(stops), "ring" if kind.in_a_loop else "trail")

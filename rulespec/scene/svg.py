@@ -138,6 +138,12 @@ def ring(count: int, across: int) -> list[tuple[int, int]]:
     return (spots + [(0, y) for y in reversed(range(1, down - 1))])[:count]
 
 
+def snake(count: int, across: int) -> list[tuple[int, int]]:
+    """Columns and rows for a trail, which runs to the right and then back in the row below."""
+    spots = (divmod(at, across) for at in range(count))
+    return [(across - 1 - x if y % 2 else x, y) for y, x in spots]
+
+
 def _number(value: float) -> str:
     return f"{value:.1f}".removesuffix(".0")
 
@@ -205,6 +211,11 @@ class Canvas:
         self.path([*points[:-1], (back_x, back_y)], self.style.accent)
         head = [(x, y), (back_x + 3 * dy, back_y + 3 * dx), (back_x - 3 * dy, back_y - 3 * dx)]
         self._parts.append(_tag("polygon", points=_points(head), fill=self.style.accent))
+
+    def link(self, start: Point, end: Point, size: Point) -> None:
+        """An arrow between two boxes of this size, given by their middles, in a row or column."""
+        dx, dy = (((b > a) - (b < a)) * s / 2 for a, b, s in zip(start, end, size, strict=True))
+        self.arrow([(start[0] + dx, start[1] + dy), (end[0] - dx, end[1] - dy)])
 
     def lines(
         self,

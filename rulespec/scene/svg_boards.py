@@ -5,10 +5,12 @@ Type never shrinks: a grid that is too wide is drawn in strips, one under the ot
 
 from __future__ import annotations
 
+import itertools
+
 from rulespec.scene import svg_parts as parts
 from rulespec.scene import wording
 from rulespec.scene.parts import Board, Cell, Loop, Spot, Stop
-from rulespec.scene.svg import LINE, Canvas, Style, colour_in, ink_on, ring, text_width, wrap
+from rulespec.scene.svg import LINE, Canvas, Style, colour_in, ink_on, ring, snake, text_width, wrap
 from rulespec.scene.svg_parts import TOKEN, Box
 
 _LABELS = 12
@@ -17,6 +19,8 @@ _SMALL_CELL = 26
 _WIDEST_CELL = 104
 _STOP = 100
 _LANE = 20
+_LINK = 10
+_TRAIL_STOP = 76
 _TALLEST_RING = 380
 _TURNS = {"north": 0, "east": 90, "south": 0, "west": -90}
 
@@ -140,12 +144,27 @@ def _standing(canvas: Canvas, spot: Spot, x: float, y: float, is_upright: bool) 
 
 
 def loop(style: Style, found: Loop, room: float) -> Box:
-    """A ring that runs clockwise from the top left, or a row if the loop is not whole."""
-    if not found.is_whole:
+    """A ring that runs clockwise from the top left, or a trail that winds down from there."""
+    if found.shape == "trail":
+        return _trail(style, found, room)
+    if found.shape == "excerpt":
         return parts.flow(style, (_stop(style, stop, _STOP) for stop in found.stops), room, 4)
     wide = _ring(style, found, max(3, int(room // _STOP)), room, 0)
     # In two columns each name has a line to itself, which makes a long loop shorter.
     return wide if wide.height <= _TALLEST_RING else _ring(style, found, 2, room, _LANE)
+
+
+def _trail(style: Style, found: Loop, room: float) -> Box:
+    across = max(1, min(len(found.stops), int((room + _LINK) // (_TRAIL_STOP + _LINK))))
+    width = min(_STOP * 1.3, (room + _LINK) / across - _LINK)
+    height = max(_stop(style, stop, width, told=True).height for stop in found.stops)
+    canvas, spots = Canvas(style), snake(len(found.stops), across)
+    corners = [(x * (width + _LINK), y * (height + _LINK)) for x, y in spots]
+    for stop, corner in zip(found.stops, corners, strict=True):
+        canvas.paste(_stop(style, stop, width, height, told=True).canvas, *corner)
+    for pair in itertools.pairwise((x + width / 2, y + height / 2) for x, y in corners):
+        canvas.link(*pair, (width, height))
+    return Box(canvas, across * (width + _LINK) - _LINK, corners[-1][1] + height)
 
 
 def _ring(style: Style, found: Loop, across: int, room: float, lane: float) -> Box:
@@ -169,11 +188,14 @@ def _ring(style: Style, found: Loop, across: int, room: float, lane: float) -> B
     return Box(canvas, wide, tall)
 
 
-def _stop(style: Style, stop: Stop, width: float, height: float = 0) -> Box:
+def _stop(style: Style, stop: Stop, width: float, height: float = 0, told: bool = False) -> Box:
+    """With `told`, it also gives what is printed on the space."""
     canvas = Canvas(style)
     owner = "" if stop.holder is None else f"{wording.token(stop.holder)} holds it"
     state = [owner, wording.state(stop.card) if stop.card else ""]
-    state += [wording.facts(wording.major(stop.spot.facts, "track"))]
+    state += (
+        wording.fact(f, ": ") for f in wording.major(stop.spot.facts, "track", *["field"] * told)
+    )
     state += [wording.name(item) for item in stop.spot.items]
     fields = wording.major(stop.card.facts if stop.card else (), "field")
     group = next((fact.text for fact in fields if colour_in(fact.text)), "")

@@ -144,8 +144,9 @@ def describe(scene: Scene) -> Iterator[str]:
             yield f"The {board.name} is empty."
     for loop in scene.loops:
         found = [
-            " ".join([stop.spot.label, *(f"({wording.token(seat)})" for seat in stop.seats)])
+            f"{stop.spot.label} ({', '.join(on_it)})" if on_it else stop.spot.label
             for stop in loop.stops
+            for on_it in [[*map(wording.token, stop.seats), *map(wording.name, stop.spot.items)]]
         ]
         yield from [f"{loop.name}: {', '.join(found)}."] if found else []
     things = (Area(grammar.capital(t.label), None, t.facts, t.piles) for t in scene.things)

@@ -137,7 +137,8 @@ def test_a_variants_rulebook_reads_as_one_game(fair):
 
 def test_a_setting_is_a_change_too():
     game = rulespec.load("cat-between-us", settings={"wins_needed": 2})
-    assert b"**2** wins" in print_game(game, "changes", "md").data
+    sheet = print_game(game, "changes", "md").data
+    assert b"**2** wins" in sheet and b"Leave out" not in sheet
 
 
 def test_a_sheet_marks_the_new_words_and_not_what_other_counts_would_get(fair):
@@ -163,3 +164,18 @@ def test_the_aid_tells_whole_chapters_as_room_allows():
     assert "See the rules for: " in least and "Build a cat house" in least
     assert "See the rules for" not in most
     assert all(f"{rule}. " in most for rule in ("Pay rent", "Mortgage a deed", "Pay a debt"))
+
+
+@pytest.mark.parametrize("format_", FORMATS)
+def test_a_text_is_printed_on_its_card_and_in_the_appendix(fair, format_):
+    fair.edit("game.rules", "  effect: rule", "  effect: rule\n  flavour: text")
+    fair.write(
+        "prizes.csv", "id,name,points,effect,flavour\np1,Bear,1,tip,So *soft*\np2,Kite,2,tip,\n"
+    )
+    assert all("So *soft*" in fair.read(part, format_) for part in ("cards", "rules"))
+
+
+def test_a_changed_cell_is_given_with_its_old_value(fair):
+    fair.write("dear.rules", 'variant "Dear" of "game.rules":\n  set p3.points to 9\n')
+    text = fair.print("changes", file="dear.rules").data.decode()
+    assert "| Drum | Points | 3 | **9** |" in text and "Effect" not in text
