@@ -23,6 +23,8 @@ from rulespec.checks.search import plain, steered
 from rulespec.checks.search.evidence import evidence
 from rulespec.checks.search.probes import probe
 from rulespec.checks.search.results import Searched, Trail
+from rulespec.checks.search.walker import Walker
+from rulespec.checks.search.workshop import Workshop
 from rulespec.engine import Engine
 from rulespec.english import grammar
 from rulespec.game import Game, Rulebase
@@ -226,20 +228,22 @@ class _Run:
     def play(
         self, games: list[Game], count: int | None, seed: int, work: int, is_native: bool
     ) -> None:
-        for index, game in enumerate(games):
+        with contextlib.closing(Workshop(self.searches.values() if is_native else ())) as workshop:
+            for index, game in enumerate(games):
 
-            def progress(share: float, index: int = index, players: int = game.players) -> None:
-                doing = f"Playing with {grammar.counted(players, 'player')}"
-                self.progress(doing, (index + min(share, 1)) / len(games))
+                def progress(share: float, index: int = index, players: int = game.players) -> None:
+                    doing = f"Playing with {grammar.counted(players, 'player')}"
+                    self.progress(doing, (index + min(share, 1)) / len(games))
 
-            progress(0)
-            searched, own_seed = self.searches[game], seed * 100 + game.players
-            if not (is_native and steered.search(searched, own_seed, count, work, progress)):
-                searched = Searched(searched.study, searched.probed, searched.engine)
-                plain.search(searched, own_seed, count, work, progress)
-                self.searches[game] = searched
-            if searched.is_overworked:
-                break
+                progress(0)
+                searched, own_seed = self.searches[game], seed * 100 + game.players
+                walker = Walker(searched, workshop.next(), own_seed) if is_native else None
+                if not (walker and steered.search(walker, count, work, progress)):
+                    searched = Searched(searched.study, searched.probed, searched.engine)
+                    plain.search(searched, own_seed, count, work, progress)
+                    self.searches[game] = searched
+                if searched.is_overworked:
+                    break
         searches = list(self.searches.values())
         self.review.games = sum(one.games for one in searches)
         self.review.walks = sum(one.walks for one in searches)

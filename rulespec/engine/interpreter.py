@@ -93,6 +93,10 @@ class Evaluator:
         temps = temps or {}
         return self._functions[expr, tuple(temps)](memory, *temps.values())
 
+    def function(self, expr: core.Expr, temps: tuple[core.Temp, ...]) -> Callable[..., Any]:
+        """It takes a memory, and then a value for each temp."""
+        return self._functions[expr, temps]
+
     def call(self, memory: Memory, function: core.Function, *arguments: int) -> Any:
         return self._functions[function.body, function.parameters](memory, *arguments)
 

@@ -11,6 +11,9 @@ import sys
 import threading
 from typing import Any
 
+QUICK, FAIR, OPTIMISED = range(3)
+"""Tiers of code. Fair code has the passes of quick code, but its registers are chosen with care."""
+
 _LOCK = threading.Lock()
 _SLOW_DEPOSIT = ("bdver", "znver1", "znver2")
 """These processors have `pdep`, but take longer for it than a loop does."""
@@ -58,10 +61,10 @@ def _machine(level: int) -> Any:
     return target.create_target_machine(processor, features, level, addresses, jit=True)
 
 
-def assemble(text: str, optimised: bool) -> bytes:
-    llvm = _llvm()
+def assemble(text: str, tier: int) -> bytes:
+    llvm, optimised = _llvm(), tier == OPTIMISED
     with _LOCK:
-        machine = _machine(2 if optimised else 0)
+        machine = _machine(tier)
         module = llvm.parse_assembly(text, llvm.create_context())
         module.triple, module.data_layout = host()[0], str(machine.target_data)
         module.verify()
@@ -96,4 +99,4 @@ class Loaded:
 
 
 if __name__ == "__main__":
-    sys.stdout.buffer.write(assemble(sys.stdin.read(), optimised=True))
+    sys.stdout.buffer.write(assemble(sys.stdin.read(), OPTIMISED))

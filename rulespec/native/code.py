@@ -49,9 +49,10 @@ class Context(threading.local):
 class Code:
     """A position has `size` words."""
 
-    def __init__(self, build: Build, object_file: bytes, optimised: bool, tallies: int) -> None:
+    def __init__(self, build: Build, object_file: bytes, tier: int, tallies: int) -> None:
         self.build = build
-        self.optimised = optimised
+        self.tier = tier
+        self.optimised = tier == assembler.OPTIMISED
         self.bytes = len(object_file)
         self._tallies = slice(context.TALLIES, context.TALLIES + tallies)
         self._loaded = loaded = assembler.Loaded(object_file)
@@ -96,3 +97,7 @@ class Code:
         counts = counters.tolist()
         counters[:] = memoryview(buffer(len(counts)))[: len(counts)]
         return counts
+
+    def take_over(self, other: Code) -> None:
+        """Goes on from this thread's counters in another tier of the same build."""
+        self._context.words[self._tallies] = other._context.words[other._tallies]

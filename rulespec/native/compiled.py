@@ -1,7 +1,7 @@
 """A program on the native engine: an engine in, the code for any build of it out.
 
-Code comes in two tiers, with the same results. Quick code compiles in a moment. Optimised code
-takes longer, and is made only when it is asked for or when the work ahead will repay it.
+Code comes in tiers, with the same results. Quick code compiles in a moment. Fair and optimised code
+take longer, and are made only when they are asked for or when the work ahead will repay it.
 """
 
 from __future__ import annotations
@@ -10,9 +10,11 @@ import collections
 import functools
 import subprocess
 import sys
+from collections.abc import Callable
 
 from rulespec.engine import Engine
 from rulespec.native import assembler, fingerprint
+from rulespec.native.assembler import OPTIMISED, QUICK
 from rulespec.native.builds import Build, tallies_of
 from rulespec.native.code import Buffer, Code, buffer
 from rulespec_compiler import cache
@@ -42,7 +44,7 @@ class Native:
         self.layout = reference.layout
         self.tallies = tallies_of(self.program)
         self._packing = self.layout.packing()
-        self._codes: dict[tuple[Build, bool], Code] = {}
+        self._codes: dict[tuple[Build, int], Code] = {}
         self._spent: dict[Build, float] = collections.defaultdict(float)
         self._functions: dict[Build, fingerprint.Fingerprint] = {}
 
@@ -75,47 +77,49 @@ class Native:
 
     def code(self, build: Build, optimised: bool | None = None) -> Code:
         """By default, optimised code if there is any already, and else quick code."""
-        if optimised is None:
-            ready = self._codes.get((build, True)) or self._codes.get((build, False))
-            return ready or self._cached(build, True) or self.code(build, False)
-        code = self._codes.get((build, optimised)) or self._cached(build, optimised)
-        return code or self._compiled(build, optimised)
+        if optimised is not None:
+            return self._code(build, OPTIMISED if optimised else QUICK)
+        ready = self._codes.get((build, OPTIMISED)) or self._codes.get((build, QUICK))
+        return ready or self.cached(build, OPTIMISED) or self._code(build, QUICK)
 
     def code_for(self, build: Build, spent: float, ahead: float) -> Code:
         """For a long job: how many seconds its last part took, and about how many are left."""
         code = self.code(build)
         self._spent[build] += spent
-        cost = SECONDS_TO_OPTIMISE + SECONDS_PER_BYTE * code.bytes
         # Time that is spent already counts too, or a long row of short jobs would stay slow.
-        is_worth_it = SHARE_SAVED * max(ahead, self._spent[build]) > cost
-        return self.code(build, True) if is_worth_it else code
+        is_worth_it = SHARE_SAVED * max(ahead, self._spent[build]) > seconds_to_optimise(code)
+        return self._code(build, OPTIMISED) if is_worth_it else code
 
     def assembly(self, build: Build) -> str:
         from rulespec.native.unit import Unit
 
         parts = self.reference.evaluator, build, self.tallies, self.faults(build)
-        return Unit(*parts, assembler.has_deposit()).text()
+        return _with_stack_room(lambda: Unit(*parts, assembler.has_deposit()).text())
 
-    def _key(self, build: Build, optimised: bool) -> str:
+    def _key(self, build: Build, tier: int) -> str:
         digests = self._digest, self._extras(build).digest()
         sources = fingerprint.of_compiler(), fingerprint.of_kernels(build.kernels)
-        flags = build.checking, build.counting, build.stepwise, optimised
+        flags = build.checking, build.counting, build.stepwise, tier
         return cache.key_of(digests, sources, flags, assembler.host())
 
-    def _load(self, build: Build, optimised: bool, object_file: bytes) -> Code:
-        code = Code(build, object_file, optimised, self.tallies.size)
-        self._codes[build, optimised] = code
+    def _code(self, build: Build, tier: int) -> Code:
+        code = self._codes.get((build, tier)) or self.cached(build, tier)
+        return code or self.compile(build, tier, self.assembly(build))
+
+    def _load(self, build: Build, tier: int, object_file: bytes) -> Code:
+        code = self._codes[build, tier] = Code(build, object_file, tier, self.tallies.size)
         return code
 
-    def _cached(self, build: Build, optimised: bool) -> Code | None:
-        kept = _OBJECT_FILES.read(self._key(build, optimised))
-        return self._load(build, optimised, kept) if kept else None
+    def cached(self, build: Build, tier: int) -> Code | None:
+        kept = _OBJECT_FILES.read(self._key(build, tier))
+        return self._load(build, tier, kept) if kept else None
 
-    def _compiled(self, build: Build, optimised: bool) -> Code:
-        text = self.assembly(build)
-        object_file = (optimised and _optimise_apart(text)) or assembler.assemble(text, optimised)
-        _OBJECT_FILES.write(self._key(build, optimised), object_file)
-        return self._load(build, optimised, object_file)
+    def compile(self, build: Build, tier: int, text: str) -> Code:
+        """From the build's `assembly`. Other threads can run while LLVM works."""
+        apart = _optimise_apart(text) if tier == OPTIMISED else None
+        object_file = apart or assembler.assemble(text, tier)
+        _OBJECT_FILES.write(self._key(build, tier), object_file)
+        return self._load(build, tier, object_file)
 
     # ---- Positions
 
@@ -127,6 +131,22 @@ class Native:
 
     def memory(self, position: Buffer) -> Memory:
         return list(self._packing.unpack_from(position))
+
+
+def seconds_to_optimise(quick: Code) -> float:
+    return SECONDS_TO_OPTIMISE + SECONDS_PER_BYTE * quick.bytes
+
+
+def _with_stack_room(write: Callable[[], str]) -> str:
+    """CPython maps and unmaps a piece of its stack whenever a call crosses the end of the last one.
+
+    Translation recurses, so at an unlucky depth it took three times as long. A frame that is far
+    too large gets a piece with room to spare for all the frames above it.
+    """
+    return write()
+
+
+_with_stack_room.__code__ = _with_stack_room.__code__.replace(co_stacksize=140_000)
 
 
 def _optimise_apart(text: str) -> bytes | None:

@@ -19,6 +19,7 @@ from rulespec.native.ir import Operand, Pass
 from rulespec.native.sequences import Mask
 from rulespec_compiler.core import expressions as core
 from rulespec_compiler.core import walk
+from rulespec_compiler.layout import Memory
 from rulespec_compiler.model import types
 from rulespec_compiler.optimise import rewriting
 from rulespec_compiler.optimise.facts import extent, hull, parts, values_of
@@ -85,6 +86,14 @@ def _conjuncts(expr: core.Expr) -> Iterator[core.Expr]:
             yield from _conjuncts(operand)
     else:
         yield expr
+
+
+def _trial(holds: Callable[..., int], memory: Memory, item: int, values: tuple[int, ...]) -> int:
+    try:
+        return holds(memory, item, *values)
+    except (LookupError, ZeroDivisionError, ValueError):
+        # Values that no game brings together can fall outside a table. Any answer does for them.
+        return 0
 
 
 class Sieve:
@@ -223,11 +232,11 @@ class Sieve:
         sorts = [0, *board.sorts] if board else [0]
         if (form.places and not board) or rows * len(items) * len(sorts) > MOST_TRIALS:
             return None
-        tables = {}
+        tables, holds = {}, self.w.unit.evaluator.function(general, (self.item, *form.values))
         for sort in sorts:
             memory = board.filled_with(self.w.layout, sort) if board else []
             tables[sort] = [
-                tuple(item for item in items if self._trial(memory, general, form, item, values))
+                tuple(item for item in items if _trial(holds, memory, item, values))
                 for values in itertools.product(*spans)
             ]
 
@@ -255,15 +264,6 @@ class Sieve:
             return self._meet(live, result.bits)
 
         return write
-
-    def _trial(
-        self, memory: list[int], expr: core.Expr, form: Form, item: int, values: tuple[int, ...]
-    ) -> int:
-        temps = {self.item: item, **dict(zip(form.values, values, strict=True))}
-        # Values that no game brings together can fall outside a table. Any answer does for them.
-        with contextlib.suppress(LookupError, ZeroDivisionError, ValueError):
-            return int(self.w.unit.evaluator.evaluate(memory, expr, temps))
-        return 0
 
     def _board(self, form: Form, items: list[int]) -> tuple[places.Board | None, range]:
         """The board whose places follow the items one for one, and the item for each place."""

@@ -9,7 +9,7 @@ from __future__ import annotations
 import itertools
 import math
 import operator
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import attrs
@@ -29,9 +29,7 @@ MOST_CUT_OFF = 0.05
 
 Span = tuple[float, float]
 ANYTHING = (-math.inf, math.inf)
-_OPERATORS: dict[str, Callable[[float, float], float]] = {
-    "+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv,
-}  # fmt: skip
+_OPERATORS = {**constants.ARITHMETIC, "/": operator.truediv}
 
 
 @attrs.frozen

@@ -8,8 +8,12 @@ import pytest
 from rulespec.checks import reference
 from rulespec.checks.review import review
 from rulespec.checks.scoring import Scoring
+from rulespec.checks.search import walker, workshop
 from rulespec.engine import PlayFault, records
 from rulespec.game import Rulebase, load
+from rulespec.native import assembler
+from rulespec.native.code import Code
+from rulespec_compiler import cache
 from rulespec_compiler.diagnostics import Severity
 
 ROOT = Path(__file__).parents[2]
@@ -83,6 +87,26 @@ def test_a_seed_repeats_its_search(tmp_path):
     runs = [review(base, seed=seed, effort=0.05) for seed in (3, 3, 4)]
     counts = [[use.count for use in run.coverage] for run in runs]
     assert counts[0] == counts[1] != counts[2]
+
+
+def test_faster_code_in_the_middle_of_a_search_changes_nothing(tmp_path, monkeypatch):
+    monkeypatch.setattr(cache, "home", lambda: tmp_path)
+    base, tiers = Rulebase(written(tmp_path, DICE.replace("0 to 30", "0 to 180"))), []
+    take_over, make = Code.take_over, workshop.Order.make
+
+    def make_at_once(order, tier):
+        make(order, tier)
+        order._helper.submit(int).result()
+
+    monkeypatch.setattr(workshop.Order, "make", make_at_once)
+    monkeypatch.setattr(Code, "take_over", lambda *x: tiers.append(x[0].tier) or take_over(*x))
+    monkeypatch.setattr(walker, "LEAST_TIMED", 0)
+    counts = []
+    for share in (0, 1e9):
+        monkeypatch.setattr(workshop, "FAIR_SAVING", share)
+        counts.append([use.count for use in review(base, effort=0.05).coverage])
+    assert tiers == [assembler.FAIR]
+    assert counts[0] == counts[1]
 
 
 def test_steering_finds_what_as_many_random_moves_do_not(tmp_path):

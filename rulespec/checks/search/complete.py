@@ -27,17 +27,13 @@ def search(walker: Walker) -> None:
     for words in ROOMS[: 1 + (width <= WIDEST)]:
         room = max(words // width, 2)
         slots = 1 << (2 * room).bit_length()
-        nodes, faults = buffer(room * width), buffer(2 * _statuses(walker))
+        nodes, faults = buffer(room * width), buffer(2 * (FIRST_FAULT + len(walker.faults)))
         arguments = nodes, room, buffer(slots), slots, faults, WAYS_FOR_EACH * room
         count = walker.code.call(x.exhaust, *arguments)
         _note(walker, nodes, abs(count), faults)
         if count > 0 and not faults[2 * DECLINED]:
             searched.positions = count
             return
-
-
-def _statuses(walker: Walker) -> int:
-    return FIRST_FAULT + len(walker.native.faults(walker.build))
 
 
 def _note(walker: Walker, nodes: Buffer, count: int, faults: Buffer) -> None:

@@ -11,7 +11,6 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from rulespec.checks.search import complete, shortening
-from rulespec.checks.search.results import Searched
 from rulespec.checks.search.walker import Start, Walker
 from rulespec.native import exploring as x
 from rulespec.native.code import Buffer
@@ -87,10 +86,9 @@ class Archive:
         return next(iter(self.records.values()))
 
 
-def search(searched: Searched, seed: int, games: int | None, work: int, progress: Progress) -> bool:
+def search(walker: Walker, games: int | None, work: int, progress: Progress) -> bool:
     """With no `work`, it plays only the random games. False if native code cannot play them."""
-    walker = Walker(searched, seed)
-    archive = Archive(walker)
+    searched, archive = walker.searched, Archive(walker)
     walker.keep = archive.keep if work else None
     _random_games(walker, games, work, progress)
     # What native code cannot play through is a fault that the interpreter has found.
@@ -132,10 +130,8 @@ def _random_games(walker: Walker, games: int | None, work: int, progress: Progre
         if searched.games == WATCHED_GAMES:
             walker.keep = None
         if games and searched.games.bit_count() == 1:
-            # Both tiers of code play the same games, so the clock may choose between them.
-            each = walker.work / searched.games / 1e6
             walker.gather()
-            walker.code = walker.native.code_for(walker.build, 0, each * (games - searched.games))
+        walker.hasten(walker.work * (games / searched.games - 1) if games else work - walker.work)
         progress(searched.games / games if games else walker.work / max(work, 1))
 
 
@@ -149,6 +145,7 @@ def _steer(walker: Walker, archive: Archive, work: int, progress: Progress) -> N
             review = walker.work + REVIEW_EVERY
             walker.gather()
             walker.weigh_options()
+            walker.hasten(work - done)
             progress(RANDOM_SHARE + (1 - RANDOM_SHARE) * done / work)
         policy = luck.getrandbits(62) + 2
         if not archive.firsts or on_whole_games <= done * WHOLE_GAME_SHARE:

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import array
 import random
+import time
 from collections import Counter
 from collections.abc import Callable
 
@@ -15,12 +16,11 @@ import attrs
 
 from rulespec.checks.search.evidence import follow
 from rulespec.checks.search.results import LONGEST_GAME, Circle, Searched, Spot, Trail
+from rulespec.checks.search.workshop import Order
 from rulespec.engine.machine import options_of
-from rulespec.native import Build, Native
 from rulespec.native import exploring as x
 from rulespec.native.code import Buffer, buffer
 from rulespec.native.context import DECLINED, FIRST_FAULT
-from rulespec.native.exhausting import exhaust
 from rulespec_compiler.core import program as p
 from rulespec_compiler.diagnostics import Span
 from rulespec_compiler.layout import POINT, TICKS
@@ -29,6 +29,8 @@ from rulespec_compiler.model.rules import Claim
 CALL_WORK = 12
 OVERTIME_WORK = 10_000
 MOST_JUDGED = 3
+LEAST_TIMED = 0.05
+"""Seconds of play from which the time of the rest is foretold."""
 RARE = 200
 """An action is rare if it was taken in fewer than one move in so many."""
 
@@ -47,16 +49,14 @@ class Start:
 class Walker:
     """`keep` is given each position at which something is new, with the cells that say what."""
 
-    def __init__(self, searched: Searched, seed: int) -> None:
+    def __init__(self, searched: Searched, order: Order, seed: int) -> None:
         self.searched, self.luck = searched, random.Random(seed)
-        self.native = native = Native(searched.engine)
+        self._order, self.native, self.code = order, order.native, order.code()
+        native = order.native
         gauges, world = searched.probed.gauges, searched.study.world
-        self.build = Build(
-            (x.wander, x.follow, exhaust), checking=True, counting=True, functions=gauges
-        )
-        self.code = native.code(self.build)
-        self._faults = native.faults(self.build)
+        self.faults = native.faults(order.build)
         self.work = self.declined = 0
+        self._seconds = 0.0
         self.keep: Callable[[Start, Buffer], None] | None = None
         self.stride = 8
         self.totals = [0] * native.tallies.size
@@ -94,7 +94,7 @@ class Walker:
         return bits
 
     def spot(self, status: int) -> Spot:
-        found = self._faults[status - FIRST_FAULT]
+        found = self.faults[status - FIRST_FAULT]
         return "always-failed" if isinstance(found, Claim) else found.code, found.span
 
     def gather(self) -> list[int]:
@@ -102,6 +102,14 @@ class Walker:
         counts = self.code.take_tallies()
         self.totals = [total + count for total, count in zip(self.totals, counts, strict=True)]
         return counts
+
+    def hasten(self, ahead: float) -> None:
+        """Takes faster code if the work `ahead` repays it. The search itself stays the same."""
+        is_timed = self._seconds > LEAST_TIMED
+        code = self._order.code(self._seconds * ahead / self.work if is_timed else 0)
+        if code is not self.code:
+            code.take_over(self.code)
+            self.code = code
 
     def weigh_options(self) -> None:
         """Tells the kernel which options are one action, and which actions have been rare."""
@@ -134,7 +142,9 @@ class Walker:
         w[x.LEFT], w[x.STRIDE] = length, self.stride if self.keep else 0
         watching = w[x.GAUGES] * self.move_work / 30 / self.stride if self.keep else 0
         while True:
+            started = time.thread_time()
             stop = self.code.call(x.wander, m, w, self._trail, *self._tables)
+            self._seconds += time.thread_time() - started
             steps = w[x.STEPS]
             trail = Trail(trail, self._trail[: 2 * steps], (trail.moves if trail else -1) + steps)
             self.work += CALL_WORK + int((steps + w[x.TRIED]) * self.move_work + steps * watching)
