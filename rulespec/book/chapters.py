@@ -178,6 +178,10 @@ class _Arranger:
         called = {call.routine for call in self.edition.rules.effects.values()}
         if named in called and any(not other.mechanic for other in called):
             return max(chapters[1:], key=lambda chapter: len(called.intersection(chapter.items)))
+        if isinstance(named, ru.Routine) and named.event and named in self.strays:
+            fellows = set(named.event.triggers)
+            if homes := [chapter for chapter in chapters if fellows.intersection(chapter.items)]:
+                return homes[-1]
         for chapter in chapters if named.mechanic else ():
             if any(other.mechanic == named.mechanic for other in chapter.terms):
                 return chapter

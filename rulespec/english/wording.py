@@ -210,7 +210,7 @@ class English:
             return (found.source.path, found.line) == (span.source.path, span.line)
 
         for named in self._survey.declarations:
-            if starts_there(named.span):
+            if starts_there(named.span) and not (isinstance(named, ru.Track) and named.is_counter):
                 box = self.component(named) if isinstance(named, Kind) else None
                 said = [f"{box}." if box else "", str(self.passage(named))]
                 return "\n".join(filter(None, said))

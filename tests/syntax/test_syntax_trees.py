@@ -57,6 +57,13 @@ def test_the_sample_has_every_node_that_a_file_can_hold():
     assert kinds - {type(node) for node in [*walk(file), *file.comments]} == unwritten
 
 
+def test_other_spellings():
+    assert first_line('game "G":\n  ages 10+') == first_line('game "G":\n  ages 10')
+    assert first_line("play:\n  do x, up to 2 times") == first_line(
+        "play:\n  do x, at most 2 times"
+    )
+
+
 def test_a_span_covers_its_own_words():
     for node in walk(parse_file(SAMPLE)):
         if isinstance(node, n.Name):

@@ -26,6 +26,18 @@ def read(tmp_path):
     return read
 
 
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("Cat,Paw Number\nHarbour,1\nShark Alley,2", ["harbour", "shark_alley"]),
+        ("Cat,Paw Number\nR1,1\nshark_alley,2\n7,3", ["R1", "shark_alley", "cat_7"]),
+        ("Cat,Name\nTom,Big Tom", ["Tom"]),
+    ],
+)
+def test_a_column_named_after_the_kind_holds_ids_or_titles(read, text, names):
+    assert name_rows(read(text).rows, "cat", ["paw_number"]) == names
+
+
 def refusal(call, *arguments):
     with pytest.raises(RulesError) as caught:
         call(*arguments)

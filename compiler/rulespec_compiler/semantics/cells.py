@@ -21,6 +21,7 @@ from rulespec_compiler.syntax import nodes as n
 from rulespec_compiler.tables import Cell
 
 _COUNTED = re.compile(r"(\d{1,15})\s*[x×]?\s+(.+)")
+_AND_A_COUNT = re.compile(r"(?: and | ?[&+] ?)(?=\d)", re.IGNORECASE)
 _FILL_IN = (
     "Fill it in, or say after the field's type what an empty cell means: `or none`, or a "
     "default such as `= 0`."
@@ -104,7 +105,8 @@ def _amount(column: str, cell: Cell, type_: types.Amount, scope: Scope) -> Count
     things = scope.world.things
     if any(character.isalpha() for character in cell.text):
         total = Counter[int]()
-        for item in tables.split_items(cell) if cell.text.casefold() != "none" else ():
+        listed = sheets.part_of(cell, _AND_A_COUNT.sub(",", cell.text))
+        for item in tables.split_items(listed) if cell.text.casefold() != "none" else ():
             counted = _COUNTED.fullmatch(item)
             sort = _thing(counted[2] if counted else item, cell, types.Thing(type_.sorts), scope)
             total[sort or 0] += int(counted[1]) if counted else 1

@@ -9,8 +9,8 @@ import attrs
 
 from rulespec_compiler import syntax, tables
 from rulespec_compiler.diagnostics import Related, Span, suggest
+from rulespec_compiler.model import constants, rules, types
 from rulespec_compiler.model import expressions as e
-from rulespec_compiler.model import rules, types
 from rulespec_compiler.model.world import Kind
 from rulespec_compiler.semantics import (
     cells,
@@ -122,10 +122,11 @@ def _field(plan: Plan, field: n.Field, index: int, scope: Scope) -> rules.Table:
     finally:
         context.problems[known:] = cells.gathered(context.problems[known:])
     assert plan.line
+    members = {one.name: one for one in reversed(plan.members)}
     for change in plan.line.body:
         if isinstance(change, n.CellChange) and change.field.text == table.name:
             with context.apart():
-                _change_cell(table, change, plan, is_effect, scope)
+                _change_cell(table, change, members.get(change.row.text), is_effect, scope)
     if len(context.problems) > known:
         raise Abandoned
     if is_effect:
@@ -188,10 +189,9 @@ def _with_original(
 
 
 def _change_cell(
-    table: rules.Table, change: n.CellChange, plan: Plan, is_effect: bool, scope: Scope
+    table: rules.Table, change: n.CellChange, member: Member | None, is_effect: bool, scope: Scope
 ) -> None:
     context = scope.context
-    member = next((one for one in plan.members if one.name == change.row.text), None)
     context.rows_found[change.row.span] = bool(context.rows_found.get(change.row.span) or member)
     if member is None or not member.ids:
         return
@@ -201,15 +201,20 @@ def _change_cell(
         context.fail("wrong-arguments", change.span, "This does not name one cell.", fix)
     pairs = zip(written, table.parameters, strict=True)
     key = tuple(_key(node, parameter.type, scope) for node, parameter in pairs)
+    before = table.rows.get((member.ids[0], *key))
+    original = e.Variable("original", table.type, change.span)
+    assert table.subject
+    inner = scope.for_line(change).with_variables(table.subject, original)
+    known: constants.Known = {table.subject: member.ids[0], original: before and before.value}
+    guard = modifiers.value(change, "guard")
+    if guard and not context.constant(expressions.condition(guard, inner), known):
+        return
     value: types.Value
     if is_effect:
         value = cells.effect_of(change.value, scope)
     else:
-        before = table.rows.get((member.ids[0], *key))
-        original = e.Variable("original", table.type, change.span)
-        inner = scope.for_line(change).with_variables(original)
         checked = to.shape(expressions.check(change.value, inner, table.type), table.type, scope)
-        value = context.constant(checked, {original: before and before.value})
+        value = context.constant(checked, known)
         to.require_fit(value, checked, table.type, scope)
     for id_ in member.ids:
         _put(table, (id_, *key), value, change.span)

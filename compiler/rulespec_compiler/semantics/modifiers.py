@@ -21,8 +21,8 @@ REPEAT = ("until", "exactly", "at_most")
 MOMENT = ("before_each", "after_each")
 
 _RIVALS = (
-    ROUNDING, MOMENT, ("by_highest", "by_lowest"), ("face_down", "seen_by"), ("exactly", "at_most"),
-    ("among", "in_the_order_of"),
+    ROUNDING, MOMENT, ("by_highest", "by_lowest"), ("exactly", "at_most"),
+    ("face_down", "face_up", "seen_by"), ("among", "in_the_order_of"),
 )  # fmt: skip
 
 

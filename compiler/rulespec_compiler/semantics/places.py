@@ -132,7 +132,9 @@ def declare(lines: Iterable[n.Place], scope: Scope) -> list[tuple[PlaceFamily, n
 
 def _place(line: n.Place, scope: Scope) -> PlaceFamily:
     context, name = scope.context, line.path.parts[-1]
-    modifiers.allow(line, context, "face_down", "seen_by", "holds", "in_order", "in_force")
+    modifiers.allow(
+        line, context, "face_down", "face_up", "seen_by", "holds", "in_order", "in_force"
+    )
     family = _family(name, line, line.type, scope)
     family.subject = subject = signatures.subject(line.path, scope)
     if subject and not isinstance(subject.type, types.Thing):

@@ -11,7 +11,7 @@ from rulespec_compiler.diagnostics import MOST_PROBLEMS, Diagnostic, RulesError,
 from rulespec_compiler.syntax import grammar, version
 from rulespec_compiler.syntax import nodes as n
 from rulespec_compiler.syntax.build import build
-from rulespec_compiler.syntax.mistakes import explain, misplaced, run_on
+from rulespec_compiler.syntax.mistakes import bare_value, explain, misplaced, run_on
 from rulespec_compiler.syntax.outline import Entry
 from rulespec_compiler.syntax.words import Word, stretch
 
@@ -118,6 +118,8 @@ class Reader:
         home = next((h for h in homes if h not in families and self._fits(entry, (h,))), None)
         if home and not self._fits(entry, families):
             problem = misplaced(entry.words, home, self.source)
+        elif families in (_PATCH, _UNDER[n.Define]) and self._is_bare_value(entry, families):
+            problem = bare_value(entry.words, families is _PATCH, self.source)
         if not entry.problem and not (entry.excused and self._fits(entry, _ANY)):
             self.problems.append(problem)
         # What the line was meant to be is unknown, so anything may stand under it.
@@ -127,6 +129,12 @@ class Reader:
         inner = (*_ANY, "credit") if is_header else _ANY
         body = tuple(self.block(entry.under, inner))
         return attrs.evolve(_as_broken(entry, self.source), body=body)
+
+    def _is_bare_value(self, entry: Entry, families: Families) -> bool:
+        keywords = (grammar.first_words(family) for family in families)
+        is_led = any(entry.words[0].text in words for words in keywords)
+        is_led = is_led and entry.words[0].kind == "NAME" and entry.words[0].text != "not"
+        return not is_led and len(entry.words) > 1 and self._fits(entry, ("cell",))
 
     def _run_on(self, entry: Entry, families: Families) -> Entry | None:
         """The line joined to those under it, if it was only continued without brackets."""

@@ -22,7 +22,6 @@ _VALUES = frozenset({"NAME", "WORD", "INT", "PERCENT", "STRING"})
 _PLAIN: dict[str, Callable[..., n.Node]] = {
     "add": n.Add,
     "answer": n.Answer,
-    "credit": n.Credit,
     "each": n.Each,
     "eliminate": n.Eliminate,
     "end": n.End,
@@ -259,6 +258,13 @@ def _declaration(rule: str, keywords: list[Any], parts: list[Any], rest: dict[st
         case "kind":
             sheets, members = _take(parts, "sheets").parts, _take(parts, "members").parts
             return n.Kind(keywords[0], parts[0], tuple(sheets), tuple(members), *parts[1:], **rest)
+        case "credit":
+            if keywords and parts[0].text != "ages":
+                message = "Only `ages` can end in `+`."
+                raise error(
+                    "syntax", rest["span"], message, "Give both ends, as in `players 2 to 6`."
+                )
+            return n.Credit(*parts, **rest)
         case "field":
             key = parts.pop(1) if isinstance(parts[1], n.Parameter) else None
             return n.Field(parts[0], parts[1], key, *parts[2:], **rest)

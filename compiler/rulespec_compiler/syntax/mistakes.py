@@ -5,6 +5,7 @@ A slip that we can name is named. Any other gets what could have stood in its pl
 
 from __future__ import annotations
 
+import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 
@@ -13,9 +14,10 @@ import attrs
 from rulespec_compiler.diagnostics import Diagnostic, Source, Span, nearest, shortened
 from rulespec_compiler.syntax import grammar
 from rulespec_compiler.syntax.grammar import END, Stuck
-from rulespec_compiler.syntax.shapes import FAMILIES, HABITS, MODIFIERS, SIGNS, shape_of
+from rulespec_compiler.syntax.shapes import FAMILIES, HABITS, MODIFIERS, PHRASES, SIGNS, shape_of
 from rulespec_compiler.syntax.words import CLOSERS, OPENERS, RESERVED, Word, stretch
 
+_LONGEST_PHRASE = 60
 _NOUNS = {
     "NAME": "a name",
     "WORD": "a column's name",
@@ -87,6 +89,7 @@ def explain(words: Sequence[Word], failures: Sequence[Stuck], source: Source) ->
     return (
         _unclosed(words, source)
         or _first_word(spot)
+        or _turn_of_phrase(spot)
         or _foreign(spot)
         or _reserved(spot)
         or _punctuation(spot)
@@ -103,6 +106,15 @@ def misplaced(words: Sequence[Word], family: str, source: Source) -> Diagnostic:
         f"A line that starts with `{words[0].text}` cannot stand here.",
         FAMILIES[family].home,
     )
+
+
+def bare_value(words: Sequence[Word], is_patch: bool, source: Source) -> Diagnostic:
+    """For a value where lines should be: under `define`, or under a variant's `replace`."""
+    fix = "Put it on the line above: `define NAME = ...`."
+    if is_patch:
+        fix = "To give something a new value, write `set NAME to ...` in place of these lines."
+    at = stretch(source, words[0], words[-1])
+    return Diagnostic("syntax", at, "A value cannot stand on a line by itself.", fix)
 
 
 def run_on(words: Sequence[Word], source: Source) -> Diagnostic:
@@ -172,6 +184,16 @@ def _meant(spot: _Spot, keywords: Iterable[str]) -> str | None:
         return match
     alike = abs(len(match) - len(spot.found)) <= 1
     return match if alike and spot.parses_with(match, instead=True) else None
+
+
+def _turn_of_phrase(spot: _Spot) -> Diagnostic | None:
+    """What reads well in English, but is spelt otherwise here."""
+    texts = [word.text for word in spot.words[:_LONGEST_PHRASE]]
+    said = " ".join([*texts[: spot.index], "@", *texts[spot.index :]])
+    for pattern, message, fix in PHRASES:
+        if found := re.search(pattern, said):
+            return spot.say("syntax", found.expand(message), found.expand(fix))
+    return None
 
 
 def _foreign(spot: _Spot) -> Diagnostic | None:

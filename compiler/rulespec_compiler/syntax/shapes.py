@@ -147,6 +147,86 @@ HABITS = {
 }
 """First words that come from other languages or from rulebooks, with what to write instead."""
 
+PHRASES = (
+    (
+        r"^require (?:\w+ )?@ [^:]+$",
+        "A requirement starts with a name, by which refusals and variants speak of it.",
+        "Write `require some_name: CONDITION`.",
+    ),
+    (
+        r"^case (?:\w+ )?@ (?![:,]|\w+ [:,]|if )\S",
+        "A case starts with a name, by which the rulebook and variants speak of it.",
+        "Write `case some_name, if CONDITION:`.",
+    ),
+    (
+        r"^(setting|track) (\w+(?: \. \w+)?) @ = (\S+)",
+        r"A \1 needs a type before its value.",
+        r"Give the values that it may take, as in `\1 ...: 0 to 10 = \3`.",
+    ),
+    (
+        r"^(track|place) \w+(?: \. \w+)? @ \(",
+        r"A \1 can belong to one kind, before its dot, and takes nothing in brackets.",
+        "Keep a list, as in `track player.used: some Category`. Or declare a kind with a field "
+        r"for each of the two, and give that kind the \1.",
+    ),
+    (
+        r", @ (?:hidden|secret|private)\b",
+        "Say who can see the place.",
+        "Write `, seen by owner` for a hand, or `, face down` for a pile that nobody sees.",
+    ),
+    (
+        r"^(?:may|must) @ choose\b",
+        "`may` and `must` take the name of an action.",
+        "Write `choose ...` alone. If the player may decline, write `choose up to 1 ...`.",
+    ),
+    (
+        r"\beach other @ player\b",
+        "The other players are `others`.",
+        "Write `each player in others`.",
+    ),
+    (
+        r"^\w+ an? @ random\b",
+        "Chance picks from a collection with `random(...)`.",
+        "Write `move random(your.hand) to ...`.",
+    ),
+    (
+        r"^(\w+) (?:all|every) @ (?:the )?(\w+?)s? (?:to|from)\b",
+        "All of a kind is `each`.",
+        r"Write `\1 each \2 ...`, with the kind's name.",
+    ),
+    (
+        r"^(?:move|pay) \w+ \. (\w+) @ (\w+) (?:to|from)\b",
+        r"Only a plain number can stand directly before `\2`.",
+        r"Write `... of SORT`, as in `card.\1 of coin`. If only one sort fits, leave it out.",
+    ),
+    (
+        r"\byour @ (\w+)",
+        "`your` needs a dot.",
+        r"Write `your.\1`.",
+    ),
+    (
+        r"^(roll|shuffle) [\w .]+ @ and\b",
+        r"`\1` takes one thing.",
+        "Give each a line of its own.",
+    ),
+    (
+        r"\b(count|sum|any|all|min|max) \( (?:\w+ \. )*\w+ @ where\b",
+        "`where` needs a name for the item that it tests.",
+        r"Write `\1(each x in xs where ...)`.",
+    ),
+    (
+        r"\bcount \( (\w+) @ in (\w+)(?: (\.) (\w+))? \)",
+        r"`\1 in ...` is not a collection.",
+        r"For pieces write `\2\3\4.\1`. For cards write `count(each \1 in \2\3\4)`.",
+    ),
+    (
+        r"^(?:set|remove|replace) [A-Z]\w* @ \w+ ",
+        "A name has no spaces.",
+        "A row called `Paper Bag Path` is `paper_bag_path`. `rulespec targets` lists every name.",
+    ),
+)
+"""A pattern for the words of a line, with `@` where it got stuck; then the message and the fix."""
+
 SIGNS = {
     **dict.fromkeys(("'", "\u2018", "\u2019"), 'Quote with `"`. For a possessive, use a dot.'),
     **dict.fromkeys(("{", "}"), "Braces belong in prose. A list goes in square brackets."),

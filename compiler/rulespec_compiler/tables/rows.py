@@ -12,10 +12,22 @@ from rulespec_compiler.tables.cells import Cell, name_of
 def naming_cells(
     row: Mapping[str, Cell], variable: str, used: Collection[str]
 ) -> tuple[Cell | None, Cell | None]:
-    """A row's id and title. A column named after the kind is an id, unless it is `used`."""
-    columns = ["id"] if variable in used else ["id", variable]
-    filled = {column: cell for column, cell in row.items() if cell.text}
-    return next((filled[one] for one in columns if one in filled), None), filled.get("name")
+    """A row's id and title.
+
+    A column named after the kind, unless it is `used`, gives whichever of them its cell reads as.
+    """
+    id_, title, own = (row.get(column) for column in ("id", "name", variable))
+    id_, title = (cell if cell and cell.text else None for cell in (id_, title))
+    if own and own.text and variable not in used:
+        if title is None and _reads_as_title(own.text):
+            return id_, own
+        return id_ or own, title
+    return id_, title
+
+
+def _reads_as_title(text: str) -> bool:
+    """`Harbour` and `shark alley` do. `R1`, `shark_alley` and `7` do not."""
+    return any(map(str.islower, text)) and (text[0].isupper() or " " in text)
 
 
 def name_rows(

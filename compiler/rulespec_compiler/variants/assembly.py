@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import os
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 import attrs
@@ -18,7 +18,6 @@ from rulespec_compiler.diagnostics import (
     Diagnostic,
     Related,
     RulesError,
-    Severity,
     Source,
     Span,
     UsageError,
@@ -32,7 +31,8 @@ from rulespec_compiler.variants.growth import MOST_VARIANTS
 from rulespec_compiler.variants.inserting import place_declarations
 from rulespec_compiler.variants.locating import FindGame, base_of, require_game
 from rulespec_compiler.variants.mechanics import Mechanics
-from rulespec_compiler.variants.naming import name_of_line, sort_of, words_of
+from rulespec_compiler.variants.naming import name_of_line, sort_of
+from rulespec_compiler.variants.remarks import left_out_examples, stale_prose
 from rulespec_compiler.variants.result import Applied, Assembled, Change
 from rulespec_compiler.variants.tree import NOTES, Branch, Edit, Layer, grow, notes_of
 
@@ -131,7 +131,7 @@ class _Assembly:
             tuple(file.source for file in self.files.values()),
             tuple(applied.values()),
             tuple(attrs.evolve(change, within=_home(at)) for change, at in editor.touched),
-            tuple(_stale_prose(editor)),
+            (*stale_prose(editor.touched), *left_out_examples(lines)),
             root,
         )
 
@@ -249,34 +249,3 @@ def _home(branch: Branch) -> Span:
         one for one in branch.lineage() if one is branch or (one.parent and not one.group)
     )
     return declaration.principal().line.span
-
-
-def _stale_prose(editor: Editor) -> Iterator[Diagnostic]:
-    """Prose is not checked against the rules, so a change may have made it untrue."""
-    seen = set()
-    for change, branch in editor.touched:
-        if change.verb == "declare" or isinstance(branch.line, (*NOTES, n.Section, n.Example)):
-            continue
-        changed, holder = branch.principal(), branch.holder()
-        # What is said about a kind or a table as a whole outlives a change to one cell.
-        near = changed.body() if change.old or change.verb == "add to" else []
-        if holder.parent and not isinstance(holder.line, n.Example | n.Game):
-            near += holder.body()
-        live = f"{{{change.target.split('.')[-1]}}}"
-        for prose in near:
-            if not isinstance(prose.line, n.Prose) or prose.removal() or prose in seen:
-                continue
-            words = words_of(prose)
-            if prose.layer.span.source is change.span.source or live in words:
-                continue
-            seen.add(prose)
-            start = " ".join(words.split()[:6])
-            yield Diagnostic(
-                "review-prose",
-                prose.line.span,
-                f'"{change.variant}" changes `{change.target}`, so this text may be out of date.',
-                f'If it is, write `remove "{start}"` in the variant, '
-                f'or `replace "{start}":` with new text below.',
-                severity=Severity.NOTE,
-                related=(Related(change.span, "changed here"),),
-            )

@@ -6,7 +6,7 @@ only for the names of their rows; a sheet that cannot be read is left for the ch
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from pathlib import Path
 
 import attrs
@@ -60,8 +60,8 @@ def row_names(branch: Branch) -> dict[str, Span] | None:
 
 def _columns(field: n.Field) -> list[str]:
     listed = field.modifier("columns")
-    items = listed.value.items if listed and isinstance(listed.value, n.ListOf) else [field.name]
-    return [name_of(item.span.text) for item in items]
+    names = listed.value.items if listed and isinstance(listed.value, n.ListOf) else [field.name]
+    return [name_of(item.span.text) for item in names]
 
 
 class Contents:
@@ -176,7 +176,7 @@ class Contents:
         line = old.line
         if not admit(branch, _edit(change, layer), target):
             return False
-        values = _items(change.value)
+        values = items(change.value)
         sheets = tuple(one for one in values if isinstance(one, n.Text))
         if isinstance(line, n.Table) and line.sheet and len(values) == len(sheets) == 1:
             old.line = attrs.evolve(line, sheet=sheets[0])
@@ -201,7 +201,7 @@ class Contents:
             return False
         old = branch.principal()
         kind = kind_of(old)
-        for value in _items(change.value):
+        for value in items(change.value):
             if isinstance(value, n.Text) != bool(kind.sheets) or not (kind.sheets or kind.members):
                 raise _wrong_addition(kind, value)
             if isinstance(value, n.Text):
@@ -214,10 +214,15 @@ class Contents:
         return True
 
 
-def unknown_field(owner: Branch, field: n.Name) -> RulesError:
-    fields = fields_of(owner)
+def unknown_field(owners: Sequence[Branch], row: n.Name, field: n.Name) -> RulesError:
+    """Several kinds may have a row of the name, and the name may be that of a field's column."""
+    fields = {name: line for owner in owners for name, line in fields_of(owner).items()}
     fix = suggest(field.text, fields, f"Its fields are: {', '.join(fields) or 'none'}.")
-    message = f"`{kind_of(owner).name.text}` has no field called `{field.text}`."
+    for name, line in fields.items():
+        if name_of(field.text) in _columns(line):
+            key = f"({line.key.name.text.upper()})" if line.key else ""
+            fix = f"That column is read into `{name}`. Write `set {row.text}.{name}{key} to ...`."
+    message = f"`{row.text}` has no field called `{field.text}`."
     return error("unknown-target", field.span, message, fix)
 
 
@@ -225,7 +230,7 @@ def _edit(change: n.Set, layer: Layer) -> Edit:
     return Edit(layer, change, "keeps" if reads_original(change.value) else "whole")
 
 
-def _items(value: n.Expr) -> tuple[n.Expr, ...]:
+def items(value: n.Expr) -> tuple[n.Expr, ...]:
     return value.items if isinstance(value, n.ListOf) else (value,)
 
 

@@ -15,6 +15,7 @@ from rulespec_compiler.variants import contents, inserting, replacing, values
 from rulespec_compiler.variants.conflicts import admit
 from rulespec_compiler.variants.finding import Aim, Finder, aim_of
 from rulespec_compiler.variants.growth import (
+    MOST_CELLS,
     MOST_CHANGES,
     MOST_GROWTH,
     Overgrown,
@@ -23,7 +24,7 @@ from rulespec_compiler.variants.growth import (
     size_of,
 )
 from rulespec_compiler.variants.naming import last_name
-from rulespec_compiler.variants.originals import does_original, reads_original
+from rulespec_compiler.variants.originals import ROUNDING, does_original, reads_original
 from rulespec_compiler.variants.result import Change
 from rulespec_compiler.variants.tree import Branch, Edit, Layer, grow, notes_of, rules_of
 
@@ -36,7 +37,7 @@ class Editor:
         self.contents = contents.Contents(root)
         self.problems: list[Diagnostic] = []
         self.touched: list[tuple[Change, Branch]] = []
-        self.changes = self.growth = 0
+        self.changes = self.cells = self.growth = 0
 
     def apply(self, changes: Iterable[n.Line], layer: Layer, scope: Branch) -> None:
         for change in rules_of(changes):
@@ -112,32 +113,44 @@ class _Attempt:
 
     def run(self) -> None:
         change = self.change
-        values.check_modifiers(change)
+        values.check_modifiers(change, *self.modifiers_of(change))
         match change:
             case n.Set():
                 self.set(change)
             case n.Add():
                 self.add(change)
             case n.Remove():
-                for what in (
-                    change.what.items if isinstance(change.what, n.ListOf) else [change.what]
-                ):
+                for what in contents.items(change.what):
                     self.remove(what)
             case n.Insert():
-                aim = self.aim(change.target)
-                branch = self.one(aim)
-                change = attrs.evolve(change, body=_entries(change.body, branch, overrides=True))
-                if inserting.insert(branch, change, self.layer, str(aim)):
-                    verb = "add to" if change.position == "to" else f"add {change.position}"
-                    self.record(verb, branch, (), change.body)
+                self.insert(change)
             case n.Replace():
-                aim = self.aim(change.target)
-                branch = self.one(aim)
-                change = attrs.evolve(change, body=_entries(change.body, branch, overrides=False))
-                old = branch.lines()
-                if replacing.replace(branch, change, self.layer, str(aim)):
-                    wraps = does_original(change.body) or reads_original(*change.body)
-                    self.record("wrap" if wraps else "replace", branch, old, branch.lines())
+                self.replace(change)
+
+    def modifiers_of(self, change: n.Line) -> tuple[str, ...]:
+        """Those that it may take. The condition on a whole column chooses among its rows."""
+        if not isinstance(change, n.Set | n.Add):
+            return ()
+        target = change.target.callee if isinstance(change.target, n.Call) else change.target
+        found = self.finder.find(aim) if (aim := aim_of(target)) else []
+        is_column = any(isinstance(one.principal().line, n.Field) for one in found)
+        return (*ROUNDING * isinstance(change, n.Set), *["guard"] * is_column)
+
+    def insert(self, change: n.Insert) -> None:
+        aim = self.aim(change.target)
+        branch = self.one(aim)
+        change = attrs.evolve(change, body=_entries(change.body, branch, overrides=True))
+        if inserting.insert(branch, change, self.layer, str(aim)):
+            self.record(f"add {change.position}", branch, (), change.body)
+
+    def replace(self, change: n.Replace) -> None:
+        aim = self.aim(change.target)
+        branch = self.one(aim)
+        change = attrs.evolve(change, body=_entries(change.body, branch, overrides=False))
+        old = branch.lines()
+        if replacing.replace(branch, change, self.layer, str(aim)):
+            wraps = does_original(change.body) or reads_original(*change.body)
+            self.record("wrap" if wraps else "replace", branch, old, branch.lines())
 
     def aim(self, target: n.Node) -> Aim:
         aim = aim_of(target)
@@ -176,8 +189,9 @@ class _Attempt:
         target: str = "",
     ) -> None:
         change = self.change
-        check_depth(branch, change.span)
-        self.editor.growth += size_of(new, change.span) - size_of(old, change.span)
+        if not isinstance(branch.line, n.Kind) or verb in ("replace", "wrap"):
+            check_depth(branch, change.span)
+            self.editor.growth += size_of(new, change.span) - size_of(old, change.span)
         if self.editor.growth > MOST_GROWTH:
             raise overgrown(change.span)
         target = target or self.finder.path_of(branch)
@@ -237,9 +251,24 @@ class _Attempt:
             if self.contents.add(branch, change, self.layer, str(aim)):
                 self.record("add", branch, old, branch.lines())
             return
+        line = branch and branch.principal().line
+        if isinstance(line, n.Routine) and line.role == "menu":
+            offers = (n.Invoke("offer", one, span=one.span) for one in contents.items(change.value))
+            path = n.Path(tuple(n.Name(part, span=aim.span) for part in aim.parts), span=aim.span)
+            target = change.target if isinstance(change.target, n.Text) else path
+            self.insert(n.Insert("to", target, body=(*offers, *change.body), span=change.span))
+            return
+        if line and line.body and not values.is_settable(line):
+            message = f"`{aim}` is made of lines, and has no single value to add to."
+            fix = f"Write `add to {aim}:`, with the new lines below."
+            raise error("misplaced-change", change.target.span, message, fix)
         span = change.value.span
         more = n.Binary("+", n.Name("original", span=span), change.value, span=span)
-        self.set(n.Set(change.target, more, body=change.body, span=change.span))
+        self.set(
+            n.Set(
+                change.target, more, modifiers=change.modifiers, body=change.body, span=change.span
+            )
+        )
 
     def set(self, change: n.Set) -> None:
         call = change.target if isinstance(change.target, n.Call) else None
@@ -303,7 +332,7 @@ class _Attempt:
             self.set_entry(tables[0], (row, *(keys or ())), change)
             return True
         if known:
-            raise contents.unknown_field(known[0], field)
+            raise contents.unknown_field(known, row, field)
         return False
 
     def set_cell(
@@ -331,6 +360,10 @@ class _Attempt:
             message = f"`{field.text}` is not a column of a spreadsheet with named rows."
             fix = "Give the sheet an `id` or `name` column, or change the field's kind instead."
             raise error("misplaced-change", change.target.span, message, fix)
+        self.editor.cells += len(rows)
+        if self.editor.cells > MOST_CELLS:
+            message = f"The variants of a game can change at most {MOST_CELLS:,} cells."
+            raise Overgrown(change.span, message, "Give the game another spreadsheet instead.")
         first = len(self.editor.touched)
         for row in rows:
             if not self.contents.is_removed(owner, row):

@@ -122,15 +122,16 @@ class Finder:
         return []
 
     def _starting(self, text: str) -> list[Branch]:
-        """A paragraph or a ruling may be quoted by its first words."""
+        """A paragraph or a ruling may be quoted by its first words, and failing that a title."""
         text = _spaced(text)
-        return [
+        found = [
             branch
             for words, branches in self.worded.items()
             if text and words.startswith(text)
             for branch in branches
-            if isinstance(branch.line, n.Prose | n.Ruling | n.Accept)
         ]
+        notes = [one for one in found if isinstance(one.line, n.Prose | n.Ruling | n.Accept)]
+        return notes or [one for one in found if isinstance(one.line, n.Claim | n.Example)]
 
     def _best(self, scored: Iterable[tuple[Branch, tuple[int, ...]]]) -> list[Branch]:
         ranks: dict[Branch, tuple[int, ...]] = {}

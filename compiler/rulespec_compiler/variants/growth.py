@@ -15,6 +15,7 @@ from rulespec_compiler.variants.tree import Branch
 
 MOST_VARIANTS = 100
 MOST_CHANGES = 1_000
+MOST_CELLS = 20_000
 MOST_GROWTH = 20_000
 """In nodes of the syntax tree, by all the changes together. New declarations do not count."""
 _DEEPEST_BRANCH = 2 * limits.MOST_NESTING

@@ -21,17 +21,22 @@ from rulespec_compiler.variants.tree import NOTES, Branch, Edit, Layer, grow
 _COUNTS = ("at_most", "exactly")
 
 
-def check_modifiers(change: n.Line) -> None:
+def check_modifiers(change: n.Line, *allowed: str) -> None:
     """A change is made once, before play, so nothing can make it conditional or repeat it."""
     for modifier in change.modifiers:
-        if not (isinstance(change, n.Set) and modifier.kind in ROUNDING):
+        if modifier.kind not in allowed:
             raise error(
                 "misplaced-change",
                 modifier.span,
-                f"A change always applies, so it cannot take `{modifier.span.text}`.",
+                f"This change always applies, so it cannot take `{modifier.span.text}`.",
                 "Delete these words. For a rule that holds only at times, "
                 "use `replace` with `do original, if ...`, or add a `case`.",
             )
+
+
+def is_settable(line: n.Line) -> bool:
+    is_loop = isinstance(line, n.Repeat | n.TakeTurns)
+    return bool(value_field(line) or is_loop or any(map(line.modifier, _COUNTS)))
 
 
 def set_value(branch: Branch, change: n.Set, layer: Layer, target: str) -> bool:
@@ -39,8 +44,7 @@ def set_value(branch: Branch, change: n.Set, layer: Layer, target: str) -> bool:
     old = branch.principal()
     line, field = old.line, value_field(old.line)
     count = next((one for one in line.modifiers if one.kind in _COUNTS), None)
-    is_loop = isinstance(line, n.Repeat | n.TakeTurns)
-    if old.group or not (field or count or is_loop):
+    if old.group or not is_settable(line):
         message = f"`{target}` is {with_article(sort_of(line))}, which has no single value to set."
         fix = f"Write `replace {target}:`, with its new lines below."
         raise error("misplaced-change", change.target.span, message, fix)

@@ -1,0 +1,86 @@
+"""What a variant's author should know, though nothing is wrong: changes in, notes out."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from rulespec_compiler.diagnostics import Diagnostic, Related, Severity
+from rulespec_compiler.syntax import nodes as n
+from rulespec_compiler.syntax.walk import walk
+from rulespec_compiler.variants.naming import words_of
+from rulespec_compiler.variants.result import Change
+from rulespec_compiler.variants.tree import NOTES, Branch
+
+_MOST_LISTED = 5
+
+
+def left_out_examples(lines: Sequence[n.Line]) -> Iterator[Diagnostic]:
+    """The checker passes over an inherited example for a number of players that is ruled out."""
+    credits = (one for line in lines if isinstance(line, n.Game) for one in line.body)
+    count = next(
+        (x.value for x in credits if isinstance(x, n.Credit) and x.name.text == "players"), None
+    )
+    match count:
+        case n.Range(low=n.Number(value=least), high=n.Number(value=most)):
+            allowed = range(least, most + 1)
+        case n.Number(value=only):
+            allowed = range(only, only + 1)
+        case _:
+            return
+    left_out = [
+        Related(line.span, f"for {players}")
+        for line in lines
+        if isinstance(line, n.Example) and line.span.source is not count.span.source
+        if (players := _players_given(line)) is not None and players not in allowed
+    ]
+    if left_out:
+        are, they = ("s are", "They are") if len(left_out) > 1 else (" is", "It is")
+        yield Diagnostic(
+            "example-left-out",
+            count.span,
+            f"{len(left_out)} example{are} for a number of players that this rules out. "
+            f"{they} neither run nor printed.",
+            'To keep one, `replace` it. To drop one, write `remove "Title"`. To let them be, write '
+            '`accept example-left-out "set players", because "..."`.',
+            severity=Severity.NOTE,
+            related=tuple(left_out[:_MOST_LISTED]),
+        )
+
+
+def _players_given(example: n.Example) -> int | None:
+    for node in (x for line in example.body if isinstance(line, n.Given) for x in walk(line)):
+        match node:
+            case n.Binary("is", n.Name("players"), n.Number(players)):
+                return players
+    return None
+
+
+def stale_prose(touched: Iterable[tuple[Change, Branch]]) -> Iterator[Diagnostic]:
+    """Prose is not checked against the rules, so a change may have made it untrue."""
+    seen = set()
+    for change, branch in touched:
+        if change.verb == "declare" or isinstance(branch.line, (*NOTES, n.Section, n.Example)):
+            continue
+        changed, holder = branch.principal(), branch.holder()
+        # What is said about a kind or a table as a whole outlives a change to one cell.
+        near = changed.body() if change.old or change.verb == "add to" else []
+        if holder.parent and not isinstance(holder.line, n.Example | n.Game):
+            near += holder.body()
+        live = f"{{{change.target.split('.')[-1]}}}"
+        for prose in near:
+            if not isinstance(prose.line, n.Prose) or prose.removal() or prose in seen:
+                continue
+            words = words_of(prose)
+            if prose.layer.span.source is change.span.source or live in words:
+                continue
+            seen.add(prose)
+            start = " ".join(words.split()[:6])
+            yield Diagnostic(
+                "review-prose",
+                prose.line.span,
+                f'"{change.variant}" changes `{change.target}`, so this text may be out of date.',
+                f'If it is, write `remove "{start}"` in the variant, '
+                f'or `replace "{start}":` with new text below.',
+                severity=Severity.NOTE,
+                related=(Related(change.span, "changed here"),),
+            )
