@@ -72,7 +72,7 @@ class _Positions:
 
     @functools.cached_property
     def stage(self) -> Stage:
-        return Stage(self.game.rules)
+        return Stage(self.game.rules, self.english)
 
     @functools.cached_property
     def english(self) -> English:

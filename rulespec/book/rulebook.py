@@ -7,8 +7,9 @@ the rule that they settle, apart from those about the game as a whole or its com
 from __future__ import annotations
 
 import contextlib
+import functools
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import attrs
 
@@ -41,13 +42,13 @@ def rulebook(edition: Edition, played: bool = True) -> Document:
     with shown.shown(edition) if played else contextlib.nullcontext(shown.Shown) as wait:
         # The summary needs all the words, which are found while the game is played.
         sheet = summary.sheet(edition)
-        return _Writer(edition, wait()).document(sheet)
+        return _Writer(edition, wait).document(sheet)
 
 
 class _Writer:
-    def __init__(self, edition: Edition, played: shown.Shown) -> None:
+    def __init__(self, edition: Edition, wait: Callable[[], shown.Shown]) -> None:
         self.edition = edition
-        self.shown = played
+        self.shown = functools.cache(wait)
         self.say = edition.say
         self.english = edition.english
         self.where = self.chapter_title = ""
@@ -63,9 +64,9 @@ class _Writer:
         for chapter in chapters.arrange(edition):
             nodes += self.chapter(chapter)
         nodes += self.titled("conventions", self.english.conventions())
-        examples = self.titled("examples", self.shown.examples)
+        examples = self.titled("examples", self.shown().examples)
         nodes += [Panel("gallery", tuple(examples))] if examples else []
-        nodes += self.titled("sample", self.shown.sample_round)
+        nodes += self.titled("sample", self.shown().sample_round)
         nodes += self.titled("rulings", self.all_rulings())
         limits = list(self.english.program_limits())
         nodes += self.titled("limits", limits and [paragraph(self.say("limits_opening")), *limits])
@@ -213,7 +214,7 @@ class _Writer:
         yield from [Panel("term", tuple(terms))] if terms else []
         if chapter.role == "setup":
             yield from self.by_player_count()
-            yield from self.shown.start
+            yield from self.shown().start
 
     def by_player_count(self) -> Iterator[Node]:
         """One table, with a row for each lookup by players and for what follows from the rules."""
@@ -225,7 +226,7 @@ class _Writer:
             rows += list(zip(lookup.head, *lookup.rows, strict=True))[1:]
             notes += rest
             yield Anchor(passage.key)
-        rows += [tuple(map(sentence, row)) for row in self.shown.by_players]
+        rows += [tuple(map(sentence, row)) for row in self.shown().by_players]
         if rows:
             head = self.say("players_column"), *map(str, self.edition.rules.player_counts)
             yield Table(tuple(map(sentence, head)), tuple(rows), sentence(self.say("by_players")))

@@ -30,17 +30,19 @@ def is_nothing(value: types.Value, type_: types.Type) -> bool:
 
 
 class Facts:
-    def __init__(self, rules: Rules, names: Names) -> None:
+    def __init__(self, rules: Rules, names: Names, english: English | None = None) -> None:
         self.rules = rules
         self.names = names
         self._fields: dict[int, tuple[Fact, ...]] = {}
+        self._given = english
+        self._recalled = functools.lru_cache(maxsize=4096)(self._changing)
         self.looked_up = functools.cache(lambda thing: tuple(self._looked_up(thing)))
 
     @functools.cached_property
     def _english(self) -> English:
         from rulespec.english.wording import English
 
-        return English(self.rules)
+        return self._given or English(self.rules)
 
     @functools.cached_property
     def _read_in_play(self) -> set[object]:
@@ -123,6 +125,12 @@ class Facts:
         }
 
     def changing(
+        self, named: Changing, value: types.Value, type_: types.Type, seat: int | None
+    ) -> Fact:
+        word = self._changing if isinstance(value, Mapping) else self._recalled
+        return word(named, value, type_, seat)
+
+    def _changing(
         self, named: Changing, value: types.Value, type_: types.Type, seat: int | None
     ) -> Fact:
         name, is_number = self.names.label(named), isinstance(type_, types.Number)

@@ -24,19 +24,20 @@ from rulespec_compiler.model.world import Grid, Kind
 
 if TYPE_CHECKING:
     from rulespec.engine import Sight
+    from rulespec.english.wording import English
 
 _FEW = 12
 """Up to so many places of one family are shown even when they are empty."""
 
 
 class Stage:
-    """What all the scenes of one game share."""
+    """What all the scenes of one game share. `english` words the cards, if it is at hand."""
 
-    def __init__(self, rules: Rules) -> None:
+    def __init__(self, rules: Rules, english: English | None = None) -> None:
         self.rules = rules
         self.world = world = rules.world
         self.names = Names(rules)
-        self.facts = Facts(rules, self.names)
+        self.facts = Facts(rules, self.names, english)
         self.loops = routes(rules)
         self.spaces = {space for kind in self.loops for space in kind.ids}
         self.places: dict[int, list[int]] = defaultdict(list)

@@ -5,6 +5,7 @@ import io
 import random
 import re
 import shutil
+from pathlib import Path
 
 import attrs
 
@@ -17,6 +18,7 @@ from rulespec.checks.examples import run_example
 from rulespec.engine import Engine
 from rulespec.game import Rulebase
 from rulespec_compiler.diagnostics import RulesError, UsageError
+from rulespec_compiler.variants import mechanics
 
 CAT_GAMES = ("cat-between-us", "cathood", "cat-therapy", "cat-opoly")
 
@@ -38,7 +40,7 @@ _DECISIONS = 300
 
 @attrs.frozen
 class Mutation:
-    file: str
+    file: Path
     text: str = attrs.field(repr=False)
     what: str
 
@@ -53,21 +55,22 @@ def _edits(line):
         yield line[: found.start()] + line[found.end() :]
 
 
-def _of_rules(path):
+def _of_rules(path, indent=0):
+    """`indent` is that of the declarations."""
     lines = path.read_text(encoding="utf-8").split("\n")
     is_play = has_order = False
 
     def mutation(at, count, new, what):
         text = "\n".join([*lines[:at], *new, *lines[at + count :]])
-        return Mutation(path.name, text, f"{path.name}:{at + 1}: {what}")
+        return Mutation(path, text, f"{path.name}:{at + 1}: {what}")
 
     def margin(at):
         return len(lines[at]) - len(lines[at].lstrip()) if at < len(lines) else 0
 
     for at, line in enumerate(lines):
-        if line[:1].isalpha():
-            is_play = not line.startswith(_NO_PLAY)
-            has_order = line.startswith(_HAS_ORDER)
+        if margin(at) == indent and line[indent:][:1].isalpha():
+            is_play = not line[indent:].startswith(_NO_PLAY)
+            has_order = line[indent:].startswith(_HAS_ORDER)
         if not is_play or _NO_RULE.match(line):
             continue
         # The range of a setting or a field only says which values may be given.
@@ -75,9 +78,9 @@ def _of_rules(path):
         start = allowed.end() if allowed and not has_order else 0
         for new in (line[:start] + rest for rest in _edits(line[start:])):
             yield mutation(at, 1, [new], f"`{line.strip()}` to `{new.strip()}`")
-        if margin(at) and margin(at + 1) <= margin(at):
+        if margin(at) > indent and margin(at + 1) <= margin(at):
             yield mutation(at, 1, [], f"without `{line.strip()}`")
-        if has_order and margin(at) == margin(at + 1) >= max(margin(at + 2), 1):
+        if has_order and margin(at) == margin(at + 1) >= max(margin(at + 2), indent + 1):
             yield mutation(at, 2, [lines[at + 1], line], f"`{line.strip()}` a line later")
 
 
@@ -96,18 +99,22 @@ def _of_sheet(path):
             text = io.StringIO()
             csv.writer(text, lineterminator="\n").writerows(changed)
             what = f"{path.name}:{at + 1}: {name} from `{old}` to `{new}`"
-            yield Mutation(path.name, text.getvalue(), what)
+            yield Mutation(path, text.getvalue(), what)
 
 
 class Subject:
-    """A copy of a bundled game, which is changed one way at a time."""
+    """Copies of a bundled game and of the library, which are changed one way at a time."""
 
-    def __init__(self, name, folder):
+    def __init__(self, name, folder, monkeypatch):
+        library = shutil.copytree(mechanics.LIBRARY, folder / "library")
+        monkeypatch.setattr(mechanics, "LIBRARY", library)
         self.folder = shutil.copytree(catalog.FOLDER / name, folder / name)
         game = Rulebase(self.folder).game()
         self.mutations = list(_of_rules(self.folder / "game.rules"))
         for sheet in sorted({source.path for source in game.rules.sheets}):
             self.mutations += _of_sheet(self.folder / sheet)
+        for used in sorted(Path(source.path) for source in game.sources):
+            self.mutations += _of_rules(used, 2) if used.parent == library else ()
         self.text = self._text()
         self._plays = None
 
@@ -128,7 +135,7 @@ class Subject:
 
     def verdict(self, mutation):
         """`refused`, `told`, `harmless` (no difference in play was found) or `drift`."""
-        path = self.folder / mutation.file
+        path = mutation.file
         original = path.read_bytes()
         path.write_text(mutation.text, encoding="utf-8")
         try:
