@@ -143,6 +143,7 @@ class Server:
         self.address = f"http://{HOST}:{port}/{token}/"
         config = uvicorn.Config(
             application(bench, token, port),
+            log_config=None,
             log_level="error",
             lifespan="off",
             ws="none",

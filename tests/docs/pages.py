@@ -9,8 +9,9 @@ What follows the language on a fence is not shown to readers:
     fails                       The commands find faults, and so end with status 1.
 
 Other rules must be a whole game or variant that plays, or a fragment that parses. In an `sh`
-block each call of rulespec is run, unless it has a PLACEHOLDER. In a `text` block a call follows
-`$ `, and must print the lines below it. The Python blocks of a page are one program.
+block each call of rulespec is run, unless it has a PLACEHOLDER, and a playtest is cut to ten games.
+In a `text` block a call follows `$ `, is run in full, and must print the lines below it. The
+Python blocks of a page are one program.
 """
 
 import contextlib
@@ -144,10 +145,16 @@ def follow(page):
             exec(compile(block.text, block.where, "exec"), names)
         for words, shown in block.calls():
             if not any(map(_PLACEHOLDER.search, words)):
-                status, said = run(words)
+                status, said = run(words if shown else briefly(words))
                 assert status == ("fails" in block.marks), f"{block.where}: {words}\n{said}"
                 missing = [line for line in shown if _loosely(line) not in _loosely(said)]
                 assert not missing, f"{block.where}: {words} prints\n{said}"
+
+
+def briefly(words):
+    """A playtest with a few games in place of thousands, unless their result decides the status."""
+    is_trial = words[0] in ("playtest", "compare", "sweep") and "--fail-on" not in words
+    return words + ["--games", "10", "--extra-games", "2"] * is_trial
 
 
 def _loosely(text):

@@ -93,12 +93,9 @@ def test_help_has_examples(name):
 @pytest.mark.slow
 @pytest.mark.parametrize("name", [name for name in cli.COMMANDS if name != "lsp"])
 def test_the_examples_in_help_run(name):
-    """With few games, which is too few to settle an aim."""
-    few = {"--games": "8", "--extra-games": "2", "--effort": "0"}
-    fewer = [x for pair in few.items() if not pages.unknown_words([name, *pair]) for x in pair]
     for words in examples(name):
         for record in (word for word in words if word.endswith(".json") and "-o" not in words):
             game = re.sub(r"(-saved)?\.json", "", record)
             pages.run(["play", game, "--record", record])
-        status, said = pages.run(words + fewer)
+        status, said = pages.run(pages.briefly(words) + ["--effort", "0.1"] * (name == "check"))
         assert status == 0 or (status == 1 and "--fail-on" in words), said
