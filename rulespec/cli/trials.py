@@ -147,12 +147,15 @@ def _bar() -> Iterator[Progress | None]:
     with progress.Progress(
         *columns, console=Console(stderr=True), auto_refresh=False, transient=True
     ) as bar:
-        task = bar.add_task("Starting")
+        task = bar.add_task("", visible=False)
 
         def show(title: str, done: int, games: int) -> None:
             if not done:
                 bar.reset(task)
-            bar.update(task, description=harmless(title), completed=done, total=games, refresh=True)
+            # The first games wait for the compiler, which can take a while.
+            words = harmless(title) + " (getting ready)" * (not done)
+            bar.update(task, description=words, completed=done, total=games, visible=True)
+            bar.refresh()
 
         yield show
 
@@ -170,7 +173,10 @@ def conduct(shared: Shared, play: Callable[[Runner], Report]) -> Report:
     with _bar() as bar, Runner(shared.workers, shared.cluster, bar, True, resumed) as runner:
         try:
             report = play(runner)
-            _write(report, shared.paths)
+            for number, path in enumerate(shared.paths, 1):
+                if bar:
+                    bar(f"Writing {path.name}", number, len(shared.paths))
+                _write(report, path)
         except PlayFault as fault:
             with recording_faults(vars(fault)["game"]):
                 raise
@@ -187,14 +193,13 @@ def conduct(shared: Shared, play: Callable[[Runner], Report]) -> Report:
     return report
 
 
-def _write(report: Report, paths: Sequence[Path]) -> None:
+def _write(report: Report, path: Path) -> None:
     from rulespec import files
 
-    for path in paths:
-        match path.suffix.lower():
-            case ".csv" if report.rows:
-                files.replace(path, report.rows())
-            case ".json":
-                files.write(path, json.dumps(report.data, indent=2) + "\n")
-            case _:
-                files.write(path, report.html())
+    match path.suffix.lower():
+        case ".csv" if report.rows:
+            files.replace(path, report.rows())
+        case ".json":
+            files.write(path, json.dumps(report.data, indent=2) + "\n")
+        case _:
+            files.write(path, report.html())

@@ -68,7 +68,7 @@ def _measures(old: Figures, new: Figures) -> Iterator[tuple[str, str, bool]]:
     yield from ((key, label, key in RATES) for key, label in new.labels.items())
     endings = {**old.endings(), **new.endings()}
     for name in endings if len(endings) > 1 else ():
-        yield f"endings.{name}", f"Ending: {words(name).lower()}", True
+        yield f"endings.{name}", f"Ended by {words(name).lower()}", True
 
 
 def _differences(old: Figures, new: Figures, paired: Totals) -> Iterator[Difference]:
@@ -161,7 +161,9 @@ def _headlines(real: list[Difference], measures: int) -> Iterator[str]:
         return
     yield f"{counted(len(real), 'real difference')} in {counted(measures, 'measure')}."
     for one in sorted(real, key=lambda one: one.p)[:MOST_TOLD]:
-        before, after = (one.change.number(x.value) for x in (one.before, one.after))
+        before, after = (x.number(x.value) for x in (one.before, one.after))
+        if before == after:
+            before, after = (one.change.number(x.value) for x in (one.before, one.after))
         yield f"{one.label}: {'up' if one.change.value > 0 else 'down'} from {before} to {after}."
 
 

@@ -115,9 +115,10 @@ class Trial:
     def _affordable(self, job: Job, bot: str) -> int:
         """Counted in steps and not in seconds, so that a seed gives one report on any machine."""
         pilot = attrs.evolve(job, setups=job.setups[:1], games=PILOT_GAMES, detailed=PILOT_GAMES)
+        pilot = attrs.evolve(pilot, title=f"{job.title}, to see what a game costs")
         steps = run(self.runner, pilot, self.game).totals[0].tables["steps"][0] / PILOT_GAMES
         games = EXTRA_WORK[bot] / (steps + 1) / (self.game.engine.layout.size + STEP_WORDS)
-        return max(FEWEST_EXTRA_GAMES, min(int(games), MOST_EXTRA_GAMES))
+        return max(FEWEST_EXTRA_GAMES, min(int(games), job.games, MOST_EXTRA_GAMES))
 
     def _extra(self, title: str, bot: str, setups: Sequence[Setup], studies: bool) -> list[Figures]:
         job = self.request.job(title, *setups)
