@@ -20,7 +20,7 @@ from rulespec_compiler.report import harmless
 
 INK, BLUE, ORANGE, GREEN, GREY = "#22303c", "#2a6f97", "#c8501e", "#17602e", "#98a2ab"
 MOST_BARS = 40
-MOST_LABELLED_CELLS = 100
+MOST_LABELLED_ACROSS = 11
 
 _STYLE: dict[Any, Any] = {
     "text.parse_math": False, "text.usetex": False, "svg.fonttype": "none",
@@ -104,13 +104,16 @@ def _heat(figure: Figure, axes: Any, chart: Heat) -> None:
             axes.plot(
                 [x - across, x + across], [y - up, y + up], color=colour, lw=width, clip_on=False
             )
+    size = 8 if max(cells.shape) <= 8 else 6.5
     for (row, column), value in np.ndenumerate(cells):
-        if cells.size <= MOST_LABELLED_CELLS and math.isfinite(value):
+        if max(cells.shape) <= MOST_LABELLED_ACROSS and math.isfinite(value):
             text = f"{value:.0%}" if chart.is_rate else f"{value:.{1 if value >= 1 else 2}f}"
             colour = "white" if scale(value) > 0.6 else INK
-            axes.text(column + 0.5, row + 0.5, text, ha="center", va="center", color=colour, size=8)
+            axes.text(
+                column + 0.5, row + 0.5, text, ha="center", va="center", color=colour, size=size
+            )
     height, width = cells.shape
-    columns, rows = (range(0, size, 1 + size // 20) for size in (width, height))
+    columns, rows = (range(0, side * chart.has_axes, 1 + side // 20) for side in (width, height))
     axes.set_xticks([x + 0.5 for x in columns], [column_letter(x + 1) for x in columns])
     axes.set_yticks([y + 0.5 for y in rows], [str(y + 1) for y in rows])
     axes.set(aspect="equal", xlabel=chart.axis, xlim=(0, width), ylim=(0, height))

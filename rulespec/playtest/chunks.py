@@ -57,19 +57,19 @@ class Room:
     def play(self, numbers: range) -> Chunk:
         job, tables, started = self.job, self.tables, time.thread_time()
         played = [table.play(numbers) for table in tables]
-        seeds = [job.seeds(setup, numbers) for setup in job.setups]
+        seeds = job.seeds(numbers)
         faults = [
             (int(at), index)
             for index, one in enumerate(played)
             for at in np.flatnonzero(one.games[study.RESULT] == FAULTY)[:1]
         ]
-        fault = next(((index, seeds[index][at]) for at, index in sorted(faults)), None)
+        fault = next(((index, seeds[at]) for at, index in sorted(faults)), None)
         for table, one in zip(tables, played, strict=True):
             _cut_off(table, one.games)
             _cut_off(table, one.details)
-        totals = list(map(_totals, tables, played, seeds))
+        totals = [_totals(table, one, seeds) for table, one in zip(tables, played, strict=True)]
         totals.append(_differences(tables, played) if job.is_paired else Totals())
-        rows = _rows(tables[0], played[0].games, numbers, seeds[0]) if job.keeps_rows else b""
+        rows = _rows(tables[0], played[0].games, numbers, seeds) if job.keeps_rows else b""
         seconds = sum(one.seconds for one in played)
         elapsed = max(seconds, time.thread_time() - started)
         worker = f"{socket.gethostname()} {os.getpid()} {threading.get_ident()}"

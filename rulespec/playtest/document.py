@@ -37,12 +37,16 @@ class Histogram:
 
 @attrs.frozen
 class Heat:
-    """Rows run from the bottom. `edges` are (x, y, is upright, value), in cells from its corner."""
+    """Rows run from the bottom. `edges` are (x, y, is upright, value), in cells from its corner.
+
+    Only a grid `has_axes`, whose columns and rows have names.
+    """
 
     rows: Sequence[Sequence[float]]
     edges: Sequence[tuple[float, float, bool, float]]
     axis: str
     is_rate: bool
+    has_axes: bool = True
 
 
 @attrs.frozen

@@ -18,6 +18,7 @@ from rulespec.playtest.intervals import ALPHA, Estimate
 from rulespec.playtest.jobs import Setup
 from rulespec.playtest.subjects import Subjects, words
 from rulespec.playtest.totals import Outcome, Totals
+from rulespec_compiler.model.world import Kind
 
 SERIES = {
     "rounds": "Rounds in a game",
@@ -64,11 +65,11 @@ class Card:
 
     action: str
     usage: Usage
-    par: float
+    par: Estimate
     verdict: str | None
 
     def data(self) -> dict[str, object]:
-        own = {"action": self.action, "par": self.par, "verdict": self.verdict}
+        own = {"action": self.action, "par": self.par.data(), "verdict": self.verdict}
         return {**self.usage.data(), **own}
 
 
@@ -233,7 +234,7 @@ class Figures:
             share = (all_winners - winners[item]) / others if others else self.average
             par = intervals.wilson(share, min(others or self.studied, self.studied))
             verdict = "strong" if own.low > par.high else "weak" if own.high < par.low else None
-            yield Card(action, self._usage(item, name), share, verdict)
+            yield Card(action, self._usage(item, name), par, verdict)
 
     @functools.cached_property
     def cards(self) -> list[Card]:
@@ -248,7 +249,9 @@ class Figures:
         }
         alpha = ALPHA / max(sum(map(len, offered.values())), 1)
         found = (card for pair in offered.items() for card in self._cards(*pair, alpha))
-        return sorted(found, key=lambda x: (x.verdict != "strong", x.par - x.usage.takers_win.low))
+        return sorted(
+            found, key=lambda x: (x.verdict != "strong", x.par.value - x.usage.takers_win.low)
+        )
 
     @functools.cached_property
     def spaces(self) -> dict[int, Usage]:
@@ -256,4 +259,17 @@ class Figures:
             id_: self._usage(item, self.subjects.names.thing(id_))
             for id_, item in self.subjects.spaces.items()
             if self._was_offered(item)
+        }
+
+    @functools.cached_property
+    def stops(self) -> dict[Kind, list[tuple[str, Estimate]]]:
+        """For each space of a route that is in use: how many turns of a game begin on it."""
+        subjects = self.subjects
+        return {
+            route: [
+                (subjects.names.thing(space), intervals.mean(*self.times_taken(items[space])))
+                for space in route.ids
+            ]
+            for route, items in subjects.stops.items()
+            if any(map(self._was_offered, items.values()))
         }

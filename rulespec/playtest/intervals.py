@@ -42,7 +42,7 @@ class Estimate:
         if not self.games:
             return "no games"
         value, low, high = map(self.number, (self.value, self.low, self.high))
-        return f"{value} ({low} to {high})"
+        return value if self.low == self.high else f"{value} ({low} to {high})"
 
 
 def wilson(share: float, games: int, alpha: float = ALPHA, worth: float | None = None) -> Estimate:

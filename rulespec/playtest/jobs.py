@@ -1,6 +1,6 @@
 """What is to be played, as plain data that needs no file, so it can go to any process or machine.
 
-Game number i of a job always has the same seed, however the job is cut up.
+Game number i has the same seed in every setup, however the job is cut up.
 """
 
 from __future__ import annotations
@@ -23,16 +23,12 @@ SEEDS = 9 * 10**14
 
 @attrs.frozen(eq=False)
 class Setup:
-    """A game and its bots. `origin` tells it from other rules, settings and player counts.
-
-    Setups with the same `lane` play the same seeds.
-    """
+    """A game and its bots. `origin` tells it from other rules, settings and player counts."""
 
     program: Program
     origin: str
     plans: tuple[Plan, ...]
     is_native: bool
-    lane: int = 0
 
     @property
     def bots(self) -> list[str]:
@@ -59,16 +55,16 @@ class Job:
     is_paired: bool = False
     keeps_rows: bool = False
 
-    def seeds(self, setup: Setup, numbers: range) -> range:
+    def seeds(self, numbers: range) -> range:
         # Scrambled, or the runs of seeds 1 and 2 would share all their games but one.
-        first = stream(self.seed, setup.lane).below(SEEDS)
+        first = stream(self.seed, 0).below(SEEDS)
         return range(first + numbers.start, first + numbers.stop)
 
     @functools.cached_property
     def key(self) -> str:
         """Jobs with the same key give the same result."""
         setups = [
-            (one.origin, [(x.name, x.source) for x in one.plans], one.is_native, one.lane)
+            (one.origin, [(x.name, x.source) for x in one.plans], one.is_native)
             for one in self.setups
         ]
         rest = self.seed, self.games, self.detailed, self.most, self.is_paired, self.keeps_rows

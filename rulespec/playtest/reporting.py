@@ -62,6 +62,7 @@ def report(
         "actions": [one.data() for one in f.actions],
         "cards": [one.data() for one in f.cards],
         "spaces": [one.data() for one in f.spaces.values()],
+        "stops": [{"name": name, **x.data()} for one in f.stops.values() for name, x in one],
         "notable_seeds": {name: seed for name, (_, seed) in sorted(f.totals.picks.items())},
     }
     subtitle = (
@@ -122,14 +123,14 @@ def data_of(
         "causes_of_loss": [{**x._asdict(), "share": x.share.data()} for x in f.losses()],
         "aims": [verdict.data() for verdict in verdicts],
         "replay": replay_command(game, f.setup.bots),
-        "first_seed": job.seeds(f.setup, range(1)).start,
+        "first_seed": job.seeds(range(1)).start,
     }
 
 
 def _headlines(
     f: Figures, verdicts: Sequence[Verdict], ladder: Mapping[str, Estimate]
 ) -> Iterator[str]:
-    yield from usage.headlines(f)
+    yield from usage.strongest(f)
     if f.finished and f.program.cooperative:
         yield f"The players win {f.rate(f.won).text()} of their games."
     elif f.finished:
@@ -154,6 +155,7 @@ def _headlines(
             )
         else:
             yield "No bot clearly beats random play, so it is luck, or there were too few games."
+    yield from usage.never_taken(f)
     yield from (f"An aim is missed: {x.claim.name}." for x in verdicts if x.result == MISSED)
 
 
@@ -257,5 +259,8 @@ def _replays(f: Figures, command: str) -> Section:
         for name, label in {**PICKS, **endings}.items()
         if name in f.totals.picks
     ]
-    note = "The same command plays any other game of this report, with its seed from the CSV."
+    note = (
+        "The same command plays any other game, with its seed from the CSV. Extra games have those "
+        "seeds too, and their own --bots."
+    )
     return Section("Games to replay", ["", "Command"], rows, note, brief=2)

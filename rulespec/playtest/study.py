@@ -18,8 +18,9 @@ from rulespec_compiler.core.expressions import NO_NUMBER
 
 (
     MOST, LEAD_BY, ROUND_AT, MEAN_COUNT, REQUIREMENT_COUNT, TOUCHED_COUNT, LOOKS,
-    ACTION_ITEMS, CARD_ITEMS, SPACE_ITEMS, NOTES, TOUCHED, LEADERS, POSITION, FIELDS,
-) = range(15)  # fmt: skip
+    ACTION_ITEMS, CARD_ITEMS, SPACE_ITEMS, STOP_ITEMS, TOKENS,
+    NOTES, TOUCHED, LEADERS, POSITION, FIELDS,
+) = range(17)  # fmt: skip
 
 RESULT, WINNERS, ENDING, DECISIONS, FIRST, STATUS, SCORES = range(7)
 """The columns of `native.playouts`. After a score for each seat come these:"""
@@ -71,6 +72,16 @@ def watch(game: Game, m: Words, w: Words, s: Words, seat: int, decision: int, ta
                 note(game, s, item, seat, decision, k == taken)
                 thing = m[game.where + thing]
             note(game, s, s[s[SPACE_ITEMS] + thing], seat, decision, k == taken)
+
+
+@kernel
+def note_stops(game: Game, m: Words, s: Words, player: int, decision: int) -> None:
+    """TOKENS has a count, and then the rows of `Subjects.tokens`."""
+    for index in range(s[s[TOKENS]] if player else 0):
+        row = s + s[TOKENS] + 1 + 3 * index
+        if row[1] == player and m[row[0]]:
+            space = row[2] if row[2] else m[row[0]]
+            note(game, s, s[s[STOP_ITEMS] + space], player - 1, decision, 1)
 
 
 @kernel
@@ -150,6 +161,7 @@ def study_one(
             if whose_turn(game, m, w) != turn:
                 turn = whose_turn(game, m, w)
                 look(game, m, s)
+                note_stops(game, m, s, turn, decisions + 1)
         if game.status:
             break
         k = script[1 + decisions] if script[0] else choose(game, m, w, seat, seed, decisions)

@@ -3,34 +3,47 @@
 from __future__ import annotations
 
 import functools
+from collections.abc import Iterator
 
 from rulespec.bots.plans import all_options
 from rulespec.engine.provenance import items_of
 from rulespec.english import grammar
 from rulespec.english.names import Names
+from rulespec.scene.routes import routes
 from rulespec_compiler.core.expressions import Slot
 from rulespec_compiler.core.program import Option, Program
+from rulespec_compiler.layout import Layout
 from rulespec_compiler.model import expressions as e
-from rulespec_compiler.model import statements, walk
+from rulespec_compiler.model import statements, types, walk
+
+_UNCOUNTED = ("add", "done", "give_up")
+"""The kinds of option that only serve to put an action together."""
 
 
 class Subjects:
-    """Items count from 1. `cards` has the first of a run of them, with one for each card's id."""
+    """Items count from 1. `cards` has the first of a run of them, with one for each card's id.
+
+    `spaces` are those of grids, and `stops` those of loops and other routes.
+    """
 
     def __init__(self, program: Program) -> None:
         self.program = program
         self.world = world = program.rules.world
         self.options = [option for _, option in all_options(program)]
         self.size = 1
-        counted = [option for option in self.options if option.kind not in ("add", "done")]
+        counted = [option for option in self.options if option.kind not in _UNCOUNTED]
         self.actions = {name: self._take(1) for name in dict.fromkeys(map(action_of, counted))}
-        naming = (action_of(x) for x in self.options if self.named_by(x).intersection(world.cards))
+        picking = (option for option in self.options if option.kind != "done")
+        naming = (action_of(x) for x in picking if self.named_by(x).intersection(world.cards))
         self.cards = {name: self._take(len(world.cards)) for name in dict.fromkeys(naming)}
         self.spaces = {
             space: self._take(1)
             for grid in world.grids
             for kind in filter(None, (grid.cells, grid.rows, grid.columns, grid.edges))
             for space in kind.ids
+        }
+        self.stops = {
+            route: {space: self._take(1) for space in route.ids} for route in routes(program.rules)
         }
 
     def _take(self, items: int) -> int:
@@ -42,7 +55,7 @@ class Subjects:
         return frozenset().union(*(items_of(shown.value.type) for shown in option.shown))
 
     def item_of(self, option: Option) -> int:
-        return 0 if option.kind in ("add", "done") else self.actions[action_of(option)]
+        return 0 if option.kind in _UNCOUNTED else self.actions[action_of(option)]
 
     def space_items(self) -> list[int]:
         """For each id. The place of a cell counts as that cell."""
@@ -50,6 +63,26 @@ class Subjects:
         for grid in self.world.grids:
             items |= {place: items[cell] for cell, place in grid.family.places.items()}
         return [items.get(thing.id, 0) for thing in self.world.things]
+
+    def stop_items(self) -> list[int]:
+        """For each id."""
+        items = {space: item for route in self.stops.values() for space, item in route.items()}
+        return [items.get(thing.id, 0) for thing in self.world.things]
+
+    def tokens(self, layout: Layout) -> Iterator[tuple[int, int, int]]:
+        """The words that put a player on a route: each with that player, and a space or 0.
+
+        With a space it counts the player's pieces there. Without, it is a track that names one.
+        """
+        world, spaces = self.world, set[int]().union(*self.stops.values())
+        for slot, laid in layout.slots.items():
+            is_token = isinstance(slot.type, types.Thing) and slot.type.ids & spaces
+            if is_token and slot.track and slot.keys == tuple(world.player_ids):
+                yield from ((laid.address(player), player, 0) for player in world.player_ids)
+        for place, laid_out in layout.places.items():
+            if (space := world.things[place].owner) in spaces:
+                counts = laid_out.counts.items()
+                yield from ((address, world.things[sort].owner, space) for sort, address in counts)
 
     @functools.cached_property
     def names(self) -> Names:

@@ -69,6 +69,8 @@ class Watcher:
         s.table(study.ACTION_ITEMS, map(subjects.item_of, subjects.options))
         s.table(study.CARD_ITEMS, (subjects.cards.get(action_of(x), 0) for x in subjects.options))
         s.table(study.SPACE_ITEMS, subjects.space_items())
+        s.table(study.STOP_ITEMS, subjects.stop_items())
+        s.words[study.TOKENS] = s.counted(list(subjects.tokens(engine.layout)))
         s.room(subjects.size * (study.BY_SEAT + players), study.NOTES)
         s.room(subjects.size, study.TOUCHED)
         s.room(study.MOST_LOOKS, study.LEADERS)
@@ -130,7 +132,7 @@ class Table:
 
     def play(self, numbers: range) -> Played:
         job, setup = self.job, self.setup
-        seeds, left = job.seeds(setup, numbers), job.games - numbers.stop
+        seeds, left = job.seeds(numbers), job.games - numbers.stop
         watched = seeds[: max(job.detailed - numbers.start, 0)] if setup.is_random else seeds
         left_to_watch = min(left, job.detailed - numbers.stop) if setup.is_random else left
         if any(plan.maker for plan in setup.plans) or (setup.is_random and not self.native):

@@ -58,11 +58,11 @@ class Request:
         return Job(title, setups, self.seed, self.games, self.detailed_games, self.most_moves)
 
 
-def setup_of(game: Game, plans: Sequence[Plan], lane: int = 0) -> Setup:
+def setup_of(game: Game, plans: Sequence[Plan]) -> Setup:
     facts = list(game.base.origin.variant_titles), game.players, game.settings
     origin = records.hash_sources([*(source.text for source in game.sources), repr(facts)])
     is_native = game.engine_name == "native" and native.is_available()
-    return Setup(game.program, origin, seated(plans, game.players), is_native, lane)
+    return Setup(game.program, origin, seated(plans, game.players), is_native)
 
 
 def run(runner: Runner, job: Job, *games: Game) -> Result:
@@ -118,7 +118,7 @@ class Trial:
         pilot = attrs.evolve(pilot, title=f"{job.title}, to see what a game costs")
         steps = run(self.runner, pilot, self.game).totals[0].tables["steps"][0] / PILOT_GAMES
         games = EXTRA_WORK[bot] / (steps + 1) / (self.game.engine.layout.size + STEP_WORDS)
-        return max(FEWEST_EXTRA_GAMES, min(int(games), job.games, MOST_EXTRA_GAMES))
+        return max(FEWEST_EXTRA_GAMES, min(int(games), MOST_EXTRA_GAMES))
 
     def _extra(self, title: str, bot: str, setups: Sequence[Setup], studies: bool) -> list[Figures]:
         job = self.request.job(title, *setups)
@@ -154,7 +154,7 @@ class Trial:
                 yield bot, self._all(bot).rate(self._all(bot).won)
                 continue
             seatings = [[plan_of(bot if x == seat else "random") for x in seats] for seat in seats]
-            setups = [setup_of(self.game, x, 1 + seat) for seat, x in enumerate(seatings)]
+            setups = [setup_of(self.game, plans) for plans in seatings]
             played = self._extra(f"Skill of {bot}", bot, setups, False)
             wins = sum(one.wins()[seat] for seat, one in enumerate(played))
             yield bot, intervals.rate(wins, sum(one.finished for one in played))

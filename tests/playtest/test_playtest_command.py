@@ -202,6 +202,28 @@ def test_the_page_leads_with_a_broken_card_and_keeps_text_as_text(run, write):
     assert any("<b>$\\x$" in "".join(ElementTree.fromstring(x).itertext()) for x in charts)
 
 
+@pytest.mark.parametrize(
+    ("token", "walk"),
+    [
+        ("track player.space: Space = home", "set your.space to your.space.next"),
+        (
+            "piece Pawn: 1 for each player\nplace space.pawns: Pawn\n"
+            "setup:\n  move each pawn to home.pawns",
+            "move your.pawn to your.pawn.holder.next.pawns",
+        ),
+    ],
+    ids=["track", "piece"],
+)
+def test_turns_are_counted_on_the_spaces_of_a_loop(run, write, token, walk):
+    rules = SHOP.split("card")[0] + (
+        f"kind Space, in a loop: home, lane, mill, pond\n{token}\n"
+        "play:\n  take turns, exactly 6 times:\n    must walk\n"
+        f"action walk:\n  {walk}\nwinner:\n  prefer player is player_1\n"
+    )
+    call = ("playtest", write(rules), "--games", 3, "--engine", "interpreter", "--json")
+    assert [stop["value"] for stop in run(*call).json["stops"]] == [2, 2, 2, 0]
+
+
 def test_a_fault_comes_with_its_game(run, write):
     ran = run("playtest", write(DICE.replace("0 to 99", "0 to 16")), "--json")
     assert ran.status == 1
