@@ -33,7 +33,7 @@ GUESSES = 8
 GREEDY_WIDTH = 12
 """How many moves a greedy step of a simulation weighs."""
 COMPLETIONS = 1 << 14
-"""How many ways to finish an action in steps are tried for each move."""
+"""How many ways to finish an action in steps are tried."""
 EAGER_DECISIONS, OFFER_ODDS = 100, 12
 """Offers are dear to think of. After so many decisions, a bot takes one chance in so many."""
 
@@ -42,9 +42,10 @@ EAGER_DECISIONS, OFFER_ODDS = 100, 12
 def weigh_roots(
     game: Game, m: Words, w: Words, seat: int, count: int, guesses: int, seed: int, number: int
 ) -> None:
-    """Sums what each move in ROOTS leads to. One that is not to be made gets a negative share.
+    """Sums what each move in ROOTS leads to.
 
-    DRAFTED has the flags of its step, for a move of an action in steps.
+    One that is not to be made gets a negative share: the lowest if it cannot be finished, so that
+    `give_up` comes before it. DRAFTED gets the step's flags, for a move of an action in steps.
     """
     moves = game.moves
     sample = w + w[SAMPLE]
@@ -72,7 +73,7 @@ def weigh_roots(
             if (at_step and k == moves - 1) or (offers and may_skip):
                 shares[at] = -1
                 continue
-            draft(game, sample, w, seat, k, COMPLETIONS, offers)
+            draft(game, sample, w, seat, k, 1 + COMPLETIONS // (count if at_step else 1), offers)
             shares[at] = w[BEST_SHARE] * guesses if w[BEST_SHARE] >= 0 else -2
             margins[at] = w[BEST_MARGIN] * guesses if w[BEST_SHARE] >= 0 else 0
         if forgive(game):

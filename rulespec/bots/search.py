@@ -5,7 +5,8 @@ a hash of the moves that lead to it, so chance and hidden cards do not split it.
 each first move meets the same guess and the same dice, which takes luck out of their comparison.
 
 A simulation plays at random to the end of the game. If the rules state an outlook, it plays
-greedily for a few turns instead, and takes the outlook for the result.
+greedily for a few turns instead, and takes the outlook for the result. A tree repays that only with
+a large budget; a smaller one goes to `racing`.
 """
 
 from __future__ import annotations
