@@ -34,8 +34,9 @@ GREEDY_WIDTH = 12
 """How many moves a greedy step of a simulation weighs."""
 COMPLETIONS = 1 << 14
 """How many ways to finish an action in steps are tried."""
-EAGER_DECISIONS, OFFER_ODDS = 100, 12
-"""Offers are dear to think of. After so many decisions, a bot takes one chance in so many."""
+LONGEST_ODDS, DECISIONS_A_STEP = 12, 8
+"""Offers are dear to think of, and tiresome to hear again. The odds against a bot's looking for one
+lengthen as a game goes on, so a short game has all its chances and a long one has enough."""
 
 
 @kernel
@@ -56,8 +57,8 @@ def weigh_roots(
     clear(margins, count)
     clear(drafted, count)
     at_step = step_flags(m, w)
-    is_keen = number < EAGER_DECISIONS or high_product(seed, OFFER_ODDS) == 0
-    may_skip = w[w[MAY_PASS] + m[POINT]] and not is_keen
+    odds = min(1 + number // DECISIONS_A_STEP, LONGEST_ODDS)
+    may_skip = w[w[MAY_PASS] + m[POINT]] and high_product(seed, odds) != 0
     for index in range(1 if at_step else guesses):
         has_guess = guess(game, m, w, seat, moves, stream(seed, index), sample)
         for at in range(count if has_guess else 0):
