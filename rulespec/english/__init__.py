@@ -1,6 +1,6 @@
 """English from checked rules. `wording.English` words a rulebook, and `play` and `log` a game.
 
-    Planning      survey, placement: what the rules use, and where each declaration is told
+    Planning      survey, seating, placement: what the rules use, and where each declaration is told
     Context       voice, names: what each thing and variable is called
     Declarations  routines, components, board, tables, terms, rankings, endings, powers, examples,
                   limits

@@ -69,18 +69,24 @@ def _amount_of(v: Voice, expr: ex.AmountOf) -> Phrase:
         return quantities.fixed_amount(v, pieces)
     if money := quantities.unit_of(v, expr.type):
         return nouns.phrase(v, expr.count, money)
-    said = quantities.counted(v, expr.count, v.noun_for(sort.type))
-    if isinstance(sort, ex.Constant):
-        return Phrase(said)
+    noun = v.noun_for(sort.type)
+    if not isinstance(sort, ex.Constant) and not quantities.in_figures(v, expr.count, noun):
+        # What sort they are goes with the noun, and not at the end of a long count.
+        return Phrase(quantities.counted(v, expr.count, _of_sort(v, noun, sort)))
+    said = quantities.counted(v, expr.count, noun)
+    return Phrase(said if isinstance(sort, ex.Constant) else _of_sort(v, said, sort))
+
+
+def _of_sort(v: Voice, said: str, sort: ex.Expr) -> str:
     if isinstance(sort, ex.Read) and sort.subject and nouns.is_own_piece(v, sort):
-        return Phrase(nouns.in_colour(v, said, sort.subject))
+        return nouns.in_colour(v, said, sort.subject)
     sort_read = sort.reads[0] if isinstance(sort, ex.OneOf) else sort
     is_colour = isinstance(sort_read, ex.Read) and grammar.head(v.label(sort_read.what)) in (
         "colour",
         "color",
     )
     key = "number.in_colour" if is_colour else "number.of_sort"
-    return Phrase(v.say(key, pieces=said, sort=nouns.phrase(v, sort)))
+    return v.say(key, pieces=said, sort=nouns.phrase(v, sort))
 
 
 def operand(v: Voice, expr: ex.Expr, unit: str | None, last: bool = True) -> str:
@@ -137,7 +143,7 @@ def _sum(v: Voice, expr: ex.Arithmetic, unit: str | None) -> Phrase:
         words = term(v, one, unit)
         said.append(v.say(f"{family}.{'plus' if operator == '+' else 'minus'}", value=words))
     is_long = (
-        len(said) > 3
+        len(said) > (2 if family == "collection" else 3)
         or (family == "collection" and re.search(" (whose|that|where) ", said[0]) is not None)
         or any(len(marks.plain(words)) > 2 * _SHORT for words in said)
         or any(
@@ -164,6 +170,9 @@ def one_for_each(v: Voice, factor: ex.Expr) -> str | None:
             return totals.sorts(v, items, "each") or groups.some(v, items, "each").text
         case ex.Uses() as uses:
             return v.say("number.each_use", action=clauses.action_taken(v, uses))
+        case ex.Local(variable) if not variable.kind and grammar.is_plural(variable.name):
+            if isinstance(variable.type, types.Number) and not variable.type.kind:
+                return v.say("quantifier.each", noun=grammar.singular(grammar.words(variable.name)))
         case ex.Word(word="players"):
             return v.say("quantifier.each", noun=v.noun_for(v.world.player_type))
         case ex.Arithmetic(operator="-", left=left, right=right) if quantities.fixed(v, right) == 1:
@@ -185,6 +194,10 @@ def _product(v: Voice, expr: ex.Arithmetic, unit: str | None) -> str:
     counts = {factor: words for factor in rest if (words := one_for_each(v, factor))}
     others = [factor for factor in rest if factor not in counts]
     pieces = quantities.fixed(v, others[0]) if len(others) == 1 else None
+    if len(rest) == 1 and isinstance(one := nouns.resolved(v, rest[0]), ex.AmountOf):
+        sort, each = quantities.fixed(v, one.sort), one_for_each(v, one.count)
+        if isinstance(sort, int) and each:
+            pieces, counts = {sort: 1}, {one.count: each}
     if isinstance(pieces, Mapping) and scale > 0:
         base = quantities.fixed_amount(
             v, {sort: scale * count for sort, count in pieces.items()}

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import attrs
 
-from rulespec.english import clauses, drafts, flow, grammar, nouns, places, quantities
+from rulespec.english import clauses, drafts, flow, grammar, nouns, places, quantities, tracks
 from rulespec.english.drafts import Draft
 from rulespec.english.survey import holds, inside
 from rulespec.english.voice import Voice
@@ -61,7 +61,9 @@ def _but_for_the_first_time(v: Voice, once: st.Case, usual: st.Case) -> Draft | 
     has_more = once.waivers or usual.waivers or any(one.notes for one in (usual, *usual.body))
     if order is None or has_more:
         return None
-    skip = Draft(v.say("flow.but_once", clause=clauses.stated(v, once.guard)), once.span)
+    is_roll = all(isinstance(one, st.Roll) and tracks.is_dice(v, one.target) for one in usual.body)
+    key = "flow.but_once_unrolled" if is_roll else "flow.but_once"
+    skip = Draft(v.say(key, clause=clauses.stated(v, once.guard)), once.span)
     skip = drafts.noted(skip, flow.asides(v, [*once.body[0].notes, *remarks, *once.notes]))
     return Draft(order, usual.span, more=(skip,))
 

@@ -36,11 +36,22 @@ def introduced(v: Voice, variable: ex.Variable) -> Phrase:
 
 
 def phrase_of(v: Voice, routine: Routine | Event) -> Written | None:
-    """The author's phrase. Without one, a verb takes a lone parameter as its object: "draw 5"."""
-    if (own := written(routine)) or isinstance(routine, Event) or len(routine.parameters) != 1:
+    """The author's phrase. Without one, a verb is given its object: "draw 5", "play a card"."""
+    if (own := written(routine)) or isinstance(routine, Event):
         return own
-    (only,), name = routine.parameters, v.label(routine)
+    name = v.label(routine)
     verb, *rest = name.split(" ")
+    if len(routine.parameters) != 1:
+        is_bare = verb in lexicon.VERBS and not routine.parameters and routine.role != "phase"
+        is_thing = len(rest) == 1 and any(
+            v.label(kind) == rest[0] and kind.family != "kind" for kind in v.world.kinds.values()
+        )
+        return (
+            Written((f"{verb} {grammar.a(rest[0])}",), None, routine.span)
+            if is_bare and is_thing
+            else None
+        )
+    (only,) = routine.parameters
     is_open = not rest or rest[-1] in lexicon.PREPOSITIONS
     if not (is_open and verb in lexicon.VERBS) or routine.event or only in v.survey.always_you:
         return None
@@ -168,7 +179,9 @@ def _is_in_the_way(own: Written | None, parameter: ex.Variable, words: Phrase) -
 
 
 def is_named_as_an_order(routine: Routine, name: str) -> bool:
-    is_move = routine.role in ("action", "menu")
+    is_move, last = routine.role in ("action", "menu"), name.split(" ")[-1]
+    if (routine.role == "phase" and last == name) or last in ("for", "to", "with", "from", "at"):
+        return False
     return name != "turn" and (
         grammar.is_command(name) or (is_move and grammar.could_be_command(name))
     )

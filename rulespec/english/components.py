@@ -286,6 +286,8 @@ def track(v: Voice, track: ru.Track) -> tuple[Block, ...]:
         said.append(v.say("track.starts_as", value=nouns.filled(v, own, {})))
     elif isinstance(start, ex.Constant) and start.value is None:
         said.append(v.say("track.starts_none"))
+    elif isinstance(start, ex.ListOf) and not start.items:
+        said.append(v.say("track.starts_empty"))
     elif track.start:
         with v.calling({track.subject: v.topic(track.subject)} if track.subject else {}):
             value = nouns.phrase(v, track.start, quantities.unit_of(v, track.type))
@@ -312,8 +314,14 @@ def _kept(v: Voice, track: ru.Track) -> str:
         return v.say("track.die", name=name, values=can_be)
     if isinstance(track.type, types.Thing) and v.is_player(track.type) and not track.subject:
         return v.say("track.may_be_role" if track.type.optional else "track.role", name=name)
-    is_plain = isinstance(track.type, types.Thing) and v.noun_for(track.type) == label
-    is_plain = is_plain or bool(isinstance(track.type, types.Number) and track.type.kind)
+    noun = v.noun_for(track.type)
+    match track.type:
+        case types.Thing():
+            is_plain = f" {label}".endswith(f" {noun}")
+        case types.Many(least=0):
+            is_plain = label.endswith(f" {v.names.plural(noun)}")
+        case _:
+            is_plain = isinstance(track.type, types.Number) and bool(track.type.kind)
     key = "track.kept" if is_plain or is_a_tally(v, track) else "track.kept_as"
     return v.say(key, name=whose(v, track, name), values=can_be)
 

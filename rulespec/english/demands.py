@@ -48,6 +48,9 @@ def _demanded(v: Voice, expr: ex.Expr) -> str:
             return v.say(f"require.{key}")
     parts = found.clauses if isinstance(found, Joined) and found.word == "and" else (found,)
     said = [_must(v, part) for part in parts]
+    first, whole = parts[0], Joined("and", parts)
+    if all(said) and isinstance(first, Simple) and clauses.share_a_subject(whole, first.subject):
+        return _with_one_subject(first, said)
     if all(said):
         return f", {v.say('clause.and')} ".join(filter(None, said))
     return v.say("require.only_if", clause=clauses.stated_as(v, found))
@@ -64,10 +67,12 @@ def _demanded_together(v: Voice, conditions: Sequence[ex.Expr]) -> str | None:
     said = [_must(v, one) for one in found]
     if not all(said) or any(isinstance(node, ex.Uses) for node in inside(*conditions)):
         return None
-    start = f"{first.subject} "
-    return grammar.listed(
-        words.removeprefix(start * bool(at)) for at, words in enumerate(filter(None, said))
-    )
+    return _with_one_subject(first, said)
+
+
+def _with_one_subject(first: Simple, said: Sequence[str | None]) -> str:
+    start, *rest = filter(None, said)
+    return grammar.listed([start, *(words.removeprefix(f"{first.subject} ") for words in rest)])
 
 
 def _must(v: Voice, found: Clause) -> str | None:

@@ -6,8 +6,10 @@ is never in doubt.
 
 from __future__ import annotations
 
+import itertools
 import re
 from collections.abc import Iterable, Sequence
+from string import ascii_lowercase
 
 import attrs
 
@@ -196,6 +198,7 @@ def _line(draft: Draft) -> str:
     )
     items = [_line(item) for item in draft.sub]
     if len(items) > 1:
-        items = [f"({number}) {item}" for number, item in enumerate(items, 1)]
+        order = itertools.count(1) if draft.numbered else itertools.cycle(ascii_lowercase)
+        items = [f"({mark}) {item}" for mark, item in zip(order, items, strict=False)]
     label = grammar.capital(marks.plain(draft.label)) + "." if draft.label else ""
     return " ".join(filter(None, [label, own, as_text(draft.more), *items]))

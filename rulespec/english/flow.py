@@ -155,7 +155,8 @@ def _only_sets(v: Voice, choice: st.Choose, rest: list[st.Statement]) -> st.Chan
     change = rest[0] if rest else None
     if not (isinstance(change, st.Change) and change.verb == "set" and not choice.player):
         return None
-    if v.label(change.target.what) != (v.own_name(choice.variable) or v.noun_of(choice.variable)):
+    name = v.own_name(choice.variable) or v.noun_of(choice.variable)
+    if not f" {v.label(change.target.what)}".endswith(f" {name}"):
         return None
     is_value = isinstance(nouns.resolved(v, change.value), ex.Local) and mentions(
         choice.variable, change.value

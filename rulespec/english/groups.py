@@ -170,6 +170,8 @@ def quantified(v: Voice, group: Group, how: str, count: object = "") -> Phrase:
     close = [words for words in narrowing if words.startswith("of ") and not group.whole]
     far = " and ".join(words for words in narrowing if words not in close)
     rest = " ".join(filter(None, [*close, group.after, far]))
+    if group.whole and far and how == "the" and " and " in group.whole.text:
+        return Phrase(v.say("part.out_of", narrowing=far, whole=group.whole), plural=True)
     if not (rest or group.order or group.whole):
         return short(text, plural)
     if group.whole and not (rest or group.order) and how == "the":

@@ -37,12 +37,13 @@ SINGULAR_IN_IE = _set("cookie zombie movie pixie brownie prairie genie goalie ro
 PROPER = _set("monday tuesday wednesday thursday friday saturday sunday")
 AFTER_A_NOUN = _set(
     """of in on at to for from with per by that who which where whose next beside among between
-    under behind placed owned given asked taken left today each open ahead"""
+    under behind placed owned given asked taken left today each open ahead matching"""
 )
 ADJECTIVES = _set(
     """red orange yellow green blue purple pink brown black white grey gray violet navy teal
     cyan magenta light dark small medium large big little wild neutral plain unpaid moved
-    chosen old new other first second last ahead nearby remaining free main basic extra"""
+    chosen old new other first second last ahead nearby remaining free main basic extra
+    short fresh kept spare"""
 )
 CONTAINERS = _set(
     "room box bag hand house building city town region area zone row column bank pot slot"
@@ -63,28 +64,30 @@ DOUBLING = _set("begin forget equip admit commit travel cancel control patrol tr
 KINDS_OF_MOVE = _set("action actions phase move step turn round menu")
 VERBS = _set(
     """accept accuse acquire activate add adopt advance allow announce answer apply arrange arrive
-    ask assign attack auction award bank bargain beat begin belong bet bid block bluff borrow bounce
-    break breed bribe bring build burn bury buy call cancel capture carry cast catch challenge
-    change charge chase check choose claim clean clear climb close collect combine come compare
-    complete consider contain continue control convert cook copy count cover craft cross cut
-    deal decide declare decline defend deliver deploy destroy develop dig discard discover do
+    ask assign attack auction award bake bank bargain beat begin belong bet bid block bluff borrow
+    bounce break breed bribe bring build burn bury buy call cancel capture carry cast catch
+    challenge change charge chase check choose claim clean clear climb close collect combine come
+    compare complete consider contain continue control convert cook copy count cover craft cross
+    cut deal decide declare decline defend deliver deploy destroy develop dig discard discover do
     donate double draft draw drink drive drop earn eat empty end enter equip escape exchange
     exhaust exist expand explore feed fetch fight fill find finish fire fit flee flip fly fold
-    follow gain gather get give go grab grow guess hand harvest heal help hide hint hire hit
-    hold hunt ignore improve inspect invest join jump keep kill knock land launch lay lead
-    learn leave lend let lie lift linger load lock look lose lower make manage mark match meet meld
-    mine mortgage move name nap need offer open owe own pass pay peek pick place plant play pour
+    follow gain gather get give go grab grow guess hand harvest heal help hide hint hire hit hold
+    hunt ignore improve inspect invest join jump keep kill knock land launch lay lead learn leave
+    lend let lie lift linger load lock look lose lower make manage mark match meet meld mine
+    mortgage move name nap need occupy offer open owe own pass pay peek pick place plant play pour
     predict prefer prepare produce promote propose pull purchase push put raid raise reach read
     rearrange recall receive record recover recruit redeem redraw reduce refill refresh refuse
-    release remain remove renew repair repay repeat replace replenish reroll rescue reserve
-    reset reshuffle resign resolve rest restock retreat return reveal ride rob roll rotate run
-    sacrifice sail save say score scout search seat see select sell send serve set settle share
-    shelter shift ship shoot show shuffle sit skip sleep slide sow spend spin split spread
-    stack stand start stay steal step stock stop store summon surrender swap switch take tap
-    teach tell throw touch trade train transfer travel treat try turn unload unlock upgrade use
-    visit vote wait waive walk want win withdraw work write yield"""
+    release remain remove renew repair repay repeat replace replenish reroll rescue reserve reset
+    reshuffle resign resolve rest restock retreat return reveal ride rob roll rotate run sacrifice
+    sail save say score scout search seat see select sell send serve set settle share shelter shift
+    ship shoot show shuffle sit skip sleep slide sow spend spin split spread stack stand start stay
+    steal step stock stop store summon surrender swap switch take tap teach tell throw touch trade
+    train transfer travel treat try turn unload unlock upgrade use visit vote wait waive walk want
+    win withdraw work write yield"""
 )
-SURFACES = _set("board table mat track site lock space grid tile cell square map route path")
+SURFACES = _set(
+    "board table mat track site lock space grid tile cell square map route path plate tray"
+)
 """Places that things lie on. They lie in any other."""
 PLURAL_PLACES = _set("stores woods stables barracks docks mines ruins")
 """Plurals that name a place and not the things in it."""
@@ -110,6 +113,9 @@ ROLES = _set("spy boss king queen hero monster wolf zombie ghost thief joker")
 SUMS = _set(
     "money amount price cost fee fine toll tax rent debt bid bet stake ante reward income wage"
 )
+POINTING = _set("current active next previous chosen")
+"""Names for a track that need the noun of what it holds: "the current player"."""
+NO_NOUNS = _set("over under between behind beyond above below here there via")
 TEAMS = _set("team side faction")
 """Tracks that say what a player has joined."""
 VERB_FOR = _pairs(

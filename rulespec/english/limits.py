@@ -115,6 +115,7 @@ def conventions(v: Voice) -> tuple[Block, ...]:
             and line.binding.variable.kind.family == "piece"
             for line in lines
         ),
+        "seats": bool(v.survey.in_seat_order),
         "powers": bool(v.rules.powers),
         "eliminated": any(isinstance(line, st.Eliminate) for line in lines),
     }

@@ -29,6 +29,7 @@ from rulespec_compiler.model import expressions as ex
 from rulespec_compiler.model import statements as st
 from rulespec_compiler.model import types
 from rulespec_compiler.model.rules import Routine
+from rulespec_compiler.model.world import Named
 
 _MENTION = re.compile(f"[{marks.NAMED}{marks.OWNING}]")
 
@@ -102,7 +103,7 @@ def repeated(v: Voice, repetition: st.Repetition, body: list[Draft], span: Span)
 
 def _repeat(v: Voice, line: st.Repeat) -> Draft:
     repetition, body = line.repetition or st.Repetition(), flow.block(v, line.body)
-    if line.counter is None:
+    if line.counter is None or (repetition.until and _is_only_a_name(v, line, line.counter.what)):
         return repeated(v, repetition, body, line.span)
     noun = v.label(line.counter.what)
     verb, limit = lexicon.VERB_FOR.get(noun, "play"), quantities.limit(v, repetition.at_most)
@@ -129,6 +130,14 @@ def _repeat(v: Voice, line: st.Repeat) -> Draft:
         text = v.say("loop.until", order=text, clause=clauses.stated(v, repetition.until))
     each = v.say("loop.each_pass", noun=marks.strong(noun))
     return _followed_by(Draft(text, line.span, leads=("loop",)), each, body, spell_out=True)
+
+
+def _is_only_a_name(v: Voice, line: st.Repeat, counter: Named) -> bool:
+    """Whether a pass is no part of the game's shape, and nothing else speaks of it."""
+    is_outermost = isinstance(v.host, Routine) and v.host.role == "play" and line in v.host.body
+    is_read = any(node is not line.counter for _, node in v.survey.uses.get(counter, ()))
+    moments = {ending.moment.block for ending in v.rules.endings if ending.moment}
+    return not (is_outermost or is_read or counter.name in v.survey.ended | moments)
 
 
 def _another_pass(v: Voice, line: st.Repeat, noun: str, most: ex.Expr | None) -> Draft | None:
@@ -185,13 +194,15 @@ def _for_each(v: Voice, line: st.ForEach) -> list[Draft]:
         "loop.for_each_in_turn" if is_sequence and len(each) < 24 else "loop.for_each",
         each=each_text,
     )
-    if is_ordered and nouns.is_word(v, line.binding.source, "others"):
+    if line in v.survey.in_seat_order:
+        lead = v.say("loop.for_each_seat", each=each_text)
+    elif is_ordered and nouns.is_word(v, line.binding.source, "others"):
         lead = v.say("loop.for_each_other", each=each_text)
     that = f"{v.that(variable)} "
     if len(body) == 1 and body[0].is_sentence and body[0].text.startswith(that) and each.owning:
         is_all = mentions(variable, *line.body) == 1 and not body[0].leads
-        if is_all and lead == v.say("loop.for_each_in_turn", each=each):
-            text = body[0].text.replace(that, v.say("loop.in_turn", each=each) + " ", 1)
+        if is_all and line in v.survey.in_seat_order:
+            text = body[0].text.replace(that, v.say("loop.in_seat_order", each=each) + " ", 1)
             return [attrs.evolve(body[0], text=text, leads=("each",))]
     if len(body) > 1 and grammar.is_statement(marks.plain(body[0].text)):
         return [Draft(lead, line.span, leads=("each",), sub=tuple(body))]
@@ -250,6 +261,9 @@ def _in_place(v: Voice, line: st.ForEach, each: Phrase) -> Draft | None:
         and quantities.fixed(v, only.value) is None
     ):
         return None  # The value may differ from one pass to the next.
+    tests = (node.where for node in inside(only) if isinstance(node, ex.Binding))
+    if mentions(variable, *tests) or line in v.survey.in_seat_order:
+        return None
     if ", " in each.text or (each.owning is None and mentions(variable, only) > 1):
         return None
     with v.calling(
@@ -308,7 +322,8 @@ def _turns(v: Voice, line: st.TakeTurns) -> Draft:
     if line.in_laps:
         text = _in_laps(v, line)
     elif line.among:
-        text = v.say("turns.among", order=text, players=nouns.phrase(v, line.among))
+        key = "turns.among" if line.once_each or line.repetition else "turns.while_any"
+        text = v.say(key, order=text, players=nouns.phrase(v, line.among))
     noun = v.say("turns.go" if is_nested else "turns.turn")
     if repetition.exactly:
         text = v.say(

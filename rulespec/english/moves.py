@@ -118,6 +118,17 @@ def _handed_over(v: Voice, line: st.Move, source: ex.Expr, goal: ex.Expr) -> str
         key = ("spend_add" if key == "add" else "spend") if line.pay else key
         return v.say(f"move.{key}", things=own, where=where, them="them" if own.plural else "it")
     things, giver, receiver = _things(v, line.what), places.party(v, source), places.party(v, goal)
+    ids = groups.ids(line.what.type)
+    is_placed = bool(ids) and all(v.world.things[id_].owner for id_ in ids) and not line.underneath
+    if line.pay and giver is YOU and is_placed and not places.sole_keeper(v, goal):
+        key, where = _destination(v, goal, False)
+        them = "it" if things.text.startswith("1 ") else "them"
+        return v.say(
+            "move.spend_add" if key == "add" else "move.spend",
+            things=things,
+            where=where,
+            them=them,
+        )
     if line.underneath:
         receiver = Phrase(v.say("move.bottom", place=receiver))
     if giver is YOU:
@@ -288,6 +299,9 @@ def _stays_in_its_deck(v: Voice, line: st.Reveal) -> bool:
         return False
     nodes = v.survey.nodes[v.host]
     later = nodes[nodes.index(line) :] if line in nodes else []
+    named = nodes[nodes.index(end) : nodes.index(line)] if later and end in nodes else []
+    if any(isinstance(node, st.Move | st.Deal | st.Swap | st.Do | st.Decide) for node in named):
+        return False
     for node in later:
         if isinstance(node, st.Shuffle) and places.spot(v, node.place) == places.spot(v, end.items):
             break

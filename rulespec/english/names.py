@@ -8,6 +8,7 @@ be told.
 from __future__ import annotations
 
 import functools
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
@@ -149,6 +150,8 @@ class Names:
         if thing.parts:
             return self._combination(thing.parts, thing.kind)
         name = grammar.words(thing.name)
+        if re.fullmatch(r"[a-z]\d+", name):
+            return name.upper()
         return name.replace(" ", "-") if thing.kind.name == "Direction" else name
 
     def the(self, id_: int, seat: int | None = None) -> str:
@@ -165,9 +168,18 @@ class Names:
             return f"{noun} {label}"
         if thing.kind.in_a_loop and label.islower():
             return f"the {label} {noun}"
+        if id_ not in self.world.cards and self._is_a_site(thing.kind, label):
+            return f"the {label}"
         if id_ not in self.world.cards or label[:1].isupper():
             return label
         return f"the {label} {noun}" if label in lexicon.ADJECTIVES else f"the {label}"
+
+    def _is_a_site(self, kind: Kind, label: str) -> bool:
+        """Whether it is somewhere that things lie, like "oven", and no suit or colour."""
+        is_noun = label.islower() and not (grammar.is_plural(label) or label in lexicon.ADJECTIVES)
+        return is_noun and any(
+            one.subject and one.subject.kind is kind for one in self.world.families
+        )
 
     def has_copies(self, id_: int) -> bool:
         return self._copies[self.world.things[id_].face] > 1
@@ -178,10 +190,11 @@ class Names:
 
     def copies(self, label: str, count: int) -> str:
         """ "a guard", "3 guards". A name from a spreadsheet is left whole: "3 Penny Bun cards"."""
-        is_noun = label.islower() and label[-1].isalpha() and label not in lexicon.ADJECTIVES
+        if label in lexicon.ADJECTIVES or grammar.is_plural(label):
+            label = f"{label} card"
         if count == 1:
-            label = f"{label} card" if label in lexicon.ADJECTIVES else label
             return f"{grammar.article(label)} {label}"
+        is_noun = label.endswith(" card") or (label.islower() and label[-1].isalpha())
         return self.counted(count, label if is_noun else f"{label} card")
 
     def sort(self, id_: int) -> str:
@@ -290,8 +303,13 @@ class Names:
             case Table(parameters=(), type=types.Thing(ids)) if name.endswith((" to", " from")):
                 return f"{name.replace(' ', '-')} {self.noun(ids)}"
         type_ = named.type if isinstance(named, Track | Define) else None
-        if isinstance(type_, types.Thing) and " " not in name and grammar.is_participle(name):
-            return f"{name} {self.noun(type_.ids)}"
+        if " " in name or not (grammar.is_participle(name) or name in lexicon.POINTING):
+            return name
+        match type_:
+            case types.Thing(ids):
+                return f"{name} {self.noun(ids)}"
+            case types.Many(types.Thing(ids)):
+                return f"{name} {self.plural(self.noun(ids))}"
         return name
 
     def routine(self, routine: Routine, arguments: Iterable[str] = ()) -> str:

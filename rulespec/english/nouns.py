@@ -269,9 +269,8 @@ def read(v: Voice, expr: ex.Read, unit: str | None = None) -> Phrase:
         plural = grammar.is_plural(marks.plain(text)) and isinstance(what.type, types.Many)
         return Phrase(v.link(what, text), plural)
     name = v.link(what, value_name(v, what))
-    return named_value(
-        v, what, given, v.say("mention.current", name=name) if what is v.being_set else name
-    )
+    is_old = what is v.being_set and v.label(what).split(" ")[0] not in lexicon.POINTING
+    return named_value(v, what, given, v.say("mention.current", name=name) if is_old else name)
 
 
 def _name_before_its_owner(own: Written, owner: Phrase) -> str | None:
@@ -320,7 +319,9 @@ def _for_parameter(v: Voice, parameter: ex.Variable, words: Phrase) -> str:
     if is_figure and (words.text.isdigit() or parameter.kind):
         plural = grammar.is_plural(name) and words.text.isdigit()
         return grammar.counted(int(words.text), name) if plural else f"{name} {words}"
-    is_unexplained = isinstance(parameter.type, types.Number) and not grammar.is_mass(name)
+    is_unexplained = isinstance(parameter.type, types.Number) and not (
+        grammar.is_mass(name) or words.is_pronoun
+    )
     if is_unexplained and grammar.singular(name) not in words.text and not grammar.is_plural(name):
         return v.say("mention.equal_to", name=name, value=words)
     return words.text

@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from types import UnionType
 
-from rulespec.english import grammar, lexicon
+from rulespec.english import grammar, lexicon, seating
 from rulespec.english.names import bare, currencies, written
 from rulespec_compiler.model import expressions as ex
 from rulespec_compiler.model import rules as ru
@@ -124,6 +124,7 @@ class Survey:
         self.within_turns = self._called_from(node for turn in turns for node in inside(*turn.body))
         self.always_you = dict(self._always_you())
         self.known_as = dict(pair for host in self.played for pair in self._known_in(host))
+        self.in_seat_order = seating.in_seat_order(rules, self.nodes, self.played)
         self.temporary = dict(self._temporary())
         self.figures = {one for rule in rules.routines.values() if (one := _figure_of(rule))}
 

@@ -27,6 +27,8 @@ from rulespec_compiler.model import expressions as ex
 from rulespec_compiler.model import rules as ru
 from rulespec_compiler.model import types
 
+_LONGEST_BEFORE_IF = 70
+
 
 def defined(v: Voice, define: ru.Define) -> Phrase:
     """What is being defined, with first mentions: "a toy's **attraction**"."""
@@ -112,7 +114,8 @@ def _parts(v: Voice, define: ru.Define, term: Phrase) -> tuple[Block, ...]:
     if isinstance(define.type, types.Truth):
         term = Phrase(v.say("clause.whether", clause=term))
     is_named = any(one.waivers for one in parts)
-    if parts[0].role == "case" and len(parts) == 2 and not parts[1].guard and not is_named:
+    is_pair = parts[0].role == "case" and len(parts) == 2 and not (parts[1].guard or is_named)
+    if is_pair and len(quantities.number(v, parts[0].value, unit)) <= _LONGEST_BEFORE_IF:
         text = term.does(v.say("is.same", value=part(v, parts[0], unit)))
         usual = quantities.number(v, parts[1].value, unit)
         other = v.say("define.else_many" if term.plural else "define.else", value=usual)

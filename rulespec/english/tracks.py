@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from rulespec.english import (
+    arithmetic,
     calls,
     clauses,
     grammar,
@@ -59,7 +60,7 @@ def _added(v: Voice, line: st.Change) -> str:
             order = v.say(f"track.{line.verb}_held", count=grammar.digits(figure), name=name)
             return calls.told(holder, order)
     value = quantities.number(v, line.value, unit)
-    if len(value) <= _LONG:
+    if len(value) <= _LONG and ", " not in value.text:
         return v.say(f"track.{line.verb}", value=value, track=target)
     order = v.say(f"track.{line.verb}", value=v.say("move.this"), track=target)
     return v.say("move.namely", order=order, things=value)
@@ -75,6 +76,10 @@ def _set(v: Voice, line: st.Change) -> str:
         absent = ex.Compare("is", track, value, type=types.TRUTH, span=line.span)
         return now(v, clauses.clause(v, absent))
     target = nouns.phrase(v, track)
+    if replaced := _replaced(v, track, value):
+        return v.say("track.replace", track=target, old=replaced[0], new=replaced[1])
+    if isinstance(value, ex.Not) and clauses.clause(v, value.operand) == clauses.clause(v, track):
+        return v.say("track.switch", clause=clauses.stated(v, track))
     if isinstance(value, ex.Random):
         return v.say("track.random", one=groups.some(v, value.items, "a"), track=target)
     said = quantities.number(v, line.value, quantities.unit_in(v, track))
@@ -92,12 +97,26 @@ def _set(v: Voice, line: st.Change) -> str:
     is_role = isinstance(track.type, types.Thing) and v.is_player(track.type) and not track.subject
     if said is YOU or (is_role and not is_from_old):
         return said.does(v.say("track.becomes", value=target))
+    if is_role and ", " not in said.text:
+        new = v.say("track.new", name=target.text.removeprefix("the "))
+        return said.does(v.say("track.becomes", value=new))
     if is_from_old and not track.subject:
         v.being_set = track.what
         said, v.being_set = nouns.phrase(v, line.value), None
         target = Phrase(v.say("track.new", name=target.text.removeprefix("the ")), target.plural)
         return target.does(v.say("is.same", value=said))
     return target.does(v.say("track.is_now", value=said))
+
+
+def _replaced(v: Voice, track: ex.Read, value: ex.Expr) -> tuple[Phrase, Phrase] | None:
+    """The old and the new item, in `set dice to dice - [old] + [new]`."""
+    match arithmetic.terms_of(v, value):
+        case first, [("-", old), ("+", new)] if isinstance(track.type, types.Many):
+            lists = nouns.resolved(v, old), nouns.resolved(v, new)
+            is_one_each = all(isinstance(one, ex.ListOf) and len(one.items) == 1 for one in lists)
+            if is_one_each and nouns.phrase(v, first) == nouns.phrase(v, track):
+                return nouns.phrase(v, old), nouns.phrase(v, new)
+    return None
 
 
 def at_present(v: Voice, found: Clause) -> str | None:

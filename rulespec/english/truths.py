@@ -18,6 +18,8 @@ from rulespec.english.parts import (
     Phrase,
     Simple,
     Whole,
+    is_adjective,
+    short,
 )
 from rulespec.english.voice import Voice
 from rulespec_compiler.model import expressions as ex
@@ -41,6 +43,10 @@ def truth(
     elif own := written(what) or written_for(what, int(not holds)):
         subject, predicate = _split(v, own, given)
         holds = holds and own.value is None
+    elif _is_a_marker(v, what):
+        name = (v.term if defining else v.link)(what, f"“{v.label(what)}”")
+        marker = short(v.say("track.marker", name=name))
+        return Simple(marker, v.say("is.marker_on" if holds else "is.marker_off"))
     else:
         subject, predicate = _from_name(v, what, given)
     found = clauses.simple(v, subject, predicate, holds) if subject else Whole(predicate)
@@ -61,6 +67,14 @@ def truth(
     if verb == "is" and article in ("a", "an"):
         many = f"are {mark(what, rest.replace(f'{article} {noun}', v.names.plural(noun)))}"
     return Simple(found.subject, marked, many, adjective=mark(what, rest) if is_adjective else None)
+
+
+def _is_a_marker(v: Voice, what: ru.Readable) -> bool:
+    """Whether it is a shared track whose name, such as `go_again`, makes no statement."""
+    if not isinstance(what, ru.Track) or what.subject:
+        return False
+    subject, _ = _from_name(v, what, {})
+    return subject is not None and subject.text.startswith("“")
 
 
 def phrased(
@@ -108,7 +122,8 @@ def _from_name(
         is_bare = first in lexicon.DETERMINERS or first in map(grammar.small, range(11))
         name = name if is_bare else f"has {grammar.a(rest)}"
     noun = rest if verb == "is" else name
-    if owner and grammar.is_agent(noun):
+    is_declared = verb == "is" and any(one.name == noun for one in v.rules.declarations)
+    if owner and (grammar.is_agent(noun) or (is_declared and not is_adjective(noun))):
         verb, name = "is", f"is {grammar.a(noun)}"
     takes_an_object = name.split(" ")[-1] in lexicon.PREPOSITIONS or not rest
     for parameter, words in given.items():
@@ -128,5 +143,7 @@ def _from_name(
         return None, name
     if verb in lexicon.AUXILIARIES:
         return Phrase(v.say("noun.game")), f"{grammar.for_one(verb)} {name.partition(' ')[2]}"
+    if not rest and grammar.is_participle(name):
+        return Phrase(v.say("noun.play")), v.say("is.same", value=name)
     subject, predicate = _at_the_verb(v.say("mention.the", noun=name))
     return (subject, predicate) if subject else (Phrase(f"“{name}”"), v.say("is.true"))

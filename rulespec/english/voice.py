@@ -135,9 +135,11 @@ class Voice:
                 return self.say("number.of", things=name)
         if name == "amount" and isinstance(variable.type, types.Amount):
             return name if len(variable.type.sorts) == 1 else None
+        if name in lexicon.NO_NOUNS:
+            return f"“{name}” {noun}"
         if not is_adjective(name):
             return name
-        if isinstance(variable.type, types.Amount):
+        if isinstance(variable.type, types.Amount | types.Number):
             return f"{name} {self.say('noun.amount')}"
         noun = self.names.plural(noun) if isinstance(variable.type, types.Many) else noun
         return f"{noun} {name}" if name in lexicon.AFTER_A_NOUN else f"{name} {noun}"

@@ -32,6 +32,15 @@ rule gain(count: 0 to 9):
   move count from pot to your.coins
 rule others_discard(n: 0 to 9):
   add n to target
+piece Good: 9 food, 9 wood
+place player.supply: Good
+track again: yes or no = no
+track reversed: yes or no = no
+track current: Player
+kind Face: 1 to 6
+track dice: 3 of Face
+action play_card:
+  shuffle deck
 rule hop(steps: 1 to 6):
   written "hop by {steps}"
   add steps to target
@@ -56,7 +65,7 @@ TWICE = "\ndo draw(2)\ndo others_discard(2)\ndo land(cove)"
         ("do draw(5)" + TWICE, "Draw 5."),
         ("do gain(1)\ndo gain(2)", "Gain 1 extra coin. Gain 2 extra coins."),
         ("do others_discard(1)" + TWICE, "Follow the steps under “Others discard” (N is 1)."),
-        ("do land(reef)" + TWICE, "Land on reef."),
+        ("do land(reef)" + TWICE, "Land on the reef."),
         (
             "choose up to 1 card in your.hand\nmove card to deck",
             "Choose up to 1 card in your hand. Put that card (if any) on top of the deck.",
@@ -83,15 +92,15 @@ TWICE = "\ndo draw(2)\ndo others_discard(2)\ndo land(cove)"
         ),
         (
             "shuffle deck, if any(boat.owner is you for each boat in reef.boats)",
-            "If you have a boat on reef,",
+            "If you have a boat on the reef,",
         ),
         (
             "shuffle deck, if not any(boat.owner is you for each boat in reef.boats)",
-            "If you have no boat on reef,",
+            "If you have no boat on the reef,",
         ),
         (
             "shuffle deck, if count(each boat in cove.boats where boat.owner is leader) is 2",
-            "If the leader has exactly 2 boats on cove,",
+            "If the leader has exactly 2 boats on the cove,",
         ),
         (
             "case out, if you.is_asleep:\n  set you.is_asleep to no\notherwise:\n  shuffle deck",
@@ -123,6 +132,34 @@ TWICE = "\ndo draw(2)\ndo others_discard(2)\ndo land(cove)"
             "Pay that many coins to the pot.",
         ),
         ("set target to count(each role where role is guard)", "roles that are guards."),
+        ("set again to yes", "The “again” marker is now on."),
+        ("set reversed to not reversed", "Switch whether play is reversed."),
+        (
+            "set current to current.next",
+            "The player on the current player's left becomes the new current player.",
+        ),
+        ("must play_card\nmay play_card", "You must play a card."),
+        ("set dice to dice - [1] + [6]", "Among the dice, replace 1 with 6."),
+        (
+            "choose loaves in 1 to 3\nmove 3 * loaves of food to your.supply",
+            "Take 3 food for each loaf.",
+        ),
+        (
+            "set target to count(each good in your.supply where good is food)",
+            "the amount of food in your supply.",
+        ),
+        (
+            "move (target - 1) of your.boat to quay.boats",
+            "as many boats of your colour as the target minus 1",
+        ),
+        (
+            "repeat lap, until deck is empty:\n  shuffle deck\n  add 1 to target",
+            "Repeat the following until the deck is empty:",
+        ),
+        (
+            "for each suit:\n  move each card in your.hand where card.suit is suit to deck",
+            "For each suit, put the cards of that suit in your hand",
+        ),
         ("must idle", "You must idle: either wait or doze."),
         (
             "choose space\nset target to space.ahead(2).number",
@@ -143,6 +180,28 @@ def test_a_number_with_no_name_goes_by_a_letter():
     assert wording.names.routine(wording.rules.routines["gain"], ["1"]) == "gain 1 extra coin"
 
 
+def test_a_card_that_was_taken_is_not_put_back():
+    assert "put it back" not in acted("let card = top of deck\nmove card to your.hand\nreveal card")
+
+
+@pytest.mark.parametrize(
+    ("line", "more", "matters"),
+    [
+        ("move player.hand to player.next.hand", "", True),
+        ("move player.discard to player.next.hand", "", False),
+        ("deal up to 2 from deck to player.hand", "", True),
+        ("deal 2 from deck to player.hand", "", False),
+        ("add 1 to player.wins", "ending won: any(player.wins is 3 for each player)\n", True),
+        ("add 1 to player.wins", "", False),
+    ],
+)
+def test_seat_order_is_told_where_it_matters(line, more, matters):
+    more = "place player.discard: Card\n" + more
+    said = printed(checked(f"{TABLE}{more}action act:\n  for each player:\n    {line}\n"))
+    assert ("In seat order, for each player" in said) == matters
+    assert ("numbered clockwise" in said) == matters
+
+
 def test_the_best_of_the_best_is_said_once():
     text = TABLE.replace("highest player.wins", "highest max(player.hand)")
     said = printed(checked(text + "action act:\n  shuffle deck\n"))
@@ -156,7 +215,7 @@ def test_a_number_with_no_range_is_given_none():
 def test_the_end_of_play_is_told_by_its_limits():
     text = TABLE.replace("once each", "until deck is empty, at most 80 times")
     assert (
-        "The game ends if the deck is empty when a turn is about to start, or after 80 turns."
+        "The game ends at the start of a turn if the deck is empty, or after 80 turns."
         in printed(checked(text + "action act:\n  shuffle deck\n"))
     )
 
