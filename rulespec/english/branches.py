@@ -63,9 +63,9 @@ def _but_for_the_first_time(v: Voice, once: st.Case, usual: st.Case) -> Draft | 
         return None
     is_roll = all(isinstance(one, st.Roll) and tracks.is_dice(v, one.target) for one in usual.body)
     key = "flow.but_once_unrolled" if is_roll else "flow.but_once"
-    skip = Draft(v.say(key, clause=clauses.stated(v, once.guard)), once.span)
-    skip = drafts.noted(skip, flow.asides(v, [*once.body[0].notes, *remarks, *once.notes]))
-    return Draft(order, usual.span, more=(skip,))
+    text = v.say(key, order=order, clause=clauses.stated(v, once.guard))
+    noted = flow.asides(v, [*once.body[0].notes, *remarks, *once.notes])
+    return drafts.noted(Draft(text, once.span, leads=("if",)), noted)
 
 
 def cases(

@@ -149,18 +149,15 @@ def in_figures(v: Voice, count: ex.Expr, noun: str) -> str | None:
 def counted(v: Voice, count: ex.Expr, noun: str) -> str:
     if figures := in_figures(v, count, noun):
         return figures
-    found = nouns.resolved(v, count)
+    found, many = nouns.resolved(v, count), v.names.plural(noun)
+    if isinstance(found, ex.Local) and grammar.words(found.variable.name) == many:
+        return v.say("number.that_many", nouns=many)
     if isinstance(found, ex.Arithmetic) and found.operator == "+":
         base, each = in_figures(v, found.left, noun), arithmetic.one_for_each(v, found.right)
         if base and each:
             return v.say("number.and_more", pieces=base, each=each)
     if each := arithmetic.one_for_each(v, count):
         return v.say("number.for_each", value=v.names.counted(1, noun), each=each)
-    many = v.names.plural(noun)
-    if isinstance(found, ex.Local) and number(v, found).text == v.the(
-        v.say("number.of", things=many)
-    ):
-        return v.say("number.that_many", nouns=many)
     if isinstance(found, ex.Arithmetic) and found.operator == "/" and fixed(v, found.right) == 2:
         half = v.say("number.half_as_many", nouns=many, count=compared(v, found.left, many))
         if not grammar.is_mass(noun) and not isinstance(

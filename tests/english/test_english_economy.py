@@ -125,7 +125,7 @@ def test_a_flag_says_how_it_starts():
 def test_the_first_time_is_an_exception_to_the_order():
     lines = "case first, if is_new:\n  set is_new to no\notherwise:\n  shuffle deck"
     assert acted(lines, "track is_new: yes or no = yes\n") == (
-        "Shuffle the deck. Skip this if the game is new, which happens only once."
+        "Shuffle the deck, unless the game is new (which happens only once)."
     )
 
 

@@ -113,7 +113,7 @@ TWICE = "\ndo draw(2)\ndo others_discard(2)\ndo land(cove)"
         ("do hop(red_die)\ndo hop(1)", "Hop by the number on the red die. Hop by 1 step."),
         (
             "choose space\npay space.toll from your.coins to pot",
-            "Pay that space's toll to the pot.",
+            "Pay that space's toll in coins to the pot.",
         ),
         (
             "shuffle deck, if count(each other in everyone where other.wins is your.wins) is 1",
@@ -198,7 +198,7 @@ def test_a_card_that_was_taken_is_not_put_back():
 def test_seat_order_is_told_where_it_matters(line, more, matters):
     more = "place player.discard: Card\n" + more
     said = printed(checked(f"{TABLE}{more}action act:\n  for each player:\n    {line}\n"))
-    assert ("In seat order, for each player" in said) == matters
+    assert ("In seat order, " in said) == matters
     assert ("numbered clockwise" in said) == matters
 
 
