@@ -137,7 +137,8 @@ def _object(deck: Deck, first: int, faces: list[str], back: str, x: float) -> di
             "UniqueBack": False,
         }
         for slot, card in enumerate(sheet.fronts):
-            lines = [*(f"{label}: {value}" for label, value in card.face.lines), card.face.text]
+            lines = [f"{label}: {value}" for label, value in card.face.lines]
+            lines += [card.face.text, *card.face.prose]
             one = {
                 "Name": "Card",
                 **common,

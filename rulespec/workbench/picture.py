@@ -23,7 +23,10 @@ def picture(stage: Stage, scene: Scene) -> Data:
     painter = _Painter(stage)
     return {
         "boards": [painter.board(board) for board in scene.boards],
-        "loops": [[painter.stop(stop) for stop in loop.stops] for loop in scene.loops],
+        "loops": [
+            {"shape": loop.shape, "stops": list(map(painter.stop, loop.stops))}
+            for loop in scene.loops
+        ],
         "shared": painter.area(scene.shared),
         "things": [painter.item(item) for item in scene.things],
         "players": [painter.area(area) for area in scene.players],

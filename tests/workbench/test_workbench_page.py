@@ -1,6 +1,7 @@
 """The page in a real browser: games by clicking and by keyboard, edits, findings and printouts."""
 
 import re
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
@@ -163,7 +164,7 @@ def test_an_auction_and_a_trade_in_cat_opoly(visit):
     page.get_by_role("checkbox", name="Tuna Terrace").check()
     page.get_by_label("Money offered").fill("35")
     moving(page, lambda: press(page, "Offer a trade", "#dialog"))
-    expect(page.locator("#moves .terms")).to_contain_text("Money offered 35")
+    expect(page.locator("#moves .terms")).to_contain_text("Money offered $35")
     move(page, "Choose answer: accept")
     expect(page.locator(".player.seat-0")).to_contain_text("265")
     expect(page.locator(".player.seat-0 .chip")).to_have_text([re.compile("Tuna Terrace")])
@@ -256,3 +257,12 @@ def test_a_playtest_and_a_pdf(visit, tmp_path):
         page.click("#pdf-rules")
     assert download.value.suggested_filename == "last-biscuit-rules.pdf"
     assert download.value.path().read_bytes().startswith(b"%PDF")
+
+
+def test_a_trail_is_a_row_from_end_to_end(visit, tmp_path):
+    sample = Path(__file__).parents[1] / "library" / "mountain-climb.rules"
+    page = visit(written(tmp_path, sample.read_text("utf-8")))
+    deal(page, ["human", "human"])
+    expect(page.locator(".way .stop")).to_have_count(7)
+    first, last = (part(page, name).bounding_box() for name in ("camp", "summit"))
+    assert first["y"] == last["y"] and first["x"] < last["x"]

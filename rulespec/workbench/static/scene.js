@@ -152,7 +152,24 @@ function board(data) {
   return h("section.zone", {}, h("h3", {}, capital(data.name)), h(`div.board.${look}`, { style }, labels, cells, edges));
 }
 
-// ---- Loops
+// ---- Loops and trails
+
+function space(stop, position = "") {
+  const shown = stop.card ?? stop;
+  const price = major(shown.facts, "field").find((one) => one.is_number && /[1-9]/.test(one.text));
+  const built = stop.card?.piles.flatMap((one) => one.items) ?? [];
+  const state = major(shown.facts, "track").map((one) => `${one.name} ${one.text}`);
+  const look = `${stop.card ? "" : "bare"}.${stop.holder === null ? "" : `held.${seatLook(stop.holder)}`}`;
+  return part(h(`div.stop.${look}`, { style: `${position}${paint(stop.card)}` },
+    stop.card && h("header", {}, stop.holder !== null && h("b", {}, `P${stop.holder + 1}`)),
+    h("span.name", {}, capital(stop.label)),
+    h("span.price", {}, [...state, ...built.map((one) => `${one.count} ${one.label}`)].join(", ") || price?.text),
+    h("div.visitors", {}, stop.seats.map((seat) => token(seat)), stop.items.map(standing))),
+  shown, [...stop.ids, ...(stop.card?.ids ?? [])]);
+}
+
+/** From end to end, in rows that read like lines of text. */
+const trail = (stops, below) => [h("div.way", {}, stops.map((stop) => space(stop))), below];
 
 /** Clockwise from the bottom right corner of a rectangle that is as square as may be. */
 function ring(stops, middle) {
@@ -165,17 +182,7 @@ function ring(stops, middle) {
   };
   const spaces = stops.map((stop, n) => {
     const [x, y] = where(n);
-    const shown = stop.card ?? stop;
-    const price = major(shown.facts, "field").find((one) => one.is_number && /[1-9]/.test(one.text));
-    const built = stop.card?.piles.flatMap((one) => one.items) ?? [];
-    const state = major(shown.facts, "track").map((one) => `${one.name} ${one.text}`);
-    const look = `${stop.card ? "" : "bare"}.${stop.holder === null ? "" : `held.${seatLook(stop.holder)}`}`;
-    return part(h(`div.stop.${look}`, { style: `grid-column:${x + 1};grid-row:${y + 1};${paint(stop.card)}` },
-      stop.card && h("header", {}, stop.holder !== null && h("b", {}, `P${stop.holder + 1}`)),
-      h("span.name", {}, capital(stop.label)),
-      h("span.price", {}, [...state, ...built.map((one) => `${one.count} ${one.label}`)].join(", ") || price?.text),
-      h("div.visitors", {}, stop.seats.map((seat) => token(seat)), stop.items.map(standing))),
-    shown, [...stop.ids, ...(stop.card?.ids ?? [])]);
+    return space(stop, `grid-column:${x + 1};grid-row:${y + 1};`);
   });
   const style = `grid-template: repeat(${down + 1}, minmax(64px, auto)) / repeat(${across + 1}, minmax(0, 1fr))`;
   const centre = h("div.centre", { style: `grid-area: 2 / 2 / ${down + 1} / ${across + 1}` }, middle);
@@ -210,7 +217,8 @@ export function draw(table) {
   const far = players.filter((area) => area !== near);
   const seats = h("div.players", {}, far.map((area) => player(area, table, loops.length > 0)));
   const grids = boards.length > 0 && h("div.grids", {}, boards.map(board), near && player(near, table, false));
-  const middle = loops.length ? loops.map((stops, at) => ring(stops, at ? null : common)) : common;
+  const course = ({ shape, stops }, at) => (shape === "trail" ? trail : ring)(stops, at ? null : common);
+  const middle = loops.length ? loops.map(course) : common;
   return h(`div.scene.${loops.length ? "round" : ""}`, {}, h("div.middle", {}, grids, middle), seats);
 }
 
