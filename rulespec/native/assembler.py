@@ -15,6 +15,8 @@ QUICK, FAIR, OPTIMISED = range(3)
 """Tiers of code. Fair code has the passes of quick code, but its registers are chosen with care."""
 
 _LOCK = threading.Lock()
+_SMALL_MODULE = 10_000
+"""Up to so many lines, inlining freely takes little longer."""
 _SLOW_DEPOSIT = ("bdver", "znver1", "znver2")
 """These processors have `pdep`, but take longer for it than a loop does."""
 
@@ -98,5 +100,17 @@ class Loaded:
         return address
 
 
+def _tune(text: str) -> None:
+    """LLVM's options hold for the whole process, so only the script sets them."""
+    # A wide copy of words that were just stored one by one has to wait for those stores.
+    options = ["-combiner-store-merging=false", "-min-jump-table-entries=12"]
+    if text.count("\n") < _SMALL_MODULE:
+        options.append("-inline-threshold=1000")
+    for option in options:
+        _llvm().set_option("", option)
+
+
 if __name__ == "__main__":
-    sys.stdout.buffer.write(assemble(sys.stdin.read(), OPTIMISED))
+    _text = sys.stdin.read()
+    _tune(_text)
+    sys.stdout.buffer.write(assemble(_text, OPTIMISED))

@@ -112,8 +112,12 @@ class Frame:
         self._is_guessing = outer
 
     def toil(self, instructions: Operand) -> None:
-        self.kernel(running.toil, self.game, instructions)
-        self.pass_on_status()
+        """Counts the work of a loop, and now and then looks up from it."""
+        left = self.b.sub(self.get("effort"), instructions)
+        self.set("effort", left)
+        with self.b.when(self.b.compare("slt", left, 0), rarely=True):
+            self.kernel(running.rest, self.game)
+            self.pass_on_status()
 
     @contextlib.contextmanager
     def repeated(self, most: int, is_call: bool = False) -> Iterator[None]:

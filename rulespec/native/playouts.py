@@ -17,7 +17,7 @@ from rulespec.native.code import Buffer, Code, buffer
 from rulespec.native.compiled import Native
 from rulespec.native.context import DECLINED, INTERRUPTED, Game
 from rulespec.native.ir import signed
-from rulespec.native.running import begin, scramble, spend, stream
+from rulespec.native.running import scramble, set_out, spend, stream
 from rulespec.native.words import Words, high_product, kernel
 from rulespec_compiler.model.rules import Claim
 
@@ -38,18 +38,28 @@ def play_one(
 ) -> None:
     for seat in range(game.players):
         streams[seat] = stream(seed, seat)
-    begin(game, m, seed)
+    # With one call of `enter`, LLVM joins a small game and this loop into one function.
+    block = set_out(game, m, seed)
     decisions = 0
-    first = -1
-    while game.moves and not game.status and decisions < most:
+    first = likely = -1
+    luck = 0
+    while True:
+        game.enter(m, block)
+        if game.status or not game.moves or decisions >= most:
+            break
         seat = game.player(m) - 1
         first = seat if first < 0 and m[game.playing] else first
         spend(game)
         if game.status:
             break
         decisions += 1
-        pick = high_product(scramble(streams[seat] + decisions * GAMMA), game.moves)
-        game.enter(m, game.take(m, pick))
+        if seat != likely:
+            luck = scramble(streams[seat] + decisions * GAMMA)
+        pick = high_product(luck, game.moves)
+        # The processor draws for the next seat while it is still making this move.
+        likely = 0 if seat == game.players - 1 else seat + 1
+        luck = scramble(streams[likely] + (decisions + 1) * GAMMA)
+        block = game.take(m, pick)
     out[_DECISIONS * step] = decisions
     out[_FIRST * step] = first
     if not game.status and not game.moves:

@@ -50,6 +50,7 @@ def spend(game: Game) -> None:
 
 @rare_kernel
 def rest(game: Game) -> None:
+    """As `refuel`, for a loop of the rules themselves that has used up its `effort`."""
     game.overtime += 1 + -game.effort // EFFORT
     game.effort = EFFORT
     game.attend()
@@ -58,16 +59,14 @@ def rest(game: Game) -> None:
 
 
 @inline_kernel
-def toil(game: Game, instructions: int) -> None:
-    """As `spend`, for a loop of the rules themselves."""
-    game.effort -= instructions
-    if game.effort < 0:
-        rest(game)
+def set_out(game: Game, m: Words, seed: int) -> int:
+    """Puts the position before setup in `m`. Gives the block to `enter`."""
+    copy(m, game.initial, game.size)
+    game.dice = seed
+    return game.entry
 
 
 @kernel
 def begin(game: Game, m: Words, seed: int) -> None:
     """Sets up a new game in `m`, and plays until play waits."""
-    copy(m, game.initial, game.size)
-    game.dice = seed
-    game.enter(m, game.entry)
+    game.enter(m, set_out(game, m, seed))

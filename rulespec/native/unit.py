@@ -85,7 +85,9 @@ class Unit:
         for at, function in enumerate(self.build.kernels):
             parameters, result = kernels.signature(function)
             callee = self.kernel(function)
-            b = ir.Body(self.module, f"@{exported_name(at)}", parameters, result)
+            # Python has no pointer into the context to pass beside it.
+            own = [f"{parameters[0]} noalias", *parameters[1:]]
+            b = ir.Body(self.module, f"@{exported_name(at)}", own, result)
             b.give(b.call(result, callee.name, *zip(parameters, b.arguments, strict=True)))
             b.finish(exported=True)
         for name, words in zip(SIZES, (self.size, self._context_size), strict=True):
