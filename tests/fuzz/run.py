@@ -100,6 +100,7 @@ def fuzz(name: str, seconds: float) -> None:
             os._exit(bool(kinds))
 
     flags = ["-max_len=12000", "-len_control=0", "-verbosity=0", f"-artifact_prefix={OUTPUT}/"]
+    flags += ["-report_slow_units=1000"]  # It goes by the clock, which a busy machine misleads.
     atheris.Setup([sys.argv[0], *flags, str(corpus)], one, custom_mutator=Mutator(seeds))
     atheris.Fuzz()
 

@@ -6,6 +6,7 @@ the setup ends, and every line that could change that lies behind the requiremen
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 import networkx as nx
@@ -26,21 +27,27 @@ from rulespec_compiler.model.world import PlaceFamily
 def self_locked(study: Study) -> Iterator[Problem]:
     play, reasoner = study.rules.routines["play"], reading(study).reasoner
     in_play = study.survey.reach([play])
+    # A routine lies below those that every way to it leads through.
+    through = nx.immediate_dominators(study.survey.calls, play)
+    tree = nx.DiGraph((above, one) for one, above in through.items() if one is not play)
+    changers: dict[object, set[rules.Routine]] = defaultdict(set)
+    for routine in in_play:
+        for store in study.changes(study.lines(s.Line, [routine])):
+            changers[store].add(routine)
+    offered = in_play - study.survey.in_setup
     for action in study.routines:
-        if action.role not in ("action", "menu") or action not in in_play - study.survey.in_setup:
+        if action.role not in ("action", "menu") or action not in offered:
             continue
         head, _ = heads.split(action.body, study.world)
         tests = (x for x in head if isinstance(x, s.Require) and is_own(x.span))
         for line in (x for x in tests if not (x.guard or x.waivers or x.if_possible)):
-            calls = nx.restricted_view(study.survey.calls, [action], [])
-            others = {play, *nx.descendants(calls, play)}
-            inside = study.changes(study.lines(s.Line, in_play - others))
-            keys = study.reads(line.condition) & inside - study.changes(study.lines(s.Line, others))
+            inside = {action, *nx.descendants(tree, action)}
+            keys = {x for x in study.reads(line.condition) if changers[x] and changers[x] <= inside}
             facts: Facts = {x: found for x in keys if (found := _after_setup(x, study, reasoner))}
             if not facts or reasoner.assume(line.condition, True, facts) is not None:
                 continue
             if reasoner.assume(line.condition, True, {}) is not None:
-                behind = study.lines(s.Line, in_play - others)
+                behind = study.lines(s.Line, inside)
                 opener = next(x for x in behind if study.changes([x]) & facts.keys())
                 yield Problem(
                     line.span,

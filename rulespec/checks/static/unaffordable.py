@@ -105,13 +105,17 @@ def _is_due(moment: rules.Moment | None, family: PlaceFamily, line: s.Move, stud
     block = study.rules.routines.get(moment.block)
     if block is None or moment.when != "after":
         return False
-    inside = study.survey.reach([block])
-    outside = study.survey.reach([study.rules.routines["play"]]) - inside
-    if any(family in study.fills(one) for one in study.lines(s.Line, outside)):
-        return False
+    filled, paying = study.once((_is_due, block), lambda: _apart_from(block, study))
+    return family not in filled and id(line) in paying
+
+
+def _apart_from(block: rules.Routine, study: Study) -> tuple[set[PlaceFamily], set[int]]:
+    """What the rest of play can fill, and the `id` of each line that runs before the block acts."""
+    outside = study.survey.reach([study.rules.routines["play"]]) - study.survey.reach([block])
+    filled = {family for line in study.lines(s.Line, outside) for family in study.fills(line)}
     actions = [block, *(path[-1].call.routine for path in offers(block))]
-    head = (x for one in actions for x in heads.split(one.body, study.world)[0])
-    return line in heads.lines(tuple(head), study.world) or line in study.lines(s.Move, outside)
+    head = tuple(x for one in actions for x in heads.split(one.body, study.world)[0])
+    return filled, set(map(id, [*heads.lines(head, study.world), *study.lines(s.Move, outside)]))
 
 
 def _cell(node: e.Expr, subject: int) -> Span | None:
