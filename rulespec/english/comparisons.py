@@ -216,7 +216,7 @@ def _things(v: Voice, left: ex.Expr, how: str, right: ex.Expr) -> Clause:
         and isinstance(other.value, int)
         and v.names.has_copies(other.value)
     ):
-        many = v.names.copies(v.names.thing(other.value), 2).removeprefix("2 ")
+        many = v.names.plural(v.names.card_noun(v.names.thing(other.value)))
         said = v.say(f"is.{how}", value=marks.clean(many))
         return Simple(one, v.say(f"is.{how}", value=two), marks.first_word(said, grammar.for_many))
     if is_plain[0] == is_plain[1] and not is_named and not v.is_player(left.type):

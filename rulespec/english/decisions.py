@@ -64,7 +64,8 @@ def choice(v: Voice, line: st.Choose) -> str:
         else:
             count = v.say("move.up_to", things=count) if line.how_many == "up to" else count
             said = groups.quantified(v, group, "count", count)
-    return v.say("choose.named", choice=said, name=own) if own and not noun else said.text
+    is_named = own and not noun and group.noun.removesuffix(" card") != own
+    return v.say("choose.named", choice=said, name=own) if is_named else said.text
 
 
 def _options(v: Voice, source: ex.Expr) -> str | None:

@@ -143,10 +143,28 @@ def _between(v: Voice, source: ex.Range) -> str:
 
 def of_binding(v: Voice, binding: ex.Binding, noun: str | None = None) -> Group:
     variable = binding.variable
+    if noun is None and (one := _one_sort(v, binding)):
+        return attrs.evolve(of(v, binding.source, one, is_part=True), noun=one)
     is_narrower = bool(ids(binding.source.type) - ids(variable.type))
     own = v.noun_of(variable) if variable.kind or is_narrower else None
     group = of(v, binding.source, noun or own, is_part=is_narrower and not binding.implied)
     return attrs.evolve(group, narrowed=(*group.narrowed, binding))
+
+
+def _one_sort(v: Voice, binding: ex.Binding) -> str | None:
+    """ "food", if all that the binding asks is that a piece or a card be that."""
+    match binding.where and nouns.resolved(v, binding.where):
+        case ex.Compare("is", left, right) if isinstance(id_ := quantities.fixed(v, right), int):
+            item = nouns.resolved(v, left)
+            if not (
+                isinstance(item, ex.Local) and item.variable is binding.variable and ids(left.type)
+            ):
+                return None
+            if id_ in v.world.sorts and not v.world.things[id_].owner:
+                return marks.clean(v.names.sort(id_))
+            if id_ in v.world.cards:
+                return marks.clean(v.names.card_noun(v.names.thing(id_)))
+    return None
 
 
 def quantified(v: Voice, group: Group, how: str, count: object = "") -> Phrase:

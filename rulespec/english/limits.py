@@ -115,7 +115,8 @@ def conventions(v: Voice) -> tuple[Block, ...]:
             and line.binding.variable.kind.family == "piece"
             for line in lines
         ),
-        "seats": bool(v.survey.in_seat_order),
+        "seats": bool(v.survey.in_seat_order)
+        or any(isinstance(line, st.TakeTurns) and line.in_laps for line in lines),
         "powers": bool(v.rules.powers),
         "eliminated": any(isinstance(line, st.Eliminate) for line in lines),
     }

@@ -320,7 +320,7 @@ def _turns(v: Voice, line: st.TakeTurns) -> Draft:
     is_solo = line.once_each and list(v.rules.player_counts) == [1]
     text = v.say("turns.alone") if is_solo else v.say(f"turns.{key}", starting=start)
     if line.in_laps:
-        text = _in_laps(v, line)
+        text = v.say("turns.one_lap" if line.once_each else "turns.laps")
     elif line.among:
         key = "turns.among" if line.once_each or line.repetition else "turns.while_any"
         text = v.say(key, order=text, players=nouns.phrase(v, line.among))
@@ -335,6 +335,9 @@ def _turns(v: Voice, line: st.TakeTurns) -> Draft:
     if limit := quantities.limit(v, repetition.at_most):
         key = "turns.but_at_most" if repetition.until else "turns.at_most"
         text = v.say(key, order=text, count=quantities.counted(v, limit, noun))
+    if line.in_laps:
+        key = "turns.order_once" if line.once_each else "turns.order_each_lap"
+        text = v.say(key, turns=text, order=_order_of_turns(v, line))
     draft = Draft(text, line.span, leads=("turns",))
     if is_nested and (order := _one_decision(v, line, Phrase(v.say("turns.each_in_turn")))):
         return attrs.evolve(draft, more=(order,))
@@ -344,10 +347,12 @@ def _turns(v: Voice, line: st.TakeTurns) -> Draft:
     return _followed_by(draft, lead if is_addressed and not is_nested else lead + ",", body)
 
 
-def _in_laps(v: Voice, line: st.TakeTurns) -> str:
-    players = nouns.phrase(v, line.among) if line.among else v.say("turns.all_players")
-    if line.ordered_by:
-        _, key, highest_first = line.ordered_by
-        word = "turns.highest_first" if highest_first else "turns.lowest_first"
-        players = v.say(word, players=players, key=nouns.phrase(v, key))
-    return v.say("turns.one_lap" if line.once_each else "turns.laps", players=players)
+def _order_of_turns(v: Voice, line: st.TakeTurns) -> str:
+    players = nouns.phrase(v, line.among).text if line.among else v.say("word.everyone")
+    if line.ordered_by is None:
+        return players
+    variable, key, highest_first = line.ordered_by
+    with v.calling({variable: v.topic(variable)}):
+        by = quantities.number(v, key)
+    word = "turns.highest_first" if highest_first else "turns.lowest_first"
+    return v.say(word, players=players, key=by)

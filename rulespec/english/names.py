@@ -188,14 +188,17 @@ class Names:
     def _copies(self) -> Counter[int]:
         return Counter(self.world.things[id_].face for id_ in self.world.cards)
 
+    def card_noun(self, label: str) -> str:
+        """A card's label as a noun that can be counted: "guard", "Penny Bun card"."""
+        is_noun = label.islower() and label[-1].isalpha() and not grammar.is_plural(label)
+        return label if is_noun and label not in lexicon.ADJECTIVES else f"{label} card"
+
     def copies(self, label: str, count: int) -> str:
-        """ "a guard", "3 guards". A name from a spreadsheet is left whole: "3 Penny Bun cards"."""
-        if label in lexicon.ADJECTIVES or grammar.is_plural(label):
-            label = f"{label} card"
-        if count == 1:
-            return f"{grammar.article(label)} {label}"
-        is_noun = label.endswith(" card") or (label.islower() and label[-1].isalpha())
-        return self.counted(count, label if is_noun else f"{label} card")
+        """ "a guard", "3 guards", "a Penny Bun", "3 Penny Bun cards" """
+        if count != 1:
+            return self.counted(count, self.card_noun(label))
+        one = self.card_noun(label) if label.islower() else label
+        return f"{grammar.article(one)} {one}"
 
     def sort(self, id_: int) -> str:
         """The noun for one piece of a sort, whoever owns it: "pink cube", "food", "house"."""

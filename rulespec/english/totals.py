@@ -23,35 +23,18 @@ def total(v: Voice, expr: ex.Total, unit: str | None) -> Phrase:
     if expr.function == "count":
         if places.is_place(items.type) and not isinstance(items.type, types.Many):
             return places.number(v, items)
-        if one_sort := _of_one_sort(v, items):
-            return one_sort
         held = nouns.phrase(v, expr.items).held
         things = sorts(v, items, "bare") or groups.counted(v, expr.items)
         if held:
             things = f"{held[1]} {held[0].does(v.say('place.has'))}" if held[0] else held[1]
-        return Phrase(v.say("mention.the", noun=v.say("number.of", things=things)))
+        key = "number.amount_of" if grammar.is_mass(marks.plain(things)) else "number.of"
+        return Phrase(v.say("mention.the", noun=v.say(key, things=things)))
     if isinstance(items, ex.Collect):
         return _over(v, items, expr.function, unit)
     if isinstance(items, ex.ListOf) and len(items.items) == 2 and expr.function in ("min", "max"):
         left, right = (arithmetic.operand(v, item, unit) for item in items.items)
         return Phrase(v.say(f"total.{expr.function}_of_two", left=left, right=right))
     return Phrase(v.say(f"total.{expr.function}", values=nouns.phrase(v, expr.items, unit)))
-
-
-def _of_one_sort(v: Voice, items: ex.Expr) -> Phrase | None:
-    """ "the amount of food in your supply", for the pieces there that are food."""
-    match items:
-        case ex.Each(ex.Binding(variable, source, ex.Compare("is", left, right))):
-            piece, sort = nouns.resolved(v, left), quantities.fixed(v, right)
-            is_own = isinstance(piece, ex.Local) and piece.variable is variable
-            if not (is_own and isinstance(sort, int) and places.read_of(v, source)):
-                return None
-            if sort in v.world.sorts and not v.world.things[sort].owner:
-                noun = marks.clean(v.names.sort(sort))
-                key = "total.amount_in" if grammar.is_mass(noun) else "total.number_in"
-                where = places.inside(v, nouns.resolved(v, source))
-                return Phrase(v.say(key, nouns=v.names.plural(noun), where=where))
-    return None
 
 
 def sorts(v: Voice, items: ex.Expr, how: Literal["each", "bare"]) -> str | None:

@@ -131,7 +131,17 @@ TWICE = "\ndo draw(2)\ndo others_discard(2)\ndo land(cove)"
             "choose coins in 1 to 3\npay coins from your.coins to pot",
             "Pay that many coins to the pot.",
         ),
-        ("set target to count(each role where role is guard)", "roles that are guards."),
+        ("set target to count(each role where role is guard)", "the number of guards."),
+        (
+            "choose guard in your.discard\nmove guard to box",
+            "Choose a guard in your discard pile. ",
+        ),
+        ("move each food in your.supply to box", "the food in your supply"),
+        (
+            "take turns, once each, ordered by lowest player.wins:\n  shuffle deck",
+            "Take one turn each, in this order: all the players, by their number of wins, "
+            "lowest first (ties go in seat order). Settle the order before",
+        ),
         ("set again to yes", "The “again” marker is now on."),
         ("set reversed to not reversed", "Switch whether play is reversed."),
         (
