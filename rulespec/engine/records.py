@@ -129,7 +129,9 @@ def _is_step(step: Any) -> bool:
 
 
 def loads(text: str, path: str = "record") -> Record:
-    source = Source(path, text := plain_lines(text))
+    source = Source(path, plain_lines(text))
+    # Cutting a record short by hand leaves a comma after its last step.
+    text = _LAST_COMMA.sub(" ", source.text)
 
     def damaged(at: int, what: str) -> RulesError:
         return error("bad-record", _span(source, at), f"This record is damaged: {what}.", _DAMAGED)
@@ -138,12 +140,13 @@ def loads(text: str, path: str = "record") -> Record:
         data = json.loads(text)
     except json.JSONDecodeError as problem:
         is_cut = problem.pos >= len(text.rstrip()) or problem.msg.startswith("Unterminated")
+        why = problem.msg[0].lower() + problem.msg[1:].removesuffix(" at")
         at = min(problem.pos, max(len(text.rstrip()) - 1, 0))
-        raise damaged(at, "it stops short" if is_cut else "this is not JSON") from None
+        raise damaged(at, "it stops short" if is_cut else f"this is not JSON ({why})") from None
     except (ValueError, RecursionError):
         raise damaged(0, "it holds a value that is far too large") from None
     if not isinstance(data, dict) or not _is_whole(data.get("version")) or data["version"] < 1:
-        message = "This file is not the record of a game: it has no format version."
+        message = "This file is not the record of a game: it has no whole number as its `version`."
         raise error("bad-record", _span(source, 0), message, "Save one with `play --record FILE`.")
     parts = list(_parts(text, text.index("{")))
     starts = {key: at for (key, _), (_, at) in zip(parts[::2], parts[1::2], strict=True)}
@@ -167,6 +170,7 @@ def loads(text: str, path: str = "record") -> Record:
     return Record(**{name: data[name] for name in _HEADER}, source=source, offsets=offsets)
 
 
+_LAST_COMMA = re.compile(r",(?=\s*+\]\s*+\}\s*+\Z)")
 _BETWEEN = re.compile(r"[\s,:]*")
 
 

@@ -94,6 +94,13 @@ def test_a_record_saved_by_another_editor_still_reads(saved):
     assert records.read(saved) == record
 
 
+def test_a_record_that_was_cut_short_by_hand_reads(saved):
+    lines = saved.read_text("utf-8").splitlines(keepends=True)
+    whole = records.read(saved)
+    saved.write_text("".join(lines[:10] + lines[-2:]), "utf-8")
+    assert records.read(saved).steps == whole.steps[:1]
+
+
 def test_a_path_that_cannot_be_used_is_a_usage_error(saved):
     with pytest.raises(UsageError):
         records.read(saved.parent / "missing.json")

@@ -38,6 +38,17 @@ def test_a_column_named_after_the_kind_holds_ids_or_titles(read, text, names):
     assert name_rows(read(text).rows, "cat", ["paw_number"]) == names
 
 
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [("Кошка", "cp1251"), ("Γάτα", "cp1253"), ("くろねこ", "shift_jis"), ("小黑猫", "gbk")],
+)
+def test_another_code_page_is_not_taken_for_western(read, name, encoding):
+    text = PLAIN.replace("Café", name)
+    assert read(text).rows[0]["name"].text == name
+    found = refusal(read, text.encode(encoding))
+    assert (found.code, found.span.line) == ("not-text", 2)
+
+
 def refusal(call, *arguments):
     with pytest.raises(RulesError) as caught:
         call(*arguments)
@@ -51,6 +62,9 @@ def refusal(call, *arguments):
     [
         PLAIN,
         PLAIN.rstrip(),
+        PLAIN.replace("Tom", "\x1b[32mTom\x1b[0m\0"),
+        "Café list\n".encode("cp1252") + PLAIN.encode(),
+        pytest.param(PLAIN + ",\n" * 1_000_000, id="a million empty rows"),
         PLAIN + "Total,5\n",
         f"```csv\n{PLAIN}```\n",
         PLAIN.replace(",", ";"),

@@ -22,6 +22,7 @@ from rulespec_compiler.tables import Cell
 
 _COUNTED = re.compile(r"(\d{1,15})\s*[x×]?\s+(.+)")
 _AND_A_COUNT = re.compile(r"(?: and | ?[&+] ?)(?=\d)", re.IGNORECASE)
+_EXPONENT = re.compile(r"(?<=\d)[eE][-+]?\d+$")
 _FILL_IN = (
     "Fill it in, or say after the field's type what an empty cell means: `or none`, or a "
     "default such as `= 0`."
@@ -103,7 +104,7 @@ def _thing(text: str, cell: Cell, type_: types.Thing, scope: Scope) -> int | Non
 def _amount(column: str, cell: Cell, type_: types.Amount, scope: Scope) -> Counter[int]:
     """A count under a column that is named for its sort, or words such as `2 pink, blue`."""
     things = scope.world.things
-    if any(character.isalpha() for character in cell.text):
+    if any(character.isalpha() for character in _EXPONENT.sub("", cell.text)):
         total = Counter[int]()
         listed = sheets.part_of(cell, _AND_A_COUNT.sub(",", cell.text))
         for item in tables.split_items(listed) if cell.text.casefold() != "none" else ():

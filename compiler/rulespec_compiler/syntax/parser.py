@@ -7,7 +7,7 @@ from pathlib import Path
 import attrs
 
 from rulespec_compiler import disk
-from rulespec_compiler.decoding import decode
+from rulespec_compiler.decoding import decode, refuse_other_encodings
 from rulespec_compiler.diagnostics import MOST_PROBLEMS, RulesError, Source, Span, error, gave_up
 from rulespec_compiler.syntax import limits
 from rulespec_compiler.syntax.blocks import TOP, Reader, read_line
@@ -31,7 +31,10 @@ def parse_file(path: Path, shown_as: str | None = None) -> File:
             f"`{name}` cannot be read: {reason.lower()}.",
             "Check the file's name, and that you may open it.",
         ) from cause
-    return parse_text(decode(data), name)
+    text = decode(data)
+    if len(text) <= limits.MOST_CHARACTERS and "\0" not in text:
+        refuse_other_encodings(data, name)
+    return parse_text(text, name)
 
 
 def parse_text(text: str, path: str) -> File:

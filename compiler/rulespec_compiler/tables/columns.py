@@ -31,6 +31,7 @@ from rulespec_compiler.tables.records import Field
 _ROWS_SEARCHED = 100
 _LONGEST_HEADING = 200
 _INVISIBLE = str.maketrans("\u00a0\u202f", "  ", "\u200b\ufeff\u200e\u200f")
+_CONTROLS = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f]")
 _TROUBLES = {
     "date": (
         "is a date or a time",
@@ -55,7 +56,7 @@ class Sheet:
 
 
 def tidy(text: str) -> str:
-    return composed(text.translate(_INVISIBLE)).strip()
+    return composed(_CONTROLS.sub("", text).translate(_INVISIBLE)).strip()
 
 
 def _is_total(row: dict[str, Cell], above: list[dict[str, Cell]]) -> bool:

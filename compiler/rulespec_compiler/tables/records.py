@@ -13,6 +13,8 @@ import attrs
 
 from rulespec_compiler.tables.limits import check_size
 
+SEPARATORS = ",;\t|"
+
 
 @attrs.frozen
 class Field:
@@ -36,7 +38,7 @@ def split_records(text: str, separator: str, start: int = 0) -> Iterator[list[Fi
     row: list[Field] = []
     position, rows, cells = start, 0, 0
     # A spreadsheet may save a million empty rows below the table.
-    end = text.find("\n", len(text.rstrip(f"{separator} \n")))
+    end = text.find("\n", len(text.rstrip(f"{separator}{SEPARATORS} \n")))
     while position < (len(text) if end < 0 else end) or row:
         check_size(rows + 1, cells := cells + 1)
         if match := quoted.match(text, position):

@@ -15,17 +15,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rulespec_compiler import disk
-from rulespec_compiler.decoding import decode
+from rulespec_compiler.decoding import decode, refuse_other_encodings
 from rulespec_compiler.diagnostics import RulesError, Source, Span, error, suggest
 from rulespec_compiler.tables.cells import name_of
 from rulespec_compiler.tables.columns import Reader, Sheet, tidy
 from rulespec_compiler.tables.limits import MOST_BYTES, MOST_ROWS, MOST_WORKBOOK_BYTES, Refusal
-from rulespec_compiler.tables.records import split_records
+from rulespec_compiler.tables.records import SEPARATORS, split_records
 
 if TYPE_CHECKING:
     from rulespec_compiler.tables.workbooks import Workbook
 
-_SEPARATORS = ",;\t|"
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _WORKBOOK = re.compile(r"(.*?\.xls[xm])(?:#.*)?", re.IGNORECASE | re.DOTALL)
 
@@ -104,11 +103,12 @@ def _missing(path: Path, at: Span) -> RulesError:
 
 @functools.lru_cache(maxsize=128)
 def _parse(path: str, data: bytes, wanted: frozenset[str]) -> Sheet | None:
+    refuse_other_encodings(data, path)
     text = re.sub(r"\r\r?\n|\r", "\n", decode(data)).rstrip("\x1a\x00")
     declared = re.match(r'"?sep=([^\w\n"])"?[,;\t]*\n', text, re.IGNORECASE)
     start = declared.end() if declared else 0
     reader = Reader(Source(path, text), wanted)
-    marks = declared[1] if declared else _SEPARATORS
+    marks = declared[1] if declared else SEPARATORS
     found = reader.find_header({mark: split_records(text, mark, start) for mark in marks})
     if found is None:
         return None
