@@ -10,7 +10,8 @@ from pathlib import Path
 import attrs
 
 from rulespec import catalog
-from rulespec.book import rendering
+from rulespec.book import rendering, summary
+from rulespec.book.document import Sheet, SheetStep
 from rulespec.book.edition import Edition
 from rulespec.book.rulebook import rulebook
 from rulespec.book.theme import Theme
@@ -109,6 +110,7 @@ class Subject:
         library = shutil.copytree(mechanics.LIBRARY, folder / "library")
         monkeypatch.setattr(mechanics, "LIBRARY", library)
         self.folder = shutil.copytree(catalog.FOLDER / name, folder / name)
+        monkeypatch.setattr(summary, "sheet", lambda _: Sheet("", "", (SheetStep({}),)))
         game = Rulebase(self.folder).game()
         self.mutations = list(_of_rules(self.folder / "game.rules"))
         for sheet in sorted({source.path for source in game.rules.sheets}):
@@ -119,7 +121,7 @@ class Subject:
         self._plays = None
 
     def _text(self):
-        """The rules alone: a picture or a sample round that changes must not hide a gap."""
+        """The rules alone: a picture, sample round or summary that changes must not hide a gap."""
         base = Rulebase(self.folder)
         edition = Edition(base.game(base.player_counts[-1]), Theme(), 480)
         book = rulebook(edition, played=False)

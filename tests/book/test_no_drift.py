@@ -7,7 +7,6 @@ from itertools import islice
 import pytest
 
 from book.book_mutations import CAT_GAMES, Subject
-from rulespec.book import summary
 from rulespec.english.wording import English
 
 
@@ -37,7 +36,6 @@ def test_every_change_reaches_the_rulebook(name, tmp_path, monkeypatch):
 def test_a_rule_that_goes_unprinted_is_caught(tmp_path, monkeypatch):
     printed = English.is_printed
     monkeypatch.setattr(English, "is_printed", lambda e, n: n.name != "nuzzle" and printed(e, n))
-    monkeypatch.setattr(summary._Brief, "outline", lambda *_: {})
     subject = Subject("cat-between-us", tmp_path, monkeypatch)
     mutation = next(one for one in subject.mutations if "`add 2 to player.wins`" in one.what)
     assert subject.verdict(mutation) == "drift"
