@@ -28,8 +28,6 @@ def refuse_escape(path: Path, folder: Path, code: str) -> None:
 def read(folder: Path, name: str, code: str) -> Source | None:
     """None if there is no such file. `code` is that of any error."""
     path = folder / name
-    if not os.path.islink(path) and not os.path.isfile(path):
-        return None
     refuse_escape(path, folder, code)
     if not os.path.isfile(path):
         return None

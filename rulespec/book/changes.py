@@ -41,7 +41,7 @@ def changes(edition: Edition) -> Document:
         )
     original = Rulebase(game.rules.span.source.path)
     base = Edition(_usual(original, game.player_counts), edition.theme, edition.width)
-    was, now = base.english.goal(), edition.english.goal()
+    was, now = (one.english.notes(one.rules.notes) for one in (base, edition))
     lead = [say("based_on", game=base.rules.title)]
     if game.player_counts != original.player_counts:
         lead.append(say("now_for", players=edition.players(game.player_counts)))

@@ -74,6 +74,8 @@ class _Reader:
             case st.Cases():
                 for case in line.cases:
                     yield from self.block(case.body, inside)
+            case st.TakeTurns(once_each=True) if self.edition.rules.player_counts[-1] == 1:
+                yield from self.block(line.body, inside)
             case st.Repeat() | st.ForEach() | st.TakeTurns() | st.Together():
                 if inner := tuple(self.block(line.body, inside)):
                     yield Stage(self.loop(line), inner, not isinstance(line, st.Together))

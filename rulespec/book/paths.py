@@ -22,7 +22,7 @@ from rulespec_compiler.model.world import Grid
 _CELL = 32
 _DOT = 7.5
 _MARGIN = 12
-_STEPS = 3
+_STEPS = (3, 2)
 
 
 def figures(edition: Edition, grid: Grid) -> Iterator[Figure]:
@@ -71,11 +71,11 @@ class _Drawer:
         """The most central one that would leave the grid at its second step."""
         word = self.world.things[crossing].name
         directions = self.world.built_in["Direction"].ids[word == "bouncing" :: 2]
-        for start, direction in itertools.product(self.spaces, directions):
-            passed = geometry.path(self.world, start, direction, _STEPS, crossing)
+        for steps, start, direction in itertools.product(_STEPS, self.spaces, directions):
+            passed = geometry.path(self.world, start, direction, steps, crossing)
             ahead = geometry.ray(self.world, start, direction)
             assert isinstance(passed, tuple) and isinstance(ahead, tuple)
-            if len(ahead) == 1 and len({start, *passed}) == _STEPS + 1:
+            if len(ahead) == 1 and len({start, *passed}) == steps + 1:
                 return self._drawn(word, start, passed, True)
         return None
 

@@ -103,14 +103,9 @@ class _Positions:
     def _figures(self, focus: Focus, only_the_end: bool) -> list[Figure]:
         before, after = (self._moneyed(focus.crop(one)) for one in (focus.before, focus.after))
         say, width = self.edition.say, self.edition.width - _PANEL_PADDING
-        before, changed, after = map(
-            tidying.without_spaces, (before, tidying.changes(before, after), after)
-        )
-        if (
-            only_the_end
-            or not any(svg_scene.describe(changed))
-            or not any(svg_scene.describe(before))
-        ):
+        changed = tidying.changes(before, after)
+        before, changed, after = map(tidying.without_spaces, (before, changed, after))
+        if only_the_end or not all(any(svg_scene.describe(one)) for one in (before, changed)):
             if len(list(svg_scene.describe(after))) < 2 and not after.boards:
                 return []
             pictures = [svg_scene.draw(after, width, self.style)]
@@ -132,8 +127,7 @@ class _Positions:
         # Some tables are bare until the first cards are dealt.
         if is_bare:
             scene = tidying.laid_out(self.scene(self.first_turn), stage.names)
-        scene = self._moneyed(scene)
-        scene = tidying.alike_once(scene, edition.say("each_player"))
+        scene = tidying.alike_once(self._moneyed(scene), edition.say("each_player"))
         # A whole table can be taller than a page, so the board is a picture by itself.
         nobody = attrs.evolve(scene.shared, facts=(), piles=())
         board = attrs.evolve(scene, shared=nobody, things=(), players=())
@@ -161,11 +155,8 @@ class _Positions:
         if items:
             yield paragraph(say("sample_opening", players=self.edition.players([game.players])))
             yield Listing(items, numbered=True)
-            yield from (
-                []
-                if state.is_over and len(moves) == len(items)
-                else [paragraph(say("sample_goes_on"))]
-            )
+            if not (state.is_over and len(moves) == len(items)):
+                yield paragraph(say("sample_goes_on"))
 
 
 def _supposes_again(example: Example) -> bool:

@@ -43,7 +43,7 @@ def _markdown(text: str) -> str:
 
 def _typst(text: str) -> str:
     """A string literal, which Typst never reads as markup."""
-    text = re.sub(r"(?<=\w)'(?=\w)|(?<=s)'(?= )", "’", text)
+    text = re.sub(r"(?<=\w)'(?=\w)|(?<=s)'(?= )|^'(?=s\b)", "’", text)
     text = re.sub(r'(?<![^\s(])"([^"]+)"(?!\w)', r"“\1”", text)
     text = columns.glued(text)
     return '"' + re.sub(r"\s*\n\s*", " ", text.replace("\\", "\\\\").replace('"', '\\"')) + '"'

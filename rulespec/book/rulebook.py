@@ -8,33 +8,27 @@ from __future__ import annotations
 
 import contextlib
 import functools
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-
-import attrs
 
 from rulespec.book import chapters, flow, keys, paths, shown, summary
 from rulespec.book.document import (
     Anchor,
     Checklist,
     Document,
-    Entry,
-    Glossary,
     Heading,
     Node,
-    Note,
     Panel,
     Sheet,
     paragraph,
     sentence,
 )
 from rulespec.book.edition import Edition
+from rulespec.book.glossary import Index
+from rulespec.book.rulings import Rulings
 from rulespec.english import grammar
-from rulespec.english.text import Block, Listing, Paragraph, Ruling, Run, Sentence, Table, sentences
+from rulespec.english.text import Block, Listing, Table, sentences
 from rulespec_compiler.model import rules as ru
 from rulespec_compiler.model.world import Grid, Kind, Named, PlaceFamily
-
-_LONGEST_GLOSS = 150
 
 
 def rulebook(edition: Edition, played: bool = True) -> Document:
@@ -53,9 +47,7 @@ class _Writer:
         self.english = edition.english
         self.where = self.chapter_title = ""
         self.by_players = list(filter(self.has_a_row_for_each_count, edition.passages))
-        self.entries: list[tuple[Entry, str | None]] = []
-        self.general_rulings: dict[str, list[Ruling]] = {}
-        self.rulings: dict[str, list[Note]] = {}
+        self.index, self.rulings = Index(edition), Rulings(edition.theme)
 
     def document(self, sheet: Sheet) -> Document:
         edition = self.edition
@@ -67,12 +59,11 @@ class _Writer:
         examples = self.titled("examples", self.shown().examples)
         nodes += [Panel("gallery", tuple(examples))] if examples else []
         nodes += self.titled("sample", self.shown().sample_round)
-        nodes += self.titled("rulings", self.all_rulings())
+        nodes += self.titled("rulings", self.rulings.chapter())
         limits = list(self.english.program_limits())
         nodes += self.titled("limits", limits and [paragraph(self.say("limits_opening")), *limits])
         nodes += self.titled("appendix", self.appendix())
-        entries = _glossary(self.entries)
-        nodes += self.titled("glossary", [Glossary(tuple(entries))] if entries else [])
+        nodes += self.titled("glossary", self.index.chapter())
         nodes.append(sheet)
         return Document(
             edition.rules.title,
@@ -90,7 +81,7 @@ class _Writer:
 
     def opening(self) -> Iterator[Node]:
         edition = self.edition
-        goal = self.set_aside(self.say("whole_game"), self.english.goal())
+        goal = self.rulings.set_aside(self.say("whole_game"), self.english.goal())
         if not goal and edition.rules.winner in edition.passages:
             goal = summary.without_notes(edition.passages[edition.rules.winner].blocks)
         if goal:
@@ -106,28 +97,8 @@ class _Writer:
 
     # ---- Passages
 
-    def set_aside(self, about: str, blocks: Iterable[Block]) -> list[Block]:
-        """The blocks without their rulings, which go to the back of the book."""
-        found = list(blocks)
-        if rulings := [one for one in found if isinstance(one, Ruling)]:
-            self.general_rulings.setdefault(about, []).extend(rulings)
-        return [block for block in found if not isinstance(block, Ruling)]
-
     def numbered(self, blocks: Iterable[Block]) -> list[Node]:
-        found: list[Node] = []
-        for block in blocks:
-            if isinstance(block, Ruling):
-                number = sum(map(len, self.rulings.values())) + 1
-                note = Note(f"ruling--{number}", self.say("ruling", number=number), block.text)
-                self.rulings.setdefault(self.where, []).append(note)
-                found.append(note)
-            elif isinstance(block, Listing):
-                # The items now hold notes too, which templates print like any other block.
-                items = tuple(tuple(self.numbered(item)) for item in block.items)
-                found.append(Listing(items, block.numbered))  # type: ignore[arg-type]
-            else:
-                found.append(block)
-        return found
+        return self.rulings.numbered(self.where, blocks)
 
     def passage(self, named: Named, headed: bool = False) -> list[Node]:
         """A passage that needs a title gets a heading, or else a bold one in its first line."""
@@ -139,13 +110,13 @@ class _Writer:
                 or self.edition.rules.world.things[min(named.ids, default=0)].count > 1
             )
             about = grammar.capital(self.edition.names.kinds(named)) if several else title
-            blocks = self.set_aside(about, blocks)
+            blocks = self.rulings.set_aside(about, blocks)
             if (first := next(sentences(blocks), None)) and first.is_prose:
                 blocks = summary.run_in(about, blocks)
         if not blocks:
             return []
         self.where = title if headed else self.where
-        self.index(named, blocks)
+        self.index.add(named, blocks, self.chapter_title)
         if headed:
             return [Heading(2, title, passage.key), *self.numbered(blocks)]
         is_chapter = isinstance(named, ru.Section) or summary.is_main(named)
@@ -160,25 +131,6 @@ class _Writer:
             yield from keys.figures(self.edition, named)
         elif isinstance(named, Grid):
             yield from paths.figures(self.edition, named)
-
-    def index(self, named: Named, blocks: Sequence[Block]) -> None:
-        passage = self.edition.passages[named]
-        is_winner = named is self.edition.rules.winner
-        if isinstance(named, ru.Section | ru.Power | ru.Ending) or is_winner:
-            return
-        is_effect = any(call.routine is named for call in self.edition.rules.effects.values())
-        if not (summary.is_main(named) or is_effect):
-            first = next(sentences(blocks), None)
-            defines = first and any(run.style == "term" for run in first.runs)
-            meaning = _gloss(named, blocks) if defines and not passage.needs_title else None
-            where = self.say("see", where=self.chapter_title)
-            title = self.edition.title(named)
-            if isinstance(named, ru.Define | ru.Track | ru.Setting) and first and defines:
-                title = grammar.capital(next(run.text for run in first.runs if run.style == "term"))
-            subject = getattr(named, "subject", None)
-            self.entries.append(
-                (Entry(title, passage.key, meaning, where), subject and subject.name)
-            )
 
     # ---- Chapters
 
@@ -218,17 +170,18 @@ class _Writer:
 
     def by_player_count(self) -> Iterator[Node]:
         """One table, with a row for each lookup by players and for what follows from the rules."""
-        rows, notes = [], []
+        rows, notes, counts = [], [], list(map(str, self.edition.rules.player_counts))
         for named in self.by_players:
             passage = self.edition.passages[named]
             lookup, *rest = passage.blocks
             assert isinstance(lookup, Table)
-            rows += list(zip(lookup.head, *lookup.rows, strict=True))[1:]
+            own = (row for row in lookup.rows if str(row[0]) in counts)
+            rows += list(zip(lookup.head, *own, strict=True))[1:]
             notes += rest
             yield Anchor(passage.key)
         rows += [tuple(map(sentence, row)) for row in self.shown().by_players]
         if rows:
-            head = self.say("players_column"), *map(str, self.edition.rules.player_counts)
+            head = self.say("players_column"), *counts
             yield Table(tuple(map(sentence, head)), tuple(rows), sentence(self.say("by_players")))
         yield from self.numbered(notes)
 
@@ -237,7 +190,7 @@ class _Writer:
             return False
         lookup, counts = self.edition.passages[named].blocks[0], self.edition.rules.player_counts
         keys = [str(row[0]) for row in lookup.rows] if isinstance(lookup, Table) else []
-        return keys == list(map(str, counts))
+        return [key for key in keys if key in map(str, counts)] == list(map(str, counts))
 
     def slug(self, chapter: chapters.Chapter) -> str:
         if chapter.role != "rules":
@@ -283,48 +236,12 @@ class _Writer:
         if terms := tuple(node for named in rest for node in self.passage(named)):
             yield Panel("term", terms)
 
-    # ---- The back of the book
-
-    def all_rulings(self) -> Iterator[Node]:
-        if self.general_rulings or self.rulings:
-            yield paragraph(self.say("rulings_opening"))
-        if self.general_rulings:
-            items = [
-                paragraph(Run(f"{about}. ", "strong"), " ".join(ruling.text for ruling in rulings))
-                for about, rulings in self.general_rulings.items()
-            ]
-            yield Listing(tuple((item,) for item in items), numbered=False)
-        if self.rulings:
-            yield Paragraph((sentence(self.say("rulings_elsewhere")),))
-            yield Checklist(tuple(_pointer(*found) for found in self.rulings.items()))
-
     def appendix(self) -> Iterator[Node]:
         for kind in self.edition.rules.declarations:
             if isinstance(kind, Kind) and (catalogue := self.edition.catalogue(kind)):
                 title = grammar.capital(self.edition.names.kinds(kind))
                 yield Heading(2, title, f"appendix--{self.english.key(kind)}")
                 yield _without_echoes(catalogue)
-
-
-def _glossary(entries: list[tuple[Entry, str | None]]) -> list[Entry]:
-    """Each comes with its subject, which tells namesakes apart."""
-    uses = Counter(entry.term for entry, _ in entries)
-    found = (
-        attrs.evolve(entry, term=f"{entry.term} ({grammar.words(subject)})")
-        if subject and uses[entry.term] > 1
-        else entry
-        for entry, subject in entries
-    )
-    return sorted(found, key=lambda entry: entry.term.casefold().removeprefix("the "))
-
-
-def _gloss(named: Named, blocks: Sequence[Block]) -> Sentence | None:
-    """A term's whole definition, if it is short. A place's or a track's would only repeat it."""
-    rule = summary.without_notes(blocks)
-    if isinstance(named, PlaceFamily | ru.Track) or not rule or not isinstance(rule[0], Paragraph):
-        return None
-    text = str(rule[0].sentences[0] if isinstance(named, Kind | Grid) else rule[0])
-    return sentence(text) if text.endswith(".") and len(text) <= _LONGEST_GLOSS else None
 
 
 def _without_echoes(table: Table) -> Table:
@@ -335,8 +252,3 @@ def _without_echoes(table: Table) -> Table:
     ]
     head, *rows = (tuple(row[at] for at in kept) for row in (table.head, *table.rows))
     return Table(head, tuple(rows), span=table.span)
-
-
-def _pointer(where: str, notes: list[Note]) -> Sentence:
-    numbers = ", ".join(note.key.rpartition("-")[2] for note in notes)
-    return sentence(f"{numbers}: ", Run(where, "reference", notes[0].key))

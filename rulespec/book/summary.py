@@ -116,9 +116,8 @@ class _Brief:
     def details(self) -> Iterator[SheetStep]:
         terms = [named for named in (*self.playing, *self.items("components")) if _is_term(named)]
         rules = (named for named in self.rules if not _has_role(named, "menu"))
-        for named in dict.fromkeys(
-            [*self.scoring, *filter(self.has_a_table, terms), *rules, *terms]
-        ):
+        tables = filter(self.has_a_table, terms)
+        for named in dict.fromkeys([*self.scoring, *tables, *rules, *terms]):
             chapter = self.chapters[self.parts[named].order[0]]
             yield SheetStep(self.full([named]), unless=self.list_of(chapter))
 

@@ -53,7 +53,9 @@ def _edits(line):
         for found in re.finditer(rf"(?<![\w<>]){re.escape(old)}(?![\w=])", line):
             yield line[: found.start()] + new + line[found.end() :]
     for found in re.finditer(r", [a-z][^,:()]*(?=[,:]|$)| where [^,:()]*(?=[,:)]|$)", line):
-        yield line[: found.start()] + line[found.end() :]
+        # `in steps` only says how a program asks for a move.
+        if found[0] != ", in steps":
+            yield line[: found.start()] + line[found.end() :]
 
 
 def _of_rules(path, indent=0):

@@ -185,3 +185,8 @@ def test_the_command_keeps_the_old_file_if_the_rules_are_at_fault(fair):
     fair.edit("game.rules", "shuffle deck", "shuffle dack")
     assert cli.run(["book", str(fair.folder), "-o", str(out)]) == 1
     assert out.read_bytes() == before
+
+
+def test_a_variant_for_fewer_counts_tabulates_only_its_own(fair):
+    fair.write("three.rules", 'variant "Three" of "game.rules":\n  set players to 3\n')
+    assert "| Purse size | 1 |\n" in fair.print(file="three.rules").data.decode().replace("**", "")
