@@ -163,12 +163,12 @@ class Arranger:
         return sorted((place for place in stocked if place != wanting), key=rank)
 
     def _store(self, memory: Memory, sort: int, leaving: int) -> int:
-        """Where pieces go that are not wanted."""
+        """Where pieces go that are not wanted: to the largest shared stock of them, or the box."""
         world = self._world
         shared = [
             place
-            for place, laid in self._layout.places.items()
-            if sort in laid.counts
+            for place in self._layout.places
+            if self._count(memory, place, sort)
             and place not in (leaving, world.box, world.out)
             and not (world.things[place].owner or world.family_of[place].holds)
             and (place, sort) not in self._counted

@@ -139,6 +139,14 @@ def test_the_interpreter_blames_the_loop_that_is_still_going(tmp_path):
     assert (found.code, found.span.text) == ("endless-game", "repeat, until noise is 1:")
 
 
+def test_a_circle_is_told_by_its_moves(tmp_path):
+    text = DICE.replace(", at most 60 times", "").replace("add scribble to noise", "do nothing")
+    result = review(Rulebase(written(tmp_path, text)), effort=0.05, static=False)
+    (found,) = (one for one in result.findings if one.diagnostic.code == "endless-game")
+    length = int(re.search(r"repeat (\d+) moves", found.diagnostic.message)[1])
+    assert found.evidence[1].story.count(": doodle") == min(length, 8)
+
+
 def test_a_variant_adds_and_removes_acceptances(tmp_path):
     accept = 'accept unused-name "spare", because "It is for later."\n'
     game = written(tmp_path, DICE + "define spare = 1\n" + accept)

@@ -97,3 +97,11 @@ def test_an_example_that_fails_says_where_and_why(lines, words):
 def test_the_positions_before_and_after_are_kept():
     result = run("given two is in shelf and player_1.purse is 2", "ask player_1 to buy(two)")
     assert (cards(result.before, 0, "shelf"), cards(result.after, 0, "shelf")) == (["two"], [])
+
+
+def test_spare_pieces_go_to_the_box_unless_a_shared_place_has_some():
+    lines = ["given player_1.purse is 3", "given player_1.purse is 2", "expect bank is 4"]
+    lines += ["given player_2.purse is 4", "move bank to box", "given player_2.purse is 1"]
+    text = GAME + "".join(f"  {line}\n" for line in [*lines, "expect bank is empty"])
+    engine = build(text, examples=True)
+    assert run_example(engine, engine.program.scripts[0]).failure is None

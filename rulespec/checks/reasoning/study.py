@@ -233,3 +233,13 @@ class Study:
     def filled(self) -> set[PlaceFamily]:
         lines = self.lines(s.Line, self.routines)
         return {self.world.family_of[self.world.box]}.union(*map(self.fills, lines))
+
+
+def is_player(type_: types.Type, study: Study) -> bool:
+    return isinstance(type_, types.Thing) and not type_.ids.isdisjoint(study.world.player_ids)
+
+
+def player_loops(study: Study) -> list[s.ForEach]:
+    """Each `for each player` that can go round more than once."""
+    loops = study.lines(s.ForEach) if study.world.players > 1 else ()
+    return [loop for loop in loops if is_player(loop.binding.variable.type, study)]

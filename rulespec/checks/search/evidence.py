@@ -12,18 +12,20 @@ import attrs
 
 from rulespec.checks.search.plain import result
 from rulespec.checks.search.results import Searched, Trail
-from rulespec.engine import history
+from rulespec.engine import Engine, history
 from rulespec.engine.dice import MASK, Dice
 from rulespec.engine.faults import diagnose
 from rulespec.engine.history import Reader, RecordStep, Step
 from rulespec.engine.machine import Halt
-from rulespec.english import grammar
+from rulespec.english import grammar, log
+from rulespec.english.facts import Decided
 from rulespec_compiler.core.program import Chance
 from rulespec_compiler.core.steps import TOO_MUCH_WORK
 from rulespec_compiler.diagnostics import Diagnostic
 from rulespec_compiler.layout import POINT, Memory
 
 LINES_TOLD = 4
+MOVES_TOLD = 8
 MOST_MOVES_OF_A_LONG_GAME = 500
 
 
@@ -73,10 +75,24 @@ def evidence(searched: Searched, trail: Trail) -> Evidence:
     else:
         when = f"after {grammar.counted(trail.moves, 'move')}"
         story = f"With {who}, {when if trail.moves else 'before the first move'}"
-        is_endless = fault and fault.code in (TOO_MUCH_WORK, "endless-loop")
-        lines = [] if is_endless else Reader(engine, None).lines(last)[-LINES_TOLD:]
-        story += f", the last things to happen are these. {' '.join(lines)}" if lines else "."
+        circle = next((one for one in searched.circles.values() if one.trail is trail), None)
+        if circle:
+            moves = _last_moves(engine, last, circle.length)
+            story += f", play has come full circle. {moves}"
+        elif fault and fault.code in (TOO_MUCH_WORK, "endless-loop"):
+            story += "."
+        else:
+            lines = Reader(engine, None).lines(last)[-LINES_TOLD:]
+            story += f", the last things to happen are these. {' '.join(lines)}" if lines else "."
     return Evidence(searched.players, trail.moves, record, story, fault)
+
+
+def _last_moves(engine: Engine, last: Step, count: int) -> str:
+    moves = [fact for fact in Reader(engine, None).facts(last) if isinstance(fact, Decided)]
+    lines = [log.line(engine.words, fact, None) for fact in moves[-count:][:MOVES_TOLD]]
+    if count > MOVES_TOLD:
+        lines.append(f"The record has the other {count - MOVES_TOLD:,}.")
+    return " ".join(filter(None, lines))
 
 
 def _steps(searched: Searched, trail: Trail, memory: Memory) -> Iterator[Step]:
