@@ -19,9 +19,11 @@ from rulespec.english import (
     quantities,
     totals,
 )
+from rulespec.english.names import bare
 from rulespec.english.parts import Phrase
 from rulespec.english.voice import Voice
 from rulespec_compiler.model import expressions as ex
+from rulespec_compiler.model import rules as ru
 from rulespec_compiler.model import types
 
 _Quantity = ex.Percent | ex.Arithmetic | ex.Negative | ex.Total | ex.AmountOf
@@ -126,6 +128,8 @@ def _sum(v: Voice, expr: ex.Arithmetic, unit: str | None) -> Phrase:
     if is_shortfall and places.read_of(v, expr.right) and not places.is_heap(v, expr.right):
         amount, place = operand(v, expr.left, unit), places.spot(v, expr.right)
         return Phrase(v.say("amount.uncovered", amount=amount, place=place))
+    if others := _the_others(v, expr):
+        return others
     first, terms = terms_of(v, expr)
     figures = [quantities.fixed(v, term) for term in (first, *(term for _, term in terms))]
     numbers = [figure for figure in figures if isinstance(figure, int)]
@@ -152,6 +156,26 @@ def _sum(v: Voice, expr: ex.Arithmetic, unit: str | None) -> Phrase:
         )
     )
     return Phrase((", " if is_long else " ").join(said), family == "collection")
+
+
+def _the_others(v: Voice, expr: ex.Arithmetic) -> Phrase | None:
+    """ "the other starter room", for a named list without the only one that was chosen from it."""
+    match expr.operator, nouns.resolved(v, expr.left), nouns.resolved(v, expr.right):
+        case "-", ex.Read(ru.Define(value=listed) as define, None), ex.ListOf((one,)) if listed:
+            items, taken = bare(listed), nouns.resolved(v, one)
+            sources = {name: bare(line.binding.source) for name, line in v.survey.choices.items()}
+            chosen = [
+                name for name, read in sources.items() if getattr(read, "what", None) is define
+            ]
+            if (
+                isinstance(items, ex.ListOf)
+                and isinstance(taken, ex.Local)
+                and chosen == [taken.variable]
+            ):
+                many, name = len(items.items) > 2, v.label(define)
+                noun = v.link(define, name if many else grammar.singular(name))
+                return Phrase(v.say("other.one", noun=noun), many)
+    return None
 
 
 def _factors(v: Voice, expr: ex.Expr) -> list[ex.Expr]:
@@ -223,6 +247,8 @@ def _product(v: Voice, expr: ex.Arithmetic, unit: str | None) -> str:
 
 
 def _multiplier(v: Voice, factor: ex.Expr) -> str:
+    if figures := quantities.as_figures(v, factor):
+        return figures
     match terms_of(v, factor):
         case whole, [("-", less)] if quantities.fixed(v, less) == 1:
             return v.say("number.one_less", value=operand(v, whole, None))

@@ -148,6 +148,8 @@ def _quantified(v: Voice, expr: ex.Total, holds: bool) -> Clause:
     if holds != is_all and not binding.where and (owner := tallies.owner_in(v, binding, body)):
         piece = groups.bound(v, binding, "no" if is_all else "a")
         return Simple(owner, v.say("tally.has", things=piece))
+    if how == "every" and (unbeaten := comparisons.beaten_by(v, body, variable)):
+        return Simple(groups.bound(v, binding, "no"), unbeaten)
     said_holds = holds or is_all
     with v.calling({variable: v.pronoun(variable)}):
         found = clause(v, body, said_holds)
@@ -157,6 +159,9 @@ def _quantified(v: Voice, expr: ex.Total, holds: bool) -> Clause:
     each = groups.bound(v, binding, "a" if is_anyone else how)
     is_object = isinstance(body, ex.Compare) and not mentions(variable, body.left)
     is_object = is_object and how != "no" and holds and _is_plain_test(v, body, variable)
+    anyone = v.pronoun(variable)
+    if is_anyone and isinstance(found, Joined) and share_a_subject(found, anyone):
+        return Whole(stated_as(v, found).replace(anyone.as_subject or "", each.text, 1))
     if isinstance(found, Simple) and found.subject.root is variable and not is_object:
         if not found.subject.tail:
             one = re.search(r"at least 1 (\S+)$", found.predicate) if how == "no" else None
@@ -284,7 +289,9 @@ def _hung(
         key = "clause.for_whom" if v.is_player(variable.type) else "clause.where"
         return v.say(key, clause=stated_as(v, found))
     whose = re.escape(marks.plain(found.subject.tail))
-    echo = re.fullmatch(f"is (?:the same as )?(that|this|the) ({whose})", found.predicate)
+    echo = re.fullmatch(
+        f"(?:is|is the same as|matches) (that|this|the) ((?:[a-z]+ )?{whose})", found.predicate
+    )
     if echo and not nested and found.subject.tail:
         # "Of that suit" for "whose suit is that suit", unless that is what is being defined.
         value = v.say("mention.that", noun=echo[2])

@@ -219,6 +219,10 @@ def _things(v: Voice, left: ex.Expr, how: str, right: ex.Expr) -> Clause:
         many = v.names.plural(v.names.card_noun(v.names.thing(other.value)))
         said = v.say(f"is.{how}", value=marks.clean(many))
         return Simple(one, v.say(f"is.{how}", value=two), marks.first_word(said, grammar.for_many))
+    if isinstance(found, ex.Read) and isinstance(other, ex.Local) and other.variable.kind:
+        is_printed = isinstance(found.what, ru.Table) and found.what.is_field
+        if is_printed and v.label(found.what) != v.noun_of(other.variable) and not two.root:
+            return clauses.simple(v, one, v.say("is.matching", value=two), same)
     if is_plain[0] == is_plain[1] and not is_named and not v.is_player(left.type):
         how = "alike" if same else "unlike"
     return Simple(one, v.say(f"is.{how}", value=two))
@@ -258,6 +262,24 @@ def _by_its_name(v: Voice, read: ex.Read, right: ex.Expr, same: bool) -> Clause 
     return None
 
 
+def beaten_by(v: Voice, test: ex.Expr, rival: ex.Variable) -> str | None:
+    """ "has a lower level": what no rival may do, if `deed.level <= rival.level` is to hold.
+
+    The thing compared goes unsaid, so it must be what the definition is about.
+    """
+    if not (isinstance(test, ex.Compare) and test.operator in ("<=", ">=")):
+        return None
+    one, other = nouns.resolved(v, test.left), nouns.resolved(v, test.right)
+    if not (isinstance(one, ex.Read) and isinstance(other, ex.Read) and one.what is other.what):
+        return None
+    subject = v.host.subject if isinstance(v.host, ru.Define) else None
+    name = v.label(one.what)
+    if (owner_of(v, one), owner_of(v, other)) != (subject, rival) or grammar.is_plural(name):
+        return None
+    key = "is.lower" if test.operator == "<=" else "is.higher"
+    return v.say(key, name=v.link(one.what, name))
+
+
 def is_a(v: Voice, expr: ex.IsA, holds: bool) -> Clause:
     found, kind = nouns.resolved(v, expr.subject), v.label(expr.kind)
     if isinstance(found, ex.Read) and found.subject and v.label(found.what) in _PICTURES:
@@ -276,7 +298,7 @@ def is_a(v: Voice, expr: ex.IsA, holds: bool) -> Clause:
 
 def membership(v: Voice, expr: ex.IsIn, holds: bool) -> Clause:
     item, found = nouns.phrase(v, expr.item), nouns.resolved(v, expr.collection)
-    unit = quantities.unit_in(v, expr.item)
+    unit, key = quantities.unit_in(v, expr.item), "is.same" if holds else "is.different"
     if nouns.is_word(v, found, "everyone"):
         return Simple(item, v.say("is.playing" if holds else "is.eliminated"))
     if clauses.is_location(v, expr.collection):
@@ -302,7 +324,10 @@ def membership(v: Voice, expr: ex.IsIn, holds: bool) -> Clause:
         where = v.say("group.between", low=low, high=high)
     else:
         things = nouns.phrase(v, expr.collection, unit)
-        is_printed = isinstance(found, ex.Read) and isinstance(found.what, ru.Table)
-        is_one = things.plural and (is_printed or " among " in things.text)
-        where = v.say("clause.one_of" if is_one else "clause.among", things=things)
-    return Simple(item, v.say("is.same" if holds else "is.different", value=where))
+        is_one = things.plural and (
+            isinstance(found, ex.Local | ex.Read) or " among " in things.text
+        )
+        among = v.say(key, value=v.say("clause.among", things=things))
+        one = v.say(key, value=v.say("clause.one_of", things=things)) if is_one else among
+        return Simple(item, one, marks.first_word(among, grammar.for_many))
+    return Simple(item, v.say(key, value=where))

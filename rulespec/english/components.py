@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from rulespec.english import (
+    calls,
     clauses,
     drafts,
     flow,
@@ -272,12 +273,8 @@ def is_unlimited(type_: types.Type) -> bool:
 def track(v: Voice, track: ru.Track) -> tuple[Block, ...]:
     start = track.start and nouns.resolved(v, track.start)
     said = [_kept(v, track)]
-    if (step := v.survey.temporary.get(track)) and track.start:
-        usual = nouns.phrase(v, track.start, quantities.unit_of(v, track.type))
-        clause = nouns.named_value(v, track, {}, v.term(track, v.label(track))).does(
-            v.say("is.same", value=usual)
-        )
-        said = [v.say("track.temporary", clause=clause, step=flow.label(v, step))]
+    if step := v.survey.temporary.get(track):
+        said = _for_one_step(v, track, step)
     elif isinstance(start, ex.Constant) and isinstance(track.type, types.Truth):
         everyone = _all_owners(v, track, "every" if start.value else "no")
         found = truths.truth(v, track, everyone, holds=bool(everyone or start.value))
@@ -296,6 +293,19 @@ def track(v: Voice, track: ru.Track) -> tuple[Block, ...]:
         else:
             said.append(v.say("track.starts_as", value=value))
     return _passage(v, [Draft(text, track.span) for text in said], track.notes)
+
+
+def _for_one_step(v: Voice, track: ru.Track, step: st.Step) -> list[str]:
+    first, unit = step.body[0], quantities.unit_of(v, track.type)
+    assert isinstance(first, st.Change) and track.start
+    host = next(one for one in v.rules.routines.values() if step in v.survey.nodes[one])
+    name = nouns.named_value(v, track, {}, v.term(track, v.label(track)))
+    clause = name.does(v.say("is.same", value=nouns.phrase(v, first.value, unit)))
+    rule = grammar.capital(calls.title(v, host))
+    return [
+        v.say("track.temporary", step=flow.label(v, step), rule=rule, clause=clause),
+        v.say("track.at_other_times", value=nouns.phrase(v, track.start, unit)),
+    ]
 
 
 def _all_owners(v: Voice, track: ru.Track, how: str) -> dict[ex.Variable, Phrase]:

@@ -15,6 +15,7 @@ from rulespec.english import (
     groups,
     marks,
     nouns,
+    places,
     quantities,
 )
 from rulespec.english.drafts import Draft
@@ -147,7 +148,17 @@ def _with_its_steps(v: Voice, line: st.Decide, draft: Draft) -> Draft:
             text = v.say(key, order=draft.text, options=only.text)
             told = attrs.evolve(only, text=text, span=draft.span, leads=(*draft.leads, "steps"))
             return drafts.noted(told, noted)
-        text = v.say("decide.each_time", order=only.text)
+        text, loop = v.say("decide.each_time", order=only.text), line.repetition
+        if (
+            only.sub
+            and loop.until
+            and not (line.may or loop.exactly or loop.at_most or line.if_possible)
+        ):
+            action = calls.command(v, line.call, who(v, line.player), defining=True)
+            draft = attrs.evolve(
+                draft, text=v.say("decide.must", who=who(v, line.player), action=action)
+            )
+            text = v.say("decide.keep_doing", clause=clauses.stated(v, loop.until))
         offered = attrs.evolve(only, text=text + ":" * bool(only.sub), sub=(), asides=())
         draft = attrs.evolve(draft, more=(offered,), sub=only.sub, numbered=False)
         return drafts.noted(draft, [*only.asides, *noted])
@@ -185,11 +196,13 @@ def _again(v: Voice, line: st.Decide, loop: st.Repetition, player: Phrase, actio
     elif line.may and (most := loop.exactly or limit):
         text = v.say("decide.may_up_to", times=flow.times(v, most), **parts)
     elif line.may:
-        costs = any(
-            isinstance(one, st.Move) and one.pay and not one.guard for one in line.call.routine.body
-        )
-        key = "decide.may_while_paying" if costs else "decide.may_repeatedly"
-        text = v.say(key, they="you" if player is YOU else "they", **parts)
+        body = line.call.routine.body
+        costs = [one for one in body if isinstance(one, st.Move) and one.pay and not one.guard]
+        if player is YOU and (needed := _all_it_costs(v, costs)):
+            text = v.say("decide.may_while", clause=needed, **parts)
+        else:
+            key = "decide.may_while_paying" if costs else "decide.may_repeatedly"
+            text = v.say(key, they="you" if player is YOU else "they", **parts)
     else:
         text = v.say(f"decide.{key}_repeatedly", **parts)
     if limit and (loop.exactly or not line.may):
@@ -197,6 +210,23 @@ def _again(v: Voice, line: st.Decide, loop: st.Repetition, player: Phrase, actio
     if loop.until:
         text = v.say("loop.until", order=text, clause=clauses.stated(v, loop.until))
     return text
+
+
+def _all_it_costs(v: Voice, costs: Sequence[st.Move]) -> str | None:
+    """ "you have ready discs", if the only cost is one of those."""
+    match costs:
+        case [st.Move(what, source)] if source and places.is_heap(v, source):
+            one, (holder, things) = (
+                nouns.resolved(v, what),
+                nouns.phrase(v, source).held or (None, ""),
+            )
+            is_one = isinstance(one, ex.AmountOf) and quantities.fixed(v, one.count) == 1
+            is_any = (
+                len({v.names.sort(s) for f in places.families(v, source) for s in f.sorts}) == 1
+            )
+            if is_one and is_any and holder is YOU:
+                return YOU.does(v.say("tally.has", things=things))
+    return None
 
 
 def offers(v: Voice, lines: Sequence[st.Offer]) -> Draft:

@@ -62,7 +62,7 @@ class Draft:
 def _with_it(text: str) -> str:
     """ "reveal that card, then remove it": a pronoun, where no other noun has come between."""
     found = _REPEATED.search(text)
-    if found is None:
+    if found is None or "that " in text[: found.start()].rpartition(", ")[2]:
         return text
     thing, again = found["thing"], found["again"]
     later = re.sub(rf"(?<=[a-z] ){re.escape(thing)}\b(?!')", "it", again)

@@ -81,6 +81,9 @@ def times(v: Voice, count: ex.Expr) -> str:
     if quantities.letter_for(v, count):
         return quantities.counted(v, count, v.say("noun.time"))
     if isinstance(found, ex.Total) and found.function == "count":
+        holder, things = nouns.phrase(v, found.items).held or (None, "")
+        if holder:
+            return v.say("loop.as_many_as_held", has=holder.does(v.say("tally.has", things=things)))
         return v.say("loop.once_for", each=groups.some(v, found.items, "each"))
     parameters = v.host.parameters if isinstance(v.host, Routine) else ()
     if (
@@ -197,7 +200,8 @@ def _let(v: Voice, let: st.Let, rest: list[st.Statement]) -> list[Draft]:
         text = v.say("let.draw" if is_drawn(v, let, following) else key, value=said)
     else:
         is_sum = isinstance(variable.type, types.Number | types.Amount)
-        text = v.say("let.work_out" if is_sum else "let.name", name=marks.strong(own), value=said)
+        key = "let.work_out" if is_sum else "let.name_them" if said.plural else "let.name"
+        text = v.say(key, name=marks.strong(own), value=said)
     return [*_dressed(v, let, [Draft(text, let.span, leads=("name",))]), *_lines(v, rest)]
 
 
@@ -257,11 +261,8 @@ def _bare(v: Voice, statement: st.Statement) -> list[Draft]:
     match statement:
         case st.Remark():
             return [Draft("", asides=tuple(asides(v, statement.notes)))] if statement.notes else []
-        case st.Step((st.Change() as first, *rest, _)) if statement in v.survey.temporary.values():
-            value = quantities.number(v, first.value, quantities.unit_in(v, first.target))
-            clause = nouns.phrase(v, first.target).does(v.say("is.same", value=value))
-            text = v.say("track.for_now", step=label(v, statement), clause=clause)
-            return [Draft(text, first.span, leads=("until",)), *block(v, rest)]
+        case st.Step((_, *rest, _)) if statement in v.survey.temporary.values():
+            return block(v, rest)  # The track's own passage tells the first line and the last.
         case st.Step():
             return block(v, statement.body)
         case st.Cases():

@@ -5,6 +5,7 @@ It knows no game and no rule. The word lists are in `lexicon`.
 
 from __future__ import annotations
 
+import functools
 import re
 from collections.abc import Iterable
 
@@ -19,6 +20,7 @@ _SMALL = "zero one two three four five six seven eight nine ten".split()  # noqa
 _ORDINALS = "zeroth first second third fourth fifth sixth seventh eighth ninth".split()  # noqa: SIM905
 
 
+@functools.cache
 def words(name: str) -> str:
     """`pet_shop` as "pet shop". A code such as `B04` keeps its capitals."""
     parts = name.replace("_", " ").split()
@@ -26,6 +28,7 @@ def words(name: str) -> str:
     return _COMPOUND.sub(r"\1-\2", text) or name
 
 
+@functools.cache
 def kind_words(name: str) -> str:
     """`CatHouse` as "cat house"."""
     return words(_HUMP.sub(" ", name).lower())

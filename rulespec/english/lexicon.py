@@ -37,7 +37,7 @@ SINGULAR_IN_IE = _set("cookie zombie movie pixie brownie prairie genie goalie ro
 PROPER = _set("monday tuesday wednesday thursday friday saturday sunday")
 AFTER_A_NOUN = _set(
     """of in on at to for from with per by that who which where whose next beside among between
-    under behind placed owned given asked taken left today each open ahead matching"""
+    under behind placed owned given asked taken left today each open ahead matching touching"""
 )
 ADJECTIVES = _set(
     """red orange yellow green blue purple pink brown black white grey gray violet navy teal
@@ -96,7 +96,7 @@ DETERMINERS = _set(
     """a an the this that these those each every any no your their its one some all another half
     what it them you"""
 )
-WHEREABOUTS = _set("in on at next beside among between under behind from with")
+WHEREABOUTS = _set("in on at next beside among between under behind from with touching")
 """Words after a noun that say where it is, and stay the same for one or many."""
 NO_ARTICLE = _set("today tomorrow yesterday trump trumps")
 ONLY_PLURAL = _set("goods means winnings savings belongings spoils riches clothes")

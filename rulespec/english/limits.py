@@ -61,6 +61,9 @@ def _limits(v: Voice, named: Named) -> Iterator[Draft]:
         if not is_told:
             text = v.say("setting.value", name=v.label(named), value=value)
             yield drafts.noted(Draft(text, named.span), flow.asides(v, named.notes))
+    if isinstance(named, ru.Routine) and named.depth > 1:
+        name = grammar.capital(calls.title(v, named))
+        yield Draft(v.say("program.depth", name=name, count=named.depth), named.span)
     for node in v.survey.nodes[named]:
         if isinstance(node, st.Line) and (limit := _limit(v, named, node)):
             settings = (n.what for n in inside(node.repetition) if isinstance(n, ex.Read))

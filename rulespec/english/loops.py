@@ -220,7 +220,9 @@ def _only_call(v: Voice, line: st.ForEach) -> st.Do | None:
 def _as_it(v: Voice, line: st.ForEach) -> Phrase | None:
     """ "for each deed, auction it": a pronoun, where the body is one order about nothing else."""
     variable, (only, *rest) = line.binding.variable, line.body or [None]
-    is_order = _only_call(v, line) or (isinstance(only, st.Move) and flow.is_plain(only))
+    is_order = _only_call(v, line) or (
+        isinstance(only, st.Move | st.Change) and flow.is_plain(only)
+    )
     others = [n for n in inside(only) if isinstance(n, ex.Local) and n.variable is not variable]
     is_thing = isinstance(variable.type, types.Thing) and not v.is_player(variable.type)
     return v.pronoun(variable) if is_order and is_thing and not (rest or others) else None
@@ -264,6 +266,8 @@ def _in_place(v: Voice, line: st.ForEach, each: Phrase) -> Draft | None:
     tests = (node.where for node in inside(only) if isinstance(node, ex.Binding))
     if mentions(variable, *tests) or line in v.survey.in_seat_order:
         return None
+    if isinstance(only, st.Change) and each.owning is None and not v.is_player(variable.type):
+        return None  # "Set the visits of each room in the office to 0" is hard to parse.
     if ", " in each.text or (each.owning is None and mentions(variable, only) > 1):
         return None
     with v.calling(

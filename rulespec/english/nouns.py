@@ -187,9 +187,8 @@ def given_to(v: Voice, expr: ex.Read) -> dict[ex.Variable, Phrase]:
 def argument(v: Voice, expr: ex.Expr, parameter: ex.Variable) -> Phrase:
     if isinstance(parameter.type, types.Place):
         return places.party(v, expr)
-    if quantities.is_a_die(v, expr):
-        return quantities.number(v, expr)
-    return phrase(v, expr, quantities.unit_of(v, parameter.type))
+    unit = quantities.unit_of(v, parameter.type)
+    return (quantities.number if isinstance(expr.type, types.Number) else phrase)(v, expr, unit)
 
 
 def filled(v: Voice, note: Written | Prose, given: Mapping[ex.Variable, Phrase]) -> str:

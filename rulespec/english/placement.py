@@ -144,6 +144,8 @@ class Placement(Survey):
     def _fits_in_line(self, routine: ru.Routine, host: Named, use: object) -> bool:
         if routine.role == "phase" or routine.depth > 1 or routine.event:
             return False
+        if any(step in self.nodes[routine] for step in self.temporary.values()):
+            return False
         if routine in self.card_effects or routine.name in self.ended:
             return False
         is_near = routine.section == host.section

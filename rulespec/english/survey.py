@@ -162,12 +162,13 @@ class Survey:
         for step in self.in_play:
             match step:
                 case st.Step(
-                    (st.Change("set", ex.Read(ru.Track() as track, None)) as first, *_, last)
+                    (st.Change("set", ex.Read(ru.Track() as track, None)) as first, _, *_, last)
                 ) if isinstance(last, st.Finally) and len(last.body) == 1:
                     lines = (first, last, *last.body)
                     is_plain = not any(one.guard or one.repetition or one.notes for one in lines)
                     is_all = self.changes_to(track) == [first, *last.body]
-                    if is_plain and is_all and is_reset(last.body[0]):
+                    is_steady = isinstance(bare(first.value), ex.Local | ex.Constant)
+                    if is_plain and is_all and is_steady and is_reset(last.body[0]):
                         yield track, step
 
     def changes_to(self, track: Named) -> list[st.Change | st.Roll]:

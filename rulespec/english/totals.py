@@ -48,7 +48,23 @@ def sorts(v: Voice, items: ex.Expr, how: Literal["each", "bare"]) -> str | None:
     return groups.quantified(v, groups.of_binding(v, items.binding, noun), how).text
 
 
+def _in_anothers_order(v: Voice, expr: ex.Collect) -> Phrase | None:
+    """`space.deed for each space where space.deed is in your.holdings` only puts those in order."""
+    match expr.bindings:
+        case (ex.Binding(variable, _, ex.IsIn(item, place), implied=True),):
+            if groups.ids(expr.type) and nouns.phrase(v, item) == nouns.phrase(v, expr.value):
+                things = groups.of(v, place, v.noun_for(expr.type), is_part=True)
+                some, others = (
+                    groups.quantified(v, things, "the"),
+                    v.names.plural(v.noun_of(variable)),
+                )
+                return Phrase(v.say("total.in_order_of", things=some, others=others), plural=True)
+    return None
+
+
 def collected(v: Voice, expr: ex.Collect, unit: str | None) -> Phrase:
+    if ordered := _in_anothers_order(v, expr):
+        return ordered
     said = _over(v, expr, "sum" if isinstance(expr.type, types.Amount) else "list", unit)
     return Phrase(said.text, isinstance(expr.type, types.Many))
 

@@ -14,7 +14,7 @@ from rulespec.english.phrasebook import Phrasebook
 from rulespec.english.placement import Placement
 from rulespec_compiler.model import types
 from rulespec_compiler.model.expressions import Constant, Expr, Local, Variable
-from rulespec_compiler.model.rules import Rules
+from rulespec_compiler.model.rules import Define, Rules
 from rulespec_compiler.model.world import Named
 
 
@@ -184,6 +184,9 @@ class Voice:
         others = (node.variable for node in nodes if isinstance(node, Local))
         has_a_twin = any(one is not variable and self.noun_of(one) == noun for one in others)
         text = self.say("mention.this" if has_a_twin else "mention.the", noun=noun)
+        parameters = self.host.parameters if isinstance(self.host, Define) else ()
+        if any(isinstance(p.type, types.Thing) and not self.is_player(p.type) for p in parameters):
+            return short(text)  # "Its" could as well be the parameter's.
         return Phrase(text, False, "its", True, variable)
 
     def the(self, noun: str) -> str:

@@ -28,6 +28,11 @@ rule feed(player):
 rule sell(deed):
   written "sell {deed}"
   move deed.coins to pot
+track deed.wear: 0 to 9 = 0
+define aces = [Card(hearts, 1), Card(spades, 1)]
+define suit.emblem = Card(suit, 3)
+action tip:
+  pay 1 coin from your.coins to pot
 action bow:
   shuffle deck
 action duel:
@@ -93,6 +98,26 @@ action duel:
             "If there is another player who has more than 2 wins, you must duel.",
         ),
         ("set leader to your.next.next", "The player two seats to your left becomes the leader."),
+        (
+            "must bow, exactly count(your.coins) times\nmay bow",
+            "as many times as you have coins when this step begins.",
+        ),
+        ("may tip, repeatedly\nmay tip", "again and again, for as long as you have coins."),
+        ("for each deed where deed.suit is hearts:\n  set deed.wear to 0", "set its wear to 0."),
+        (
+            "let mine = [suit.emblem for each suit where suit.emblem is in your.hand]\n"
+            "shuffle deck\nmove mine to deck",
+            "Find the cards in your hand, in the order of their suits, and call these the mine.",
+        ),
+        ("choose best in aces\nmove aces - [best] to your.hand", "Put the other ace in your hand."),
+        (
+            "set target to 2 * count(your.hand) * (players - 1)",
+            "2 for each card in your hand, multiplied by 1 or 2 (with 2 or 3 players).",
+        ),
+        (
+            "shuffle deck, if any(player.coins is empty and player.wins is 0 for each player)",
+            "If a player has no coins and no wins,",
+        ),
         ("set your.team to hearts", "Join hearts."),
         ("set you.has_folded to yes", "You have now folded."),
         ("set you.has_folded to no", "You now count as not having folded."),
@@ -108,11 +133,22 @@ def test_a_track_that_lasts_for_one_step():
         "    finally:\n      set debt to 0\n"
     )
     wording = english(TABLE + MORE + action)
-    assert str(passage(wording, "debt")) == "The debt is 0, except during the step “Owing”."
-    assert str(passage(wording, "act")) == (
-        "Owing. Until the step “Owing” is over, the debt is 5. Shuffle the deck."
+    assert str(passage(wording, "debt")) == (
+        "During the step “Owing” of “Act”, the debt is 5. At any other time it is 0."
     )
+    assert str(passage(wording, "act")) == "Owing. Shuffle the deck."
     assert "even if this was cut short" in printed(checked(TABLE + MORE + action[:-2] + "1\n"))
+
+
+def test_being_the_lowest_is_having_nothing_lower():
+    more = "define card.is_lowest = all(card.value <= other.value for each other in deck)\n"
+    wording = english(f"{TABLE}{more}action act:\n  shuffle deck\n")
+    assert str(passage(wording, "is_lowest")).endswith("if no card in the deck has a lower value.")
+
+
+def test_how_deep_a_rule_may_nest_is_a_limit_for_programs():
+    said = printed(checked(TABLE + "action act, nested at most 3 times:\n  shuffle deck\n"))
+    assert "at most 3 uses of it can be under way at once" in said
 
 
 def test_a_flag_says_how_it_starts():

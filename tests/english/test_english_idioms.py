@@ -120,7 +120,7 @@ def test_events(phrase, order, rules):
         (
             "ranking best of player:\n  prefer player.wins < 5\n  then highest player.wins",
             "best",
-            "If there are no such players, all of them count. Any who tie share it.",
+            "If there are none of those, compare all the players instead. Any who tie share it.",
         ),
     ],
 )
