@@ -92,3 +92,9 @@ def test_importing_and_help_load_nothing_heavy():
 def test_the_manuals_programs_run(code, capsys):
     exec(code, {})
     assert capsys.readouterr().out.strip()
+
+
+@pytest.mark.parametrize("seat", [None, 2, -1, 1.0, "0"])
+def test_a_sample_needs_a_seat(seat):
+    with pytest.raises(rulespec.UsageError, match="the seats are 0 to 1"):
+        rulespec.load("kuhn-poker").start(seed=1).sample(seat, 1)

@@ -19,6 +19,8 @@ from rulespec.native.compiled import seconds_to_optimise
 FAIR_COST = 0.27
 """The time to make fair code, as a share of the time to optimise."""
 FAIR_SAVING = 0.55
+LONGEST_WAIT = 0.8
+"""Ctrl-C has to wait for the second thread. A larger game is optimised in a process instead."""
 
 
 class Order:
@@ -50,7 +52,12 @@ class Order:
         if FAIR in self._made and self._made[FAIR].done():
             return self._made[FAIR].result()
         code = self._kept or self._made[QUICK].result()
-        if code.tier == QUICK and FAIR_SAVING * ahead > FAIR_COST * seconds_to_optimise(code):
+        if code.tier != QUICK:
+            return code
+        cost = FAIR_COST * seconds_to_optimise(code)
+        if cost > LONGEST_WAIT:
+            self._kept = code = self.native.code_for(self.build, 0, ahead)
+        elif FAIR_SAVING * ahead > cost:
             self._hurry()
         return code
 
