@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from rulespec import catalog, compiled
 from rulespec_compiler import disk
-from rulespec_compiler.diagnostics import RulesError, Source, UsageError
+from rulespec_compiler.diagnostics import RulesError, Source, UsageError, too_deep
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -109,6 +109,8 @@ class Rulebase:
             raise
         except RulesError as problem:
             raise FaultyRules(*map(self.assembled.blame, problem.diagnostics)) from None
+        except RecursionError as cause:
+            raise FaultyRules(too_deep(str(self.path))) from cause
 
     @property
     def player_counts(self) -> range:

@@ -10,7 +10,7 @@ from collections.abc import Iterable
 
 import attrs
 
-MOST_PROBLEMS = 200
+MOST_PROBLEMS = 100
 """Each stage stops after so many mistakes."""
 
 _MANY_NAMES = 300
@@ -112,6 +112,13 @@ def gave_up(last: Diagnostic) -> Diagnostic:
     message = f"Reading stopped after {MOST_PROBLEMS} mistakes."
     fix = "Check that this is the right file, or mend those mistakes first."
     return Diagnostic("too-large", last.span, message, fix)
+
+
+def too_deep(path: str) -> Diagnostic:
+    """For rules that are inside each limit on depth, but not inside all of them together."""
+    message = "These rules are built on each other too deeply to follow."
+    fix = "Shorten the longest chain of definitions or rules, or keep a value on a `track`."
+    return Diagnostic("too-large", Span(Source(path, ""), 0, 0, 0, 0), message, fix)
 
 
 def shortened(text: str, most: int = 40) -> str:

@@ -28,7 +28,13 @@ from rulespec.checks.search.workshop import Workshop
 from rulespec.engine import Engine
 from rulespec.english import grammar
 from rulespec.game import Game, Rulebase
-from rulespec_compiler.diagnostics import Diagnostic, RulesError, Severity, UsageError
+from rulespec_compiler.diagnostics import (
+    MOST_PROBLEMS,
+    Diagnostic,
+    RulesError,
+    Severity,
+    UsageError,
+)
 from rulespec_compiler.model.rules import Example
 
 WORK = 4_500_000
@@ -147,6 +153,8 @@ class _Run:
     def compile(
         self, players: int, settings: Mapping[str, object], engine: str | None
     ) -> Game | None:
+        if self.has_errors and len(self.findings.all) > MOST_PROBLEMS:
+            return None
         try:
             return self.base.game(players, settings, engine)
         except RulesError as problem:

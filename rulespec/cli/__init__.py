@@ -133,8 +133,10 @@ def run(arguments: Sequence[str]) -> int:
 def _explain(problem: Exception, as_json: bool) -> int:
     from rulespec.cli import output
     from rulespec_compiler import report
-    from rulespec_compiler.diagnostics import RulesError, UsageError
+    from rulespec_compiler.diagnostics import RulesError, UsageError, too_deep
 
+    if isinstance(problem, RecursionError) and not os.environ.get("RULESPEC_DEBUG"):
+        problem = RulesError(too_deep(""))
     status = WRONG_CALL
     match problem:
         case RulesError(diagnostics=diagnostics):

@@ -5,6 +5,7 @@ Checks, examples and the bots' outlook are no part of play, so what they use doe
 
 from __future__ import annotations
 
+import functools
 import itertools
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -172,8 +173,15 @@ class Survey:
                         yield track, step
 
     def changes_to(self, track: Named) -> list[st.Change | st.Roll]:
-        lines = (node for node in self.in_play if isinstance(node, st.Change | st.Roll))
-        return [line for line in lines if line.target.what is track]
+        return self._changes.get(track, [])
+
+    @functools.cached_property
+    def _changes(self) -> dict[Named, list[st.Change | st.Roll]]:
+        found: dict[Named, list[st.Change | st.Roll]] = defaultdict(list)
+        for node in self.in_play:
+            if isinstance(node, st.Change | st.Roll):
+                found[node.target.what].append(node)
+        return found
 
     def _note(self, node: object) -> None:
         match node:

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from limits.absurd import ASK, CASES, FOR_EVER, OPENING, pairs
+from limits.absurd import ASK, CASES, FOR_EVER, OPENING, chain, pairs
 from rulespec import cli, load
 from rulespec.engine import PlayFault
 
@@ -37,6 +37,17 @@ def test_check_finds_it_on_either_engine(case, engine, tmp_path, monkeypatch, ca
     (error,) = (one for one in found if one["severity"] == "error")
     assert (error["code"], error["line"] > 0) == (case.code, True)
     assert [one["code"] for one in findings(capsys, "replay", error["record"])] == [case.code]
+
+
+def deep_cases(levels):
+    cases = "".join(f"  case c{at}, if n is {at + 1}: 0\n" for at in range(190))
+    step = f"define d{{this}}:\n{cases}  otherwise: d{{last}} + 1\n"
+    return chain("define d0 = n\n", step, levels) + f"{ASK}set n to d{levels}"
+
+
+@pytest.mark.slow
+def test_depths_that_multiply_can_still_be_played(tmp_path):
+    assert start(deep_cases(10), tmp_path, "interpreter").scores == [10, 10]
 
 
 def start(text, tmp_path, engine):

@@ -146,7 +146,7 @@ def test_absurd_files_are_refused_whole(text, code):
 
 def test_a_file_of_nothing_but_mistakes_is_given_up():
     problems = parse_text("?\n" * 5000, "game.rules").problems
-    assert len(problems) == 201
+    assert len(problems) == 101
     assert "stopped" in problems[-1].message
 
 

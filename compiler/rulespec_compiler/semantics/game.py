@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import sys
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
@@ -41,6 +42,9 @@ from rulespec_compiler.syntax import nodes as n
 
 L = TypeVar("L", bound=n.Line)
 
+_DEEPEST_RECURSION = 10_000
+"""Every later stage recurses over definitions, and one with 200 cases nests 200 deep."""
+
 _VALUES: dict[type, Callable[..., Any]] = {
     n.Setting: values.setting,
     n.Table: data.table,
@@ -70,6 +74,7 @@ def examine(
     file: n.File, players: int | None = None, settings: Mapping[str, object] | None = None
 ) -> Context:
     """As much as could be checked, with every mistake in `problems`. It needs a sound header."""
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), _DEEPEST_RECURSION))
     game = header.find(file)
     context = Context(header.begin(game, players), settings or {}, list(file.problems))
     lines = list(file.lines)

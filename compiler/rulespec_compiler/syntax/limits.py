@@ -15,7 +15,7 @@ LONGEST_LINE = 20_000
 """In characters, and also in words and signs where it goes on inside brackets."""
 LONGEST_NAME = 100
 MOST_NESTING = 30
-# Later stages recurse over expressions, using several of Python's 1,000 frames for each level.
+# Later stages recurse over expressions, using several of Python's frames for each level.
 DEEPEST_EXPRESSION = 100
 LARGEST_NUMBER = 2**63 - 1
 

@@ -7,6 +7,7 @@ track has room for. Other ways to leave a track are found in play, as `out-of-ra
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 from rulespec.checks.reasoning import values as v
@@ -63,6 +64,14 @@ def _row_beyond(
     return None
 
 
+def _changers(study: Study) -> dict[object, list[s.Line]]:
+    found: dict[object, list[s.Line]] = defaultdict(list)
+    for line in study.lines(s.Line):
+        for store in study.changes([line]):
+            found[store].append(line)
+    return found
+
+
 def _grows_to(line: s.Change, study: Study) -> int | None:
     """The value after all passes, if the line runs once in each and nothing else stops it."""
     track, reasoner = line.target.what, reading(study).reasoner
@@ -70,11 +79,11 @@ def _grows_to(line: s.Change, study: Study) -> int | None:
     if line.verb == "set" or track.subject or not track.start or line.guard or line.repetition:
         return None
     start, step = reasoner.value(track.start, {}).only, reasoner.value(line.value, {}).only
-    others = (one for one in study.lines(s.Line) if one is not line)
+    changers = study.once(_changers, lambda: _changers(study))[track]
+    if start is None or step is None or any(one is not line for one in changers):
+        return None
     stops = [one.condition for one in study.rules.endings]
     stops += [one.guard for one in study.lines(s.End)]
-    if start is None or step is None or track in study.changes(others):
-        return None
     for loop in study.lines(s.Repeat):
         how = loop.repetition
         if how and line in _every_pass(loop.body) and track not in study.reads((*stops, how.until)):
