@@ -6,6 +6,7 @@ appears once: with its owner if that is in the picture, and otherwise among the 
 
 from __future__ import annotations
 
+import functools
 import itertools
 from collections import defaultdict
 from collections.abc import Iterator
@@ -37,6 +38,7 @@ class Stage:
         self.rules = rules
         self.world = world = rules.world
         self.names = Names(rules)
+        self.label = functools.cache(self.names.label)
         self.facts = Facts(rules, self.names, english)
         self.loops = routes(rules)
         self.spaces = {space for kind in self.loops for space in kind.ids}
@@ -127,12 +129,14 @@ class _Composer:
         items: list[Item] = []
         for face, alike in itertools.groupby(reversed(cards) if is_stack else cards):
             count = len(list(alike))
-            noun = self.names.noun(family.cards)
-            unseen = Item(0, noun if count == 1 else self.names.plural(noun), count)
-            items.append(attrs.evolve(self.item(face), count=count) if face else unseen)
+            if face:
+                items.append(attrs.evolve(self.item(face), count=count))
+            else:
+                noun = self.names.noun(family.cards)
+                items.append(Item(0, noun if count == 1 else self.names.plural(noun), count))
         items += [self.pieces(sort, count) for sort, count in self.sight.pieces(place).items()]
         is_face_down = family.visibility == "face down"
-        return Pile(place, self.names.label(family), tuple(items), is_stack, is_face_down)
+        return Pile(place, self.stage.label(family), tuple(items), is_stack, is_face_down)
 
     def pieces(self, sort: int, count: int) -> Item:
         owner, noun = self.world.things[sort].owner, self.names.sort(sort)
