@@ -49,8 +49,9 @@ class Shared:
         int | None, _number("--extra-games", "Games for each question that needs other bots.", 0)
     ] = None
     detailed_games: Annotated[
-        int, _number("--detailed-games", "How many games of random bots are studied closely.", 0)
-    ] = 1000
+        int | None,
+        _number("--detailed-games", "How many games of random bots are studied closely.", 0),
+    ] = None
     most_moves: Annotated[int, _number("--most-moves", "Cut a game off after this.", 1, 10**9)] = (
         100_000
     )

@@ -69,6 +69,16 @@ def _measures(aim: Claim) -> list[e.Expr]:
     ]
 
 
+def _is_seat_advantage(node: e.Expr) -> bool:
+    return isinstance(node, e.Word) and node.word == "seat_advantage"
+
+
+def averages_random_play(rules: Rules) -> bool:
+    """Whether an aim that random bots are judged by has a `mean`, which only a study works out."""
+    aims = (x for x in rules.claims if x.strength == "aim" and x.bots in (None, "random"))
+    return any(isinstance(node, e.Total) for aim in aims for node in _measures(aim))
+
+
 def judge(aim: Claim, figures: Figures) -> Verdict:
     nodes = _measures(aim)
     alpha = ALPHA / max(len({node.span.text for node in nodes}), 1)
@@ -78,6 +88,8 @@ def judge(aim: Claim, figures: Figures) -> Verdict:
     note = "" if holds is not None else "More games may decide it."
     if figures.games - figures.finished > MOST_CUT_OFF * figures.games:
         holds, note = None, "Too many games were cut off."
+    elif len(set(figures.setup.bots)) > 1 and any(map(_is_seat_advantage, nodes)):
+        holds, note = None, "It needs the same bot in every seat."
     elif any(one.games < FEWEST_GAMES for one in found.values()):
         holds, note = None, "Too few games have a value for it."
     result = UNDECIDED if holds is None else MET if holds else MISSED

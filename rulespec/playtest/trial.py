@@ -38,14 +38,15 @@ class Request:
     """`bots` has a name for each seat, or one for all.
 
     `extra_games` is for each question that needs other bots: 0 asks none, and None plays as
-    many as take a few seconds. `detailed_games` is how many games of random bots are studied.
+    many as take a few seconds. `detailed_games` is how many games of random bots are studied:
+    by default a thousand, or all if an aim needs them.
     """
 
     games: int = 1000
     bots: Sequence[str] = ("random",)
     seed: int = 1
     extra_games: int | None = 0
-    detailed_games: int = DETAILED_GAMES
+    detailed_games: int | None = None
     most_moves: int = MOST_DECISIONS
 
     @property
@@ -55,7 +56,11 @@ class Request:
     def job(self, title: str, *setups: Setup) -> Job:
         if not 1 <= self.games <= MOST_GAMES:
             raise UsageError(f"A playtest has 1 to {MOST_GAMES:,} games, not {self.games:,}.")
-        return Job(title, setups, self.seed, self.games, self.detailed_games, self.most_moves)
+        detailed = self.detailed_games
+        if detailed is None:
+            needs_all = any(aims.averages_random_play(setup.program.rules) for setup in setups)
+            detailed = self.games if needs_all else DETAILED_GAMES
+        return Job(title, setups, self.seed, self.games, detailed, self.most_moves)
 
 
 def setup_of(game: Game, plans: Sequence[Plan]) -> Setup:

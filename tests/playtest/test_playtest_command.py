@@ -162,6 +162,15 @@ def test_aims_can_fail_a_build(run, write, bonus, games, fail_on, results, statu
     ran = run(*call, "--fail-on", fail_on)
     assert ([aim["result"] for aim in ran.json["aims"]], ran.status) == (results, status)
     assert run(*call).status == 0
+    assert {x["games"] for aim in ran.json["aims"] for x in aim["measures"].values()} == {games}
+
+
+def test_unequal_bots_do_not_judge_the_seats(run, write):
+    data = run(
+        "playtest", write(DICE), "--set", "bonus=6", "--bots", "greedy,random", "--json"
+    ).json
+    assert data["aims"][0]["measures"]["seat_advantage"]["low"] > 0.05
+    assert [aim["result"] for aim in data["aims"]] == ["undecided", "met"]
 
 
 @pytest.mark.parametrize(
