@@ -19,7 +19,6 @@ from rulespec.lsp.roles import Sort
 from rulespec.lsp.scopes import Suggestion
 from rulespec_compiler.diagnostics import RulesError, Source
 from rulespec_compiler.semantics.context import Scope
-from rulespec_compiler.semantics.header import CREDITS
 from rulespec_compiler.syntax import blocks, grammar
 from rulespec_compiler.syntax import nodes as n
 from rulespec_compiler.syntax.outline import Entry, outline
@@ -142,7 +141,7 @@ class _Place:
     def _names(self, before: list[Word]) -> Iterator[Suggestion]:
         said, scope = [word.text for word in before], self.scope
         if self.families == ("credit",):
-            yield from (Suggestion(word) for word in CREDITS if not said)
+            yield from (Suggestion(word) for word in n.CREDITS if not said)
         elif said == ["use"]:
             own = (x.name.text for x in self.analysis.file.lines if isinstance(x, n.Mechanic))
             names = sorted({*own, *(path.stem for path in LIBRARY.glob("*.rules"))})

@@ -77,6 +77,7 @@ def play(game, pick):
         (["set boost.length to 0, if original > 2"], [7, 5], [1, 1, 2, 2, 2, 2, 2]),
         (["add 2 to boost.length, if boost is B2"], [6, 1], [1, 1, 3]),
         (["add crawl to advance\naction crawl:\n  add 2 to your.steps"], [6, 4], [2, 2, 4, 4, 4]),
+        (["add 2 to B2.length", "set year to 2020"], [6, 1], [1, 1, 3]),
         (["set stride to original + 2"], [6, 3], [1, 1, 3]),
         (["replace warmed_up:\n    do original, if you is player_1"], [4, 6], [1, 3, 3, 3]),
         (["replace round.advance:\n    do original, exactly 2 times"], [7, 4], [1, 3, 1, 3, 3]),

@@ -74,7 +74,6 @@ def count_work(drafts: Mapping[int, Draft], steps: Steps) -> None:
         if draft.stretch:
             blocks.setdefault(draft.stretch, []).append(draft)
     called = {draft.exit.entry for draft in drafts.values() if isinstance(draft.exit, p.Call)}
-
     begun: set[Stretch] = set()
 
     @functools.cache

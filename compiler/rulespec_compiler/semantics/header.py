@@ -13,8 +13,6 @@ from rulespec_compiler.syntax import nodes as n
 
 MOST_PLAYERS = 16
 
-CREDITS = ("players", "designer", "artist", "publisher", "ages", "minutes", "edition", "year")
-
 
 def find(file: n.File) -> n.Game:
     header = next((line for line in file.lines if isinstance(line, n.Game)), None)
@@ -65,8 +63,8 @@ def credits(header: n.Game, scope: Scope) -> None:
         assert isinstance(line, n.Credit)
         name = line.name.text
         with context.apart():
-            if name not in CREDITS:
-                fix = suggest(name, CREDITS, f"The header can have: {', '.join(CREDITS)}.")
+            if name not in n.CREDITS:
+                fix = suggest(name, n.CREDITS, f"The header can have: {', '.join(n.CREDITS)}.")
                 context.unknown(line.name, f"`{name}` is not a line of the header.", fix)
             if seen.setdefault(name, line.span) is not line.span:
                 context.twice(name, line.span, seen[name])

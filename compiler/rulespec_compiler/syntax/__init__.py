@@ -1,6 +1,6 @@
 """Rules as text in, the syntax tree of `nodes` out.
 
-words > outline > blocks, which runs grammar and build on each line, or else mistakes.
+limits > words > outline > blocks, which runs grammar and build on each line, or else mistakes.
 """
 
 from rulespec_compiler.syntax.parser import parse_expression, parse_file, parse_power, parse_text

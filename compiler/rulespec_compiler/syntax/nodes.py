@@ -245,6 +245,9 @@ class Game(Declaration):
     title: str
 
 
+CREDITS = ("players", "designer", "artist", "publisher", "ages", "minutes", "edition", "year")
+
+
 @attrs.frozen
 class Credit(Line):
     """A line of the header: `players 2 to 4`, `designer "..."`."""

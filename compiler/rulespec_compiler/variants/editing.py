@@ -14,15 +14,7 @@ from rulespec_compiler.syntax import nodes as n
 from rulespec_compiler.variants import contents, inserting, replacing, values
 from rulespec_compiler.variants.conflicts import admit
 from rulespec_compiler.variants.finding import Aim, Finder, aim_of
-from rulespec_compiler.variants.growth import (
-    MOST_CELLS,
-    MOST_CHANGES,
-    MOST_GROWTH,
-    Overgrown,
-    check_depth,
-    overgrown,
-    size_of,
-)
+from rulespec_compiler.variants.growth import Budget, Overgrown
 from rulespec_compiler.variants.naming import last_name
 from rulespec_compiler.variants.originals import ROUNDING, does_original, reads_original
 from rulespec_compiler.variants.result import Change
@@ -37,7 +29,7 @@ class Editor:
         self.contents = contents.Contents(root)
         self.problems: list[Diagnostic] = []
         self.touched: list[tuple[Change, Branch]] = []
-        self.changes = self.cells = self.growth = 0
+        self.budget = Budget()
 
     def apply(self, changes: Iterable[n.Line], layer: Layer, scope: Branch) -> None:
         for change in rules_of(changes):
@@ -50,12 +42,6 @@ class Editor:
                     self.problems.extend(mistake.diagnostics)
             if len(self.problems) >= MOST_PROBLEMS:
                 raise RulesError(*self.problems, gave_up(self.problems[-1]))
-
-    def count(self, change: n.Line) -> None:
-        self.changes += 1
-        if self.changes > MOST_CHANGES:
-            message = f"The variants of a game can make at most {MOST_CHANGES:,} changes."
-            raise Overgrown(change.span, message, "Put changes to many cards in a spreadsheet.")
 
     def _follows_from_syntax(self, mistake: RulesError) -> bool:
         """A target on a line that did not parse is not missing."""
@@ -108,11 +94,12 @@ class _Attempt:
         self.change = change
         self.layer = layer
         self.scope = scope
-        editor.count(change)
         self.finder = Finder(scope, layer)
 
     def run(self) -> None:
         change = self.change
+        targets = contents.items(change.what) if isinstance(change, n.Remove) else [change]
+        self.editor.budget.change(change.span, len(targets))
         values.check_modifiers(change, *self.modifiers_of(change))
         match change:
             case n.Set():
@@ -190,10 +177,7 @@ class _Attempt:
     ) -> None:
         change = self.change
         if not isinstance(branch.line, n.Kind) or verb in ("replace", "wrap"):
-            check_depth(branch, change.span)
-            self.editor.growth += size_of(new, change.span) - size_of(old, change.span)
-        if self.editor.growth > MOST_GROWTH:
-            raise overgrown(change.span)
+            self.editor.budget.grow(change.span, branch, old, new)
         target = target or self.finder.path_of(branch)
         notes = () if isinstance(change, n.Insert | n.Replace) else notes_of(change.body)
         made = Change(verb, target, change.span, tuple(old), tuple(new), self.layer.title, notes)
@@ -245,7 +229,7 @@ class _Attempt:
 
     def add(self, change: n.Add) -> None:
         aim = self.aim(change.target)
-        branch = None if self.owners(aim) else self.one(aim)
+        branch = self.one(aim) if self.finder.find(aim) and not self.owners(aim) else None
         if branch and isinstance(branch.principal().line, n.Kind):
             old = branch.lines()
             if self.contents.add(branch, change, self.layer, str(aim)):
@@ -360,10 +344,7 @@ class _Attempt:
             message = f"`{field.text}` is not a column of a spreadsheet with named rows."
             fix = "Give the sheet an `id` or `name` column, or change the field's kind instead."
             raise error("misplaced-change", change.target.span, message, fix)
-        self.editor.cells += len(rows)
-        if self.editor.cells > MOST_CELLS:
-            message = f"The variants of a game can change at most {MOST_CELLS:,} cells."
-            raise Overgrown(change.span, message, "Give the game another spreadsheet instead.")
+        self.editor.budget.set_cells(change.span, len(rows))
         first = len(self.editor.touched)
         for row in rows:
             if not self.contents.is_removed(owner, row):
@@ -377,7 +358,7 @@ class _Attempt:
     def set_credit(self, aim: Aim, change: n.Set) -> bool:
         """A header line can be set although the base game left it out."""
         games = self.finder.by_path(["game"])
-        if not games or str(aim) not in ("designer", "publisher", "ages", "players"):
+        if not games or str(aim) not in n.CREDITS:
             return False
         credit = n.Credit(n.Name(str(aim), span=aim.span), change.value, span=change.span)
         (branch,) = grow([credit], games[0].layer)

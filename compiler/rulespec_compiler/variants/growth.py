@@ -29,6 +29,30 @@ class Overgrown(RulesError):
         super().__init__(Diagnostic("too-large", at, message, fix))
 
 
+class Budget:
+    """What the changes to one game have used up. Each method takes the span of a change."""
+
+    def __init__(self) -> None:
+        self._changes = self._cells = self._growth = 0
+
+    def change(self, at: Span, targets: int) -> None:
+        self._changes += targets
+        if self._changes > MOST_CHANGES:
+            message = f"The variants of a game can make at most {MOST_CHANGES:,} changes."
+            raise Overgrown(at, message, "Put changes to many cards in a spreadsheet.")
+
+    def set_cells(self, at: Span, count: int) -> None:
+        self._cells += count
+        if self._cells > MOST_CELLS:
+            message = f"The variants of a game can change at most {MOST_CELLS:,} cells."
+            raise Overgrown(at, message, "Give the game another spreadsheet instead.")
+
+    def grow(self, at: Span, branch: Branch, old: Iterable[n.Line], new: Iterable[n.Line]) -> None:
+        self._growth += size_of(new, at) - size_of(old, at)
+        if self._growth > MOST_GROWTH or _depth(branch) > _DEEPEST_BRANCH:
+            raise overgrown(at)
+
+
 def size_of(lines: Iterable[n.Node], at: Span) -> int:
     """The nodes in the lines, which a change at the span has made or met."""
     waiting, size = [(line, 0) for line in lines], 0
@@ -41,12 +65,12 @@ def size_of(lines: Iterable[n.Node], at: Span) -> int:
     return size
 
 
-def check_depth(changed: Branch, at: Span) -> None:
+def _depth(changed: Branch) -> int:
     """Each replacement leaves a level behind, even if it adds no line."""
     level, depth = [changed], len(list(changed.lineage()))
     while level := [child for branch in level for child in branch.children]:
-        if (depth := depth + 1) > _DEEPEST_BRANCH:
-            raise overgrown(at)
+        depth += 1
+    return depth
 
 
 def overgrown(at: Span) -> Overgrown:
