@@ -77,7 +77,7 @@ def _of_rules(path, indent=0):
         if not is_play or _NO_RULE.match(line):
             continue
         # The range of a setting or a field only says which values may be given.
-        allowed = re.match(r"(setting | +)\w+: \d+ to \d+", line)
+        allowed = re.match(r"( *setting | +)\w+: (\d+ to \d+|yes or no)", line)
         start = allowed.end() if allowed and not has_order else 0
         for new in (line[:start] + rest for rest in _edits(line[start:])):
             yield mutation(at, 1, [new], f"`{line.strip()}` to `{new.strip()}`")
