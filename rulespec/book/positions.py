@@ -108,7 +108,7 @@ class _Positions:
         if only_the_end or not all(any(svg_scene.describe(one)) for one in (before, changed)):
             if len(list(svg_scene.describe(after))) < 2 and not after.boards:
                 return []
-            pictures = [svg_scene.draw(after, width, self.style)]
+            pictures = svg_scene.draw(after, width, self.style)
         else:
             titled = (say("before"), before), (say("after"), changed)
             pictures = svg_scene.draw_change(titled, width, self.style)
@@ -128,7 +128,6 @@ class _Positions:
         if is_bare:
             scene = tidying.laid_out(self.scene(self.first_turn), stage.names)
         scene = tidying.alike_once(self._moneyed(scene), edition.say("each_player"))
-        # A whole table can be taller than a page, so the board is a picture by itself.
         nobody = attrs.evolve(scene.shared, facts=(), piles=())
         board = attrs.evolve(scene, shared=nobody, things=(), players=())
         rest = attrs.evolve(scene, boards=(), loops=())
@@ -136,8 +135,9 @@ class _Positions:
         for word, part in (("board_after_setup", board), (table, rest)):
             if said := list(svg_scene.describe(part)):
                 caption = edition.say(word, players=edition.players([self.game.players]))
-                picture = svg_scene.draw(part, edition.width, self.style)
-                yield Figure(picture, caption, (listing(said),))
+                *others, last = svg_scene.draw(part, edition.width, self.style)
+                yield from (Figure(picture, "") for picture in others)
+                yield Figure(last, caption, (listing(said),))
 
     def removed(self) -> tuple[int, ...]:
         """The cards that the setup takes out of the game."""

@@ -1,13 +1,15 @@
-"""Draws a position: a scene and a width in points in, a picture and its description out."""
+"""Draws a position: a scene and a width in points in, pictures and their descriptions out."""
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Iterator, Sequence
 
 from rulespec.english import grammar
 from rulespec.scene import svg_boards, wording
 from rulespec.scene import svg_parts as parts
+from rulespec.scene.halving import halves
 from rulespec.scene.parts import Area, Fact, Pile, Scene
 from rulespec.scene.svg import LINE, Canvas, Picture, Style
 from rulespec.scene.svg_parts import Box
@@ -16,20 +18,31 @@ _GAP = 6
 _BETWEEN = 18
 _PAD = 6
 _BAND = 38
+_TALLEST = 1.33
 _NARROWEST = 110
 _AFTER_SHARES = (0.5, 0.36)
 
 
-def draw(scene: Scene, width: float, style: Style | None = None) -> Picture:
-    return _picture(_scene(style or Style(), scene, width - 2), " ".join(describe(scene)))
+def draw(scene: Scene, width: float, style: Style, title: str = "") -> list[Picture]:
+    """One picture, or several if it would be taller than a page of this width."""
+    box = _titled(style, title, scene, width - 2)
+    if box.height > width * _TALLEST and (parted := halves(scene, _is_cut(scene, width - 2))):
+        return [*draw(parted[0], width, style, title), *draw(parted[1], width, style)]
+    return [_picture(box, _said(title, scene))]
+
+
+def _titled(style: Style, title: str, scene: Scene, room: float) -> Box:
+    heading = [parts.words(style, title, room, style.accent, bold=True)] if title else []
+    return parts.stack(style, [*heading, _scene(style, scene, room)], 3)
+
+
+def _said(title: str, scene: Scene) -> str:
+    return " ".join([*([f"{title}:"] if title else []), *describe(scene)])
 
 
 def draw_change(scenes: Sequence[tuple[str, Scene]], width: float, style: Style) -> list[Picture]:
     """Two titled scenes: side by side in one picture if that is lower, or else one for each."""
-
-    def titled(title: str, scene: Scene, room: float) -> Box:
-        heading = parts.words(style, title, room, style.accent, bold=True)
-        return parts.stack(style, [heading, _scene(style, scene, room)], 3)
+    titled = functools.partial(_titled, style)
 
     def beside(share: float) -> tuple[Box, Box]:
         after = wholes[1] if wholes[1].width <= room * share else titled(*scenes[1], room * share)
@@ -42,17 +55,16 @@ def draw_change(scenes: Sequence[tuple[str, Scene]], width: float, style: Style)
         fits = sum(box.width for box in pair) <= room + 1 and not is_cut
         return max(box.height for box in pair) if fits else math.inf
 
-    said = [f"{title}: {' '.join(describe(scene))}" for title, scene in scenes]
     room, wholes = width - 2 - _BETWEEN, [titled(*pair, width - 2) for pair in scenes]
     pair = min(map(beside, _AFTER_SHARES), key=height)
-    if height(pair) > sum(box.height for box in wholes) + _BETWEEN:
-        return [_picture(box, words) for box, words in zip(wholes, said, strict=True)]
+    if height(pair) > min(sum(box.height for box in wholes) + _BETWEEN, width * _TALLEST):
+        return [one for title, scene in scenes for one in draw(scene, width, style, title)]
     both = parts.flow(style, pair, width + _BETWEEN, _BETWEEN)
     level, divide = (pair[1].height + LINE) / 2, pair[0].width + _BETWEEN / 2
     both.canvas.path([(divide, 0), (divide, level - 7)], style.line)
     both.canvas.path([(divide, level + 7), (divide, both.height)], style.line)
     both.canvas.arrow([(pair[0].width + 3, level), (pair[0].width + _BETWEEN - 3, level)])
-    return [_picture(both, " ".join(said))]
+    return [_picture(both, " ".join(_said(*one) for one in scenes))]
 
 
 def _is_cut(scene: Scene, room: float) -> bool:

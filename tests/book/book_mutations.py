@@ -72,7 +72,7 @@ def _of_rules(path, indent=0):
 
     for at, line in enumerate(lines):
         if margin(at) == indent and line[indent:][:1].isalpha():
-            is_play = not line[indent:].startswith(_NO_PLAY)
+            is_play = not line[indent:].startswith(_NO_PLAY) and "outlook" not in line
             has_order = line[indent:].startswith(_HAS_ORDER)
         if not is_play or _NO_RULE.match(line):
             continue
