@@ -4,8 +4,8 @@
     Context       voice, names: what each thing and variable is called
     Declarations  routines, components, board, tables, terms, rankings, endings, powers, examples,
                   limits
-    Lines         flow, and under it branches, loops, stretches, decisions, demands, calls, moves,
-                  tracks
+    Lines         flow, and under it branches, loops, turns, stretches, decisions, demands, calls,
+                  moves, tracks
     Conditions    clauses, comparisons, tallies, truths
     Values        nouns, groups, places, quantities, arithmetic, totals, built_ins
     Output        parts, drafts, marks, text: phrases, then instructions, then a document

@@ -27,8 +27,6 @@ from rulespec_compiler.model import rules as ru
 from rulespec_compiler.model import types
 
 _Quantity = ex.Percent | ex.Arithmetic | ex.Negative | ex.Total | ex.AmountOf
-
-
 _SHORT = 32
 
 
@@ -163,15 +161,11 @@ def _the_others(v: Voice, expr: ex.Arithmetic) -> Phrase | None:
     match expr.operator, nouns.resolved(v, expr.left), nouns.resolved(v, expr.right):
         case "-", ex.Read(ru.Define(value=listed) as define, None), ex.ListOf((one,)) if listed:
             items, taken = bare(listed), nouns.resolved(v, one)
-            sources = {name: bare(line.binding.source) for name, line in v.survey.choices.items()}
-            chosen = [
-                name for name, read in sources.items() if getattr(read, "what", None) is define
-            ]
-            if (
-                isinstance(items, ex.ListOf)
-                and isinstance(taken, ex.Local)
-                and chosen == [taken.variable]
-            ):
+            if not (isinstance(items, ex.ListOf) and isinstance(taken, ex.Local)):
+                return None
+            sources = ((name, bare(line.binding.source)) for name, line in v.survey.choices.items())
+            chosen = [name for name, read in sources if getattr(read, "what", None) is define]
+            if chosen == [taken.variable]:
                 many, name = len(items.items) > 2, v.label(define)
                 noun = v.link(define, name if many else grammar.singular(name))
                 return Phrase(v.say("other.one", noun=noun), many)

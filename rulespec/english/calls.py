@@ -18,6 +18,8 @@ from rulespec_compiler.model.notes import Written
 from rulespec_compiler.model.rules import Event, Routine
 
 _LONGEST_IN_PLACE = 28
+_YOUR = re.compile(r"\byour\b")
+_YOURSELF = attrs.evolve(YOU, text="yourself", as_subject="you")
 _FILLER = re.compile(r" of an amount(?: \w+)?(?= (?:to|from) |$)| some(?= )")
 
 
@@ -41,19 +43,16 @@ def phrase_of(v: Voice, routine: Routine | Event) -> Written | None:
         return own
     name = v.label(routine)
     verb, *rest = name.split(" ")
-    if len(routine.parameters) != 1:
-        is_bare = verb in lexicon.VERBS and not routine.parameters and routine.role != "phase"
-        is_thing = len(rest) == 1 and any(
-            v.label(kind) == rest[0] and kind.family != "kind" for kind in v.world.kinds.values()
-        )
-        return (
-            Written((f"{verb} {grammar.a(rest[0])}",), None, routine.span)
-            if is_bare and is_thing
-            else None
-        )
+    if verb not in lexicon.VERBS or routine.parameters[1:] or routine.event:
+        return None
+    if not routine.parameters:
+        things = (v.label(kind) for kind in v.world.kinds.values() if kind.family != "kind")
+        if routine.role == "phase" or len(rest) != 1 or rest[0] not in things:
+            return None
+        return Written((f"{verb} {grammar.a(rest[0])}",), None, routine.span)
     (only,) = routine.parameters
     is_open = not rest or rest[-1] in lexicon.PREPOSITIONS
-    if not (is_open and verb in lexicon.VERBS) or routine.event or only in v.survey.always_you:
+    if not is_open or only in v.survey.always_you:
         return None
     if not rest and verb in lexicon.WAY_TO and isinstance(only.type, types.Thing):
         is_going = only.kind and only.kind.family == "kind" and not v.is_player(only.type)
@@ -135,7 +134,7 @@ def command(v: Voice, call: st.Call, who: Phrase = YOU, defining: bool = False) 
         given[long[0]] = Phrase(v.say("call.this_amount"))
     mark = v.term if defining else v.link
     if own and who is not YOU:
-        theirs = [re.sub(r"\byour\b", "their", p) if isinstance(p, str) else p for p in own.parts]
+        theirs = [_YOUR.sub("their", p) if isinstance(p, str) else p for p in own.parts]
         own = attrs.evolve(own, parts=tuple(theirs))
     theirs_or_new = {
         p: Phrase("them", True, "their", True, as_subject="they")
@@ -145,7 +144,9 @@ def command(v: Voice, call: st.Call, who: Phrase = YOU, defining: bool = False) 
         else introduced(v, p)
         for p in routine.parameters
     }
-    name = nouns.filled(v, own, theirs_or_new | given) if own else v.label(routine)
+    label = v.label(routine) if who is YOU else _YOUR.sub("their", v.label(routine))
+    selves = {p: _YOURSELF for p, words in given.items() if words is YOU and who is YOU}
+    name = nouns.filled(v, own, theirs_or_new | given | selves) if own else label
     is_order = is_named_as_an_order(routine, marks.plain(name)) or (
         own is not None and not (fixed_words(own) and name[:1].isupper())
     )

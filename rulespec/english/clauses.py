@@ -164,6 +164,10 @@ def _quantified(v: Voice, expr: ex.Total, holds: bool) -> Clause:
         return Whole(stated_as(v, found).replace(anyone.as_subject or "", each.text, 1))
     if isinstance(found, Simple) and found.subject.root is variable and not is_object:
         if not found.subject.tail:
+            verb, no, things = found.predicate.partition(" no ")
+            if how == "every" and no and verb in ("has", "holds"):
+                things = v.say("tally.any", nouns=things)
+                return Simple(groups.bound(v, binding, "no"), f"{verb} {things}")
             one = re.search(r"at least 1 (\S+)$", found.predicate) if how == "no" else None
             any_ = one and v.say("tally.any", nouns=groups.plural_of(v, one[1]))
             return Simple(

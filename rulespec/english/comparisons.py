@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+
 import attrs
 
 from rulespec.english import (
@@ -162,7 +164,10 @@ def _collections(v: Voice, left: ex.Expr, how: str, right: ex.Expr) -> Clause:
     ):
         own = things.text.removesuffix(nouns.in_colour(v, "", keeper))
         return clauses.simple(v, nouns.phrase(v, keeper), v.say("tally.has", things=own), same)
-    said = nouns.phrase(v, left)
+    said, pieces = nouns.phrase(v, left), quantities.fixed(v, right)
+    if said.held and isinstance(pieces, Mapping) and places.is_of_one_sort(v, found):
+        holder, many = said.held
+        return tallies.held(v, (holder, "has", many), how, sum(pieces.values()))
     if isinstance(found, ex.Collect) and isinstance(items, ex.ListOf) and not groups.ids(left.type):
         return clauses.simple(v, Phrase(said.text), v.say("is.in_order", things=things), same)
     if (
@@ -190,42 +195,48 @@ def _things(v: Voice, left: ex.Expr, how: str, right: ex.Expr) -> Clause:
         return clauses.simple(v, nouns.phrase(v, found.arguments[0]), owned, same)
     if isinstance(found, ex.Read) and (idiom := _by_its_name(v, found, right, same)):
         return idiom
+    return _alike(v, left, right, same)
+
+
+def _is_named(v: Voice, expr: ex.Expr) -> bool:
+    """Whether it is one thing that a reader can point to, and so needs no "the same as"."""
+    match nouns.resolved(v, expr):
+        case ex.Combination(parts=parts):
+            return all(_is_figure(v, part) for part in parts)
+        case ex.EndOf(items=ex.Members()):
+            return True
+    return _is_figure(v, expr)
+
+
+def _alike(v: Voice, left: ex.Expr, right: ex.Expr, same: bool) -> Clause:
+    """Two things as "is", "is the same as", "is the same colour as" or "matches"."""
+    found, other = nouns.resolved(v, left), nouns.resolved(v, right)
     one, two = nouns.phrase(v, left), nouns.phrase(v, right)
     if two.root and not one.root:
         one, two = two, one
+    key = "is.same" if same else "is.different"
+    if _is_named(v, right):
+        if isinstance(found, ex.Read) and not found.subject and two.text.startswith("no "):
+            return clauses.there_is(v, two.text if same else grammar.a(two.text[3:]), False)
+        face, many = quantities.fixed(v, right), None
+        if isinstance(face, int) and v.names.has_copies(face):
+            cards = marks.clean(v.names.plural(v.names.card_noun(v.names.thing(face))))
+            many = marks.first_word(v.say(key, value=cards), grammar.for_many)
+        return Simple(one, v.say(key, value=two), many)
     is_plain = [isinstance(side, ex.Local | ex.Word | ex.Combination) for side in (found, other)]
-    is_named = _is_figure(v, right) or (
-        isinstance(other, ex.Combination) and all(_is_figure(v, part) for part in other.parts)
-    )
-    is_named = is_named or (isinstance(other, ex.EndOf) and isinstance(other.items, ex.Members))
-    if is_named and isinstance(found, ex.Read) and not found.subject and two.text.startswith("no "):
-        return clauses.there_is(v, two.text if same else grammar.a(two.text[3:]), False)
-    if (
-        all(is_plain)
-        and not is_named
-        and (ids := groups.ids(left.type))
-        and ids <= set(v.world.sorts)
-    ):
+    ids = groups.ids(left.type)
+    if all(is_plain) and ids and ids <= set(v.world.sorts):
         is_colour = all(v.names.colour(id_) in lexicon.ADJECTIVES for id_ in ids)
         respect = v.say("noun.colour" if is_colour else "noun.kind")
-        return Simple(
-            one, v.say("is.alike_in" if same else "is.unlike_in", respect=respect, value=two)
-        )
-    if (
-        isinstance(other, ex.Constant)
-        and isinstance(other.value, int)
-        and v.names.has_copies(other.value)
-    ):
-        many = v.names.plural(v.names.card_noun(v.names.thing(other.value)))
-        said = v.say(f"is.{how}", value=marks.clean(many))
-        return Simple(one, v.say(f"is.{how}", value=two), marks.first_word(said, grammar.for_many))
+        key = "is.alike_in" if same else "is.unlike_in"
+        return Simple(one, v.say(key, respect=respect, value=two))
     if isinstance(found, ex.Read) and isinstance(other, ex.Local) and other.variable.kind:
         is_printed = isinstance(found.what, ru.Table) and found.what.is_field
         if is_printed and v.label(found.what) != v.noun_of(other.variable) and not two.root:
             return clauses.simple(v, one, v.say("is.matching", value=two), same)
-    if is_plain[0] == is_plain[1] and not is_named and not v.is_player(left.type):
-        how = "alike" if same else "unlike"
-    return Simple(one, v.say(f"is.{how}", value=two))
+    if is_plain[0] == is_plain[1] and not v.is_player(left.type):
+        key = "is.alike" if same else "is.unlike"
+    return Simple(one, v.say(key, value=two))
 
 
 def _by_its_name(v: Voice, read: ex.Read, right: ex.Expr, same: bool) -> Clause | None:

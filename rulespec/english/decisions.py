@@ -216,16 +216,10 @@ def _all_it_costs(v: Voice, costs: Sequence[st.Move]) -> str | None:
     """ "you have ready discs", if the only cost is one of those."""
     match costs:
         case [st.Move(what, source)] if source and places.is_heap(v, source):
-            one, (holder, things) = (
-                nouns.resolved(v, what),
-                nouns.phrase(v, source).held or (None, ""),
-            )
+            one, heap = nouns.resolved(v, what), nouns.phrase(v, source).held
             is_one = isinstance(one, ex.AmountOf) and quantities.fixed(v, one.count) == 1
-            is_any = (
-                len({v.names.sort(s) for f in places.families(v, source) for s in f.sorts}) == 1
-            )
-            if is_one and is_any and holder is YOU:
-                return YOU.does(v.say("tally.has", things=things))
+            if is_one and places.is_of_one_sort(v, source) and heap and heap[0] is YOU:
+                return YOU.does(v.say("tally.has", things=heap[1]))
     return None
 
 

@@ -221,6 +221,8 @@ def is_drawn(v: Voice, let: st.Statement, following: st.Statement | None) -> boo
 
 
 def line(v: Voice, statement: st.Statement) -> list[Draft]:
+    if _only_picks_you(v, statement):
+        return []
     said = _bare(v, statement)
     if isinstance(statement, st.Offer | st.Remark):
         return said
@@ -228,6 +230,14 @@ def line(v: Voice, statement: st.Statement) -> list[Draft]:
     if said and statement.repetition and not is_loop:
         said = [loops.repeated(v, statement.repetition, said, statement.span)]
     return _dressed(v, statement, said)
+
+
+def _only_picks_you(v: Voice, statement: st.Statement) -> bool:
+    """Whether it only settles who goes first, or the like, in a game for one."""
+    if isinstance(statement, st.Step):
+        lines = [one for one in statement.body if not isinstance(one, st.Remark)]
+        return bool(lines) and all(_only_picks_you(v, one) for one in lines)
+    return isinstance(statement, st.Change) and v.survey.can_only_be_you(statement.target.what)
 
 
 def _dressed(v: Voice, statement: st.Line, said: list[Draft]) -> list[Draft]:

@@ -43,7 +43,7 @@ def line(words: PlayWords, fact: Fact, seat: int | None) -> str | None:
     match fact:
         case Decided(player, option) if option.kind == "pass" and option.span in words.optional:
             who = names.player(player, seat)
-            what = words.english.declined(words.optional[option.span])
+            what = words.english.declined(words.optional[option.span], by_you=who == "you")
             return words.sentence("declined", who=who, s=_ending(who), what=what)
         case Decided(player, option, values, ordinal):
             move = words.move(option, values, seat, ordinal=ordinal)

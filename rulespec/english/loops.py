@@ -1,4 +1,4 @@
-"""Repetition as instructions: rounds, turns, "for each" and "at the same time"."""
+"""Repetition as instructions: rounds, "until" and "for each"."""
 
 from __future__ import annotations
 
@@ -9,7 +9,6 @@ import attrs
 from rulespec.english import (
     branches,
     clauses,
-    decisions,
     drafts,
     flow,
     grammar,
@@ -19,10 +18,11 @@ from rulespec.english import (
     nouns,
     places,
     quantities,
+    turns,
 )
 from rulespec.english.drafts import Draft
 from rulespec.english.parts import Phrase
-from rulespec.english.survey import inside, mentions
+from rulespec.english.survey import holds, inside, mentions
 from rulespec.english.voice import Voice
 from rulespec_compiler.diagnostics import Span
 from rulespec_compiler.model import expressions as ex
@@ -31,6 +31,7 @@ from rulespec_compiler.model import types
 from rulespec_compiler.model.rules import Routine
 from rulespec_compiler.model.world import Named
 
+_LONGEST_IN_TURN = 24
 _MENTION = re.compile(f"[{marks.NAMED}{marks.OWNING}]")
 
 
@@ -41,21 +42,11 @@ def loop(v: Voice, line: st.Repeat | st.ForEach | st.TakeTurns | st.Together) ->
         case st.ForEach():
             return _for_each(v, line)
         case st.TakeTurns():
-            return [_turns(v, line)]
-    return [_together(v, line)]
+            return [turns.in_turn(v, line)]
+    return [turns.together(v, line)]
 
 
-def _together(v: Voice, line: st.Together) -> Draft:
-    among, body = line.among and nouns.phrase(v, line.among), flow.block(v, line.body)
-    key = "together.among" if among else "together.everyone"
-    order = re.fullmatch("you (must|may) (.*)", body[0].text) if len(body) == 1 else None
-    if order and not (body[0].label or isinstance(line.body[0], st.Step) or line.body[0].guard):
-        text = v.say(f"{key}_does", players=among, must=order[1], action=order[2])
-        return attrs.evolve(body[0], text=text, span=line.span, leads=("loop", "loop"))
-    return _before(v.say(key, players=among), body, line.span)
-
-
-def _before(lead: str, body: list[Draft], span: Span) -> Draft:
+def before(lead: str, body: list[Draft], span: Span) -> Draft:
     """A lead that ends in a colon, and its steps: on the same line if there is only one."""
     if len(body) == 1 and body[0].is_sentence and ": " not in body[0].text:
         return attrs.evolve(
@@ -98,7 +89,7 @@ def repeated(v: Voice, repetition: st.Repetition, body: list[Draft], span: Span)
     start = (
         "loop.endless" if is_endless else "loop.exactly" if repetition.exactly else "loop.repeat"
     )
-    return _before(_with_limits(v, v.say(start), repetition), body, span)
+    return before(_with_limits(v, v.say(start), repetition), body, span)
 
 
 def _repeat(v: Voice, line: st.Repeat) -> Draft:
@@ -129,7 +120,7 @@ def _repeat(v: Voice, line: st.Repeat) -> Draft:
     if repetition.until:
         text = v.say("loop.until", order=text, clause=clauses.stated(v, repetition.until))
     each = v.say("loop.each_pass", noun=marks.strong(noun))
-    return _followed_by(Draft(text, line.span, leads=("loop",)), each, body, spell_out=True)
+    return followed_by(Draft(text, line.span, leads=("loop",)), each, body, spell_out=True)
 
 
 def _is_only_a_name(v: Voice, line: st.Repeat, counter: Named) -> bool:
@@ -157,7 +148,7 @@ def _another_pass(v: Voice, line: st.Repeat, noun: str, most: ex.Expr | None) ->
     )
 
 
-def _followed_by(draft: Draft, lead: str, body: list[Draft], spell_out: bool = False) -> Draft:
+def followed_by(draft: Draft, lead: str, body: list[Draft], spell_out: bool = False) -> Draft:
     """The draft, and then the body under a lead in a sentence of its own."""
     joined = None if spell_out or len(body) > 2 else drafts.in_one_sentence(body)
     if joined:
@@ -176,37 +167,55 @@ def _followed_by(draft: Draft, lead: str, body: list[Draft], spell_out: bool = F
 
 def _for_each(v: Voice, line: st.ForEach) -> list[Draft]:
     variable = line.binding.variable
+    if _is_just_you(v, line.binding):
+        with v.substituting({variable: ex.Word("you", type=variable.type, span=line.span)}):
+            return flow.block(v, line.body)
     each = groups.bound(v, line.binding, "each")
     if said := _in_place(v, line, each) or _to_each_player(v, line):
         return [said]
-    each_text = groups.with_its_name(v, each, variable)
-    players = [n for n in inside(*line.body) if isinstance(n, ex.Node) and v.is_player(n.type)]
-    is_alone = v.is_player(variable.type) and len(players) == mentions(variable, *line.body)
-    is_alone = is_alone and not any(isinstance(n, st.Do | st.Decide) for n in inside(*line.body))
-    called = attrs.evolve(v.that(variable), owning="their") if is_alone else _as_it(v, line)
+    called = _as_them(v, line) or _as_it(v, line)
     with v.calling({variable: called} if called else {}):
         body = flow.block(v, line.body)
-    is_ordered = any(
-        isinstance(node, st.Do | st.Decide | st.Choose | ex.Best) for node in inside(*line.body)
-    )
-    is_sequence = is_ordered and "clockwise" not in each.text
-    lead = v.say(
-        "loop.for_each_in_turn" if is_sequence and len(each) < 24 else "loop.for_each",
-        each=each_text,
-    )
-    if line in v.survey.in_seat_order:
-        lead = v.say("loop.for_each_seat", each=each_text)
-    elif is_ordered and nouns.is_word(v, line.binding.source, "others"):
-        lead = v.say("loop.for_each_other", each=each_text)
     that = f"{v.that(variable)} "
-    if len(body) == 1 and body[0].is_sentence and body[0].text.startswith(that) and each.owning:
-        is_all = mentions(variable, *line.body) == 1 and not body[0].leads
-        if is_all and line in v.survey.in_seat_order:
-            text = body[0].text.replace(that, v.say("loop.in_seat_order", each=each) + " ", 1)
-            return [attrs.evolve(body[0], text=text, leads=("each",))]
+    is_subject = len(body) == 1 and body[0].is_sentence and body[0].text.startswith(that)
+    is_once = is_subject and mentions(variable, *line.body) == 1 and not body[0].leads
+    if is_once and each.owning and line in v.survey.in_seat_order:
+        text = body[0].text.replace(that, v.say("loop.in_seat_order", each=each) + " ", 1)
+        return [attrs.evolve(body[0], text=text, leads=("each",))]
+    lead = v.say(_lead(v, line, each), each=groups.with_its_name(v, each, variable))
     if len(body) > 1 and grammar.is_statement(marks.plain(body[0].text)):
         return [Draft(lead, line.span, leads=("each",), sub=tuple(body))]
     return [drafts.under(lead, "each", body, line.span)] if body else []
+
+
+def _is_just_you(v: Voice, binding: ex.Binding) -> bool:
+    """Whether it goes through all the players of a game for one."""
+    source = nouns.resolved(v, binding.source)
+    source = nouns.resolved(v, source.items) if isinstance(source, ex.InOrder) else source
+    is_all = isinstance(source, ex.Members) or nouns.is_word(v, source, "everyone")
+    return v.survey.is_solo and is_all and v.is_player(binding.variable.type) and not binding.where
+
+
+def _lead(v: Voice, line: st.ForEach, each: Phrase) -> str:
+    """The key of the phrase for "for each", which gives the order where that can matter."""
+    if line in v.survey.in_seat_order:
+        return "loop.for_each_seat"
+    if not holds(inside(*line.body), st.Do | st.Decide | st.Choose | ex.Best):
+        return "loop.for_each"
+    if nouns.is_word(v, line.binding.source, "others"):
+        return "loop.for_each_other"
+    is_short = "clockwise" not in each.text and len(each) < _LONGEST_IN_TURN
+    return "loop.for_each_in_turn" if is_short else "loop.for_each"
+
+
+def _as_them(v: Voice, line: st.ForEach) -> Phrase | None:
+    """ "that player", owning by "their", where the body speaks of no other player."""
+    variable, nodes = line.binding.variable, list(inside(*line.body))
+    players = sum(isinstance(node, ex.Node) and v.is_player(node.type) for node in nodes)
+    is_alone = v.is_player(variable.type) and players == mentions(variable, *line.body)
+    if not is_alone or holds(nodes, st.Do | st.Decide):
+        return None
+    return attrs.evolve(v.that(variable), owning="their")
 
 
 def _only_call(v: Voice, line: st.ForEach) -> st.Do | None:
@@ -284,79 +293,3 @@ def _in_place(v: Voice, line: st.ForEach, each: Phrase) -> Draft | None:
     first = {marks.NAMED: each.text, marks.OWNING: each.owning}
     text = _MENTION.sub(lambda found: first[found[0]] or "", said[0].text, count=1)
     return attrs.evolve(said[0], text=_MENTION.sub(lambda found: later[found[0]] or "", text))
-
-
-def _is_within_a_turn(v: Voice, line: st.TakeTurns) -> bool:
-    """Whether these turns are taken while somebody's own turn is under way."""
-    if any(
-        nouns.is_word(v, node, "you") for node in inside(line.start) if isinstance(node, ex.Word)
-    ):
-        return True
-    return isinstance(v.host, Routine) and v.host in v.survey.within_turns
-
-
-def _one_decision(v: Voice, line: st.TakeTurns, who: Phrase) -> Draft | None:
-    """Turns that are one plain decision, told of each player so that "you" keeps its meaning."""
-    only = line.body[0] if len(line.body) == 1 else None
-    if not isinstance(only, st.Decide) or only.player or only.guard or only.waivers:
-        return None
-    if only.call.routine in v.survey.inlined or any(isinstance(n, ex.Word) for n in inside(only)):
-        return None
-    said = decisions.decide(v, only, who)
-    return drafts.noted(said[0], flow.asides(v, only.notes)) if len(said) == 1 else None
-
-
-def _turns(v: Voice, line: st.TakeTurns) -> Draft:
-    repetition = line.repetition or st.Repetition()
-    first = nouns.phrase(v, line.start).text if line.start else v.names.player(1)
-    start = groups.starting_with(v, first)
-    is_nested = _is_within_a_turn(v, line)
-    is_one_lap = (
-        is_nested and line.once_each and not (line.among or line.repetition or line.in_laps)
-    )
-    if is_one_lap and (order := _one_decision(v, line, Phrase(v.say("turns.each_player")))):
-        text = v.say("turns.each_once", starting=start, order=order.text)
-        match line.start and nouns.resolved(v, line.start):
-            case ex.Builtin("next", (player,)) if nouns.is_word(v, player, "you"):
-                text = v.say("turns.you_last", order=text)
-        return attrs.evolve(order, text=text, leads=("turns",))
-    key = ("goes" if is_nested else "turns") + ("_once" if line.once_each else "")
-    is_solo = line.once_each and list(v.rules.player_counts) == [1]
-    text = v.say("turns.alone") if is_solo else v.say(f"turns.{key}", starting=start)
-    if line.in_laps:
-        text = v.say("turns.one_lap" if line.once_each else "turns.laps")
-    elif line.among:
-        key = "turns.among" if line.once_each or line.repetition else "turns.while_any"
-        text = v.say(key, order=text, players=nouns.phrase(v, line.among))
-    noun = v.say("turns.go" if is_nested else "turns.turn")
-    if repetition.exactly:
-        text = v.say(
-            "turns.exactly", order=text, count=quantities.counted(v, repetition.exactly, noun)
-        )
-    if repetition.until:
-        key = "turns.stopping" if line.once_each or repetition.exactly else "loop.until"
-        text = v.say(key, order=text, clause=clauses.stated(v, repetition.until))
-    if limit := quantities.limit(v, repetition.at_most):
-        key = "turns.but_at_most" if repetition.until else "turns.at_most"
-        text = v.say(key, order=text, count=quantities.counted(v, limit, noun))
-    if line.in_laps:
-        key = "turns.order_once" if line.once_each else "turns.order_each_lap"
-        text = v.say(key, turns=text, order=_order_of_turns(v, line))
-    draft = Draft(text, line.span, leads=("turns",))
-    if is_nested and (order := _one_decision(v, line, Phrase(v.say("turns.each_in_turn")))):
-        return attrs.evolve(draft, more=(order,))
-    body = flow.block(v, line.body)
-    lead = v.say("turns.on_your_go" if is_nested else "turns.on_your_turn")
-    is_addressed = body and marks.plain(body[0].text).startswith("you ")
-    return _followed_by(draft, lead if is_addressed and not is_nested else lead + ",", body)
-
-
-def _order_of_turns(v: Voice, line: st.TakeTurns) -> str:
-    players = nouns.phrase(v, line.among).text if line.among else v.say("word.everyone")
-    if line.ordered_by is None:
-        return players
-    variable, key, highest_first = line.ordered_by
-    with v.calling({variable: v.topic(variable)}):
-        by = quantities.number(v, key)
-    word = "turns.highest_first" if highest_first else "turns.lowest_first"
-    return v.say(word, players=players, key=by)

@@ -59,7 +59,8 @@ def _moved(v: Voice, line: st.Move) -> str:
     if line.source and (line.pay or not _goes_without_saying(v, line.source, line.what)):
         return _handed_over(v, line, line.source, goal)
     if receiver := _receiver(v, line.what, goal):
-        key = "give_them" if len(things) > _LONG / 2 else "give_all"
+        is_long = len(things) > _LONG / 2 or " their " in things.text
+        key = "give_them" if is_long else "give_all"
         return v.say(f"move.{'take_all' if receiver is YOU else key}", things=things, to=receiver)
     key, where = _destination(v, goal, line.underneath)
     preposition = places.preposition(v, goal)

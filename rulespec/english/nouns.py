@@ -61,6 +61,8 @@ def phrase(v: Voice, expr: ex.Expr, unit: str | None = None) -> Phrase:
             return YOU
         case ex.Word(word=word):
             return Phrase(v.say(f"word.{word}"), word in ("everyone", "others", "winner"))
+        case ex.Read(what) if v.survey.can_only_be_you(what) and not v.in_example:
+            return YOU
         case ex.Read() if kind := v.survey.known_as.get(expr):
             return short(v.say("mention.that", noun=v.label(kind)))
         case ex.Read():

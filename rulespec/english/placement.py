@@ -121,6 +121,8 @@ class Placement(Survey):
 
     def is_bookkeeping(self, named: Named) -> bool:
         is_unused = named in self.nodes and named not in self._reached
+        if self.can_only_be_you(named):
+            return True
         return named in self._hidden or (is_unused and not isinstance(named, ru.Claim | ru.Example))
 
     def notes_on(self, named: Named) -> list[Note]:
@@ -210,6 +212,7 @@ class Placement(Survey):
             return False
         if self.is_bookkeeping(named):
             is_met = named in self._reached or isinstance(named, ru.Track)
+            is_met = is_met and not self.can_only_be_you(named)
             return is_met and any(not isinstance(note, Written) for note in self.notes_on(named))
         if named.in_a_program and not isinstance(named, Kind):
             return False

@@ -56,6 +56,11 @@ def currency(v: Voice, expr: ex.Expr) -> str | None:
     return v.survey.currencies.get(min(sorts)) if len(sorts) == 1 else None
 
 
+def is_of_one_sort(v: Voice, expr: ex.Expr) -> bool:
+    """Whether only one sort of piece lies there, in whatever player's colour."""
+    return len({v.names.sort(sort) for family in families(v, expr) for sort in family.sorts}) == 1
+
+
 def is_named_for_contents(v: Voice, family: PlaceFamily) -> bool:
     if not family.subject or v.is_player(family.subject.type):
         return False

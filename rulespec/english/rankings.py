@@ -186,7 +186,7 @@ def _to_win(
     )
     noted = tuple(flow.asides(v, [note for one in conditions for note in one.notes]))
     span = conditions[0].span
-    if alone and list(v.rules.player_counts) == [1]:
+    if alone and v.survey.is_solo:
         with v.calling({ranking.variable: YOU}):
             text = v.say("win.alone", clause=clauses.stated(v, test))
         return [Draft(text, span), Draft(v.say("win.you_lose"), span, asides=noted)]

@@ -125,7 +125,10 @@ class Survey:
         self.within_turns = self._called_from(node for turn in turns for node in inside(*turn.body))
         self.always_you = dict(self._always_you())
         self.known_as = dict(pair for host in self.played for pair in self._known_in(host))
-        self.in_seat_order = seating.in_seat_order(rules, self.nodes, self.played)
+        self.is_solo = list(rules.player_counts) == [1]
+        self.in_seat_order = seating.in_seat_order(
+            rules, self.nodes, () if self.is_solo else self.played
+        )
         self.temporary = dict(self._temporary())
         self.figures = {one for rule in rules.routines.values() if (one := _figure_of(rule))}
 
@@ -171,6 +174,12 @@ class Survey:
                     is_steady = isinstance(bare(first.value), ex.Local | ex.Constant)
                     if is_plain and is_all and is_steady and is_reset(last.body[0]):
                         yield track, step
+
+    def can_only_be_you(self, named: object) -> bool:
+        """Whether it names a player, such as the starting player, in a game for one."""
+        if not (self.is_solo and isinstance(named, ru.Track | ru.Define)) or named.subject:
+            return False
+        return named.type == self.rules.world.player_type and not types.is_optional(named.type)
 
     def changes_to(self, track: Named) -> list[st.Change | st.Roll]:
         return self._changes.get(track, [])

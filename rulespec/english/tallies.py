@@ -41,8 +41,8 @@ def _tally(v: Voice, how: str, count: int, many: str) -> tuple[str, bool]:
     return v.say(f"tally.{how}", count=grammar.digits(count), nouns=many), count != 1
 
 
-def _held(v: Voice, held: tuple[Phrase | None, str, str], how: str, count: int) -> Clause:
-    holder, verb, many = held
+def held(v: Voice, holding: tuple[Phrase | None, str, str], how: str, count: int) -> Clause:
+    holder, verb, many = holding
     things, plural = _tally(v, how, count, many)
     if holder is None:
         return clauses.there_is(v, things, plural)
@@ -58,8 +58,8 @@ def _holder_of(v: Voice, items: ex.Expr) -> tuple[Phrase | None, str, str]:
     if isinstance(found, ex.Each) and (owner := owner_in(v, found.binding, found.binding.where)):
         pieces = groups.bound(v, attrs.evolve(found.binding, where=None), "bare")
         return owner, "has", pieces.text
-    if held := nouns.phrase(v, items).held:
-        return held[0], "has", held[1]
+    if heap := nouns.phrase(v, items).held:
+        return heap[0], "has", heap[1]
     return None, "has", groups.counted(v, items, after_a_figure=True)
 
 
@@ -99,13 +99,13 @@ def against_a_figure(v: Voice, left: ex.Expr, how: str, right: ex.Expr) -> Claus
     match found:
         case ex.Word(word="players"):
             many = v.names.plural(v.noun_for(v.world.player_type))
-            return _held(v, (None, "has", many), "given" if how == "same" else how, count)
+            return held(v, (None, "has", many), "given" if how == "same" else how, count)
         case ex.Total("count", items) if is_one and nouns.is_word(v, items, "everyone"):
             return Simple(Phrase(v.say("tally.last_player")), v.say("is.left"))
         case ex.Total("count", items) if is_one and (own := _unshared(v, items)):
             return Simple(own, v.say("is.unshared"))
         case ex.Total(function="count"):
-            return _held(v, _holder_of(v, found.items), how, count)
+            return held(v, _holder_of(v, found.items), how, count)
         case ex.Uses():
             action = clauses.action_taken(v, found)
             if (how, count) in (("same", 0), ("less", 1)):
@@ -137,11 +137,11 @@ def against_a_figure(v: Voice, left: ex.Expr, how: str, right: ex.Expr) -> Claus
             key, row = "is.in_row" if how == "same" else "is.in_rows", built_ins.grid_word(v, "row")
             return Simple(cell, v.say(key, row=row, count=count, side=side))
         case ex.Read() if places.is_place(found.type):
-            return _held(v, places.holding(v, found), _at_the_top(v, found, how, count), count)
-        case ex.Read() if held := nouns.phrase(v, left).held:
-            is_plain = grammar.head(marks.plain(held[1])) != "means"
+            return held(v, places.holding(v, found), _at_the_top(v, found, how, count), count)
+        case ex.Read() if heap := nouns.phrase(v, left).held:
+            is_plain = grammar.head(marks.plain(heap[1])) != "means"
             how = _at_the_top(v, found, how, count)
-            return _held(v, (held[0], "has", held[1]), how, count) if is_plain else None
+            return held(v, (heap[0], "has", heap[1]), how, count) if is_plain else None
     return None
 
 
@@ -176,7 +176,7 @@ def against_a_number(v: Voice, left: ex.Expr, how: str, right: ex.Expr) -> Claus
 def fullness(v: Voice, expr: ex.Fullness, holds: bool) -> Clause:
     found = nouns.resolved(v, expr.subject)
     if not clauses.is_location(v, expr.subject):
-        return _held(v, _holder_of(v, expr.subject), "same" if holds else "more", 0)
+        return held(v, _holder_of(v, expr.subject), "same" if holds else "more", 0)
     read = places.read_of(v, found)
     if read and places.is_role(v, read[0]):
         holder = nouns.phrase(v, read[1]) if read[1] else None
@@ -189,10 +189,10 @@ def fullness(v: Voice, expr: ex.Fullness, holds: bool) -> Clause:
         )
     by_contents = read and (places.is_heap(v, found) or places.is_named_for_contents(v, read[0]))
     if expr.state == "empty" and by_contents:
-        return _held(v, places.holding(v, found), "same" if holds else "more", 0)
+        return held(v, places.holding(v, found), "same" if holds else "more", 0)
     limit = read and read[0].holds and quantities.fixed(v, read[0].holds)
     if expr.state == "full" and holds and isinstance(limit, int) and limit > 1:
-        return _held(v, places.holding(v, found), "given", limit)
+        return held(v, places.holding(v, found), "given", limit)
     if expr.state == "full" and by_contents:
         holder = places.holding(v, found)[0] or Phrase("there")
         key = "is.without_space" if holds else "is.with_space"

@@ -155,10 +155,15 @@ class English:
         """The header's prose, with a warning if a variant has since changed how the game is won."""
         said = self.notes(self.rules.notes)
         base = self.rules.span.source
-        is_told = any(one.span.source is base for one in text.sentences(said))
-        if not (is_told and self._survey.is_won_otherwise()):
+        usual = [
+            at
+            for at, block in enumerate(said, 1)
+            if any(sentence.span.source is base for sentence in text.sentences([block]))
+        ]
+        if not (usual and self._survey.is_won_otherwise()):
             return said
-        return (*said, text.Paragraph((drafts.sentence(self._voice.say("win.changed")),)))
+        note = text.Paragraph((drafts.sentence(self._voice.say("win.changed")),))
+        return (*said[: usual[-1]], note, *said[usual[-1] :])
 
     def component(self, kind: Kind) -> Sentence | None:
         """Its line in the list of what the box holds."""
@@ -235,14 +240,15 @@ class English:
         start = track.start and bare(track.start)
         return isinstance(start, ex.Constant) and not track.subject and (start.value or 0) == value
 
-    def declined(self, line: st.Decide) -> str:
+    def declined(self, line: st.Decide, by_you: bool) -> str:
         """What passing turns down: "do business"."""
         v, routine = self._voice, line.call.routine
         given = {parameter: calls.introduced(v, parameter) for parameter in routine.parameters}
         local = (ex.Local(one, type=one.type, span=line.span) for one in given)
         with v.calling(given):
             call = st.Call(routine, tuple(local), (), line.span)
-            return marks.plain(calls.command(v, call, short(v.say("example.player"))))
+            who = YOU if by_you else short(v.say("example.player"))
+            return marks.plain(calls.command(v, call, who))
 
     def refusal(self, reason: Reason) -> str:
         """Why a move is not allowed, as a sentence for whoever tried it."""

@@ -118,6 +118,7 @@ action duel:
             "shuffle deck, if any(player.coins is empty and player.wins is 0 for each player)",
             "If a player has no coins and no wins,",
         ),
+        ("do feed(you)\ndo feed(leader)", "Feed yourself. Feed the leader."),
         ("set your.team to hearts", "Join hearts."),
         ("set you.has_folded to yes", "You have now folded."),
         ("set you.has_folded to no", "You now count as not having folded."),

@@ -170,6 +170,10 @@ TWICE = "\ndo draw(2)\ndo others_discard(2)\ndo land(cove)"
             "for each suit:\n  move each card in your.hand where card.suit is suit to deck",
             "For each suit, put the cards of that suit in your hand",
         ),
+        (
+            "shuffle deck, if all(player.coins is empty for each player)",
+            "If no player has any coins,",
+        ),
         ("must idle", "You must idle: either wait or doze."),
         (
             "choose space\nset target to space.ahead(2).number",
@@ -188,6 +192,25 @@ def test_a_number_with_no_name_goes_by_a_letter():
     assert str(draw) == "Draw N cards from the deck (fewer only if they run out)."
     assert (gain.title, str(gain)) == ("Gain N extra coins", "Take N coins from the pot.")
     assert wording.names.routine(wording.rules.routines["gain"], ["1"]) == "gain 1 extra coin"
+
+
+def test_in_a_game_for_one_every_player_is_you():
+    setup = (
+        "setup:\n  set leader to random(everyone)\n  ask leader to choose suit\n"
+        "  for each player clockwise from leader:\n    deal 2 from deck to player.hand\n"
+    )
+    wording = english(TABLE.replace("2 to 3", "1") + setup + "action act:\n  shuffle deck\n")
+    assert str(passage(wording, "setup")).split("\n") == [
+        "1. Choose a suit (hearts or spades).",
+        "2. Draw 2 cards from the deck.",
+    ]
+    assert "leader" not in printed(wording.rules)
+
+
+def test_others_do_not_change_your_mind():
+    more = "action change_your_mind:\n  shuffle deck\n"
+    said = acted("ask leader to change_your_mind\nmay change_your_mind", more)
+    assert said == "The leader must change their mind. You may change your mind."
 
 
 def test_a_card_that_was_taken_is_not_put_back():
@@ -243,4 +266,4 @@ def test_a_goal_that_a_variant_may_have_outdated_says_so(tmp_path, change, is_wa
     (tmp_path / "other.rules").write_text(f'variant "Other" of "game.rules":\n  {change}\n')
     goal = plain(English(check(assemble(tmp_path / "other.rules").file)).goal())
     assert goal.startswith("Win most.")
-    assert ("go by the rules" in goal) == is_warned
+    assert ("this variant changes" in goal) == is_warned
