@@ -220,7 +220,8 @@ CASES = {
     "endless calls": work(chain("rule r0:\n  add 1 to n\n", CALLS, 15) + FOR_EVER + "do r15"),
     "endless shuffles": work(
         f"{cards(2_000)}place deck: Card, face down\nplace pile: Card\n{FOR_EVER}"
-        "move each card to deck\n    shuffle deck\n    move deck to pile"
+        "move each card to deck\n    shuffle deck\n    move deck to pile\n    add 1 to n",
+        "endless-loop",
     ),
     "loops in loops": Case(
         "endless-loop",
