@@ -35,7 +35,6 @@ COMMANDS = {
     "check": ["check", ".", "--players", "3"],
     "play": ["play", ".", "--players", "3", "--bots", "random", "--seed", "1"],
     "book": ["book", ".", "-o", "book.html"],
-    "pdf": ["book", ".", "-o", "book.pdf"],
 }
 ROUNDS = 20
 # A game has these once, and the last is an example of the whole of `play`.
