@@ -123,7 +123,8 @@ class _Positions:
         unset = map(stage.names.label, playing.left_unset(self.game.rules))
         scene = tidying.laid_out(self.scene(playing.after_setup(self.engine)), stage.names, unset)
         has_piles = any(area.piles for area in (scene.shared, *scene.players))
-        is_bare = not (scene.boards or scene.loops or scene.things or has_piles)
+        has_piles = has_piles or any(thing.piles for thing in scene.things)
+        is_bare = not (scene.boards or scene.loops or has_piles)
         # Some tables are bare until the first cards are dealt.
         if is_bare:
             scene = tidying.laid_out(self.scene(self.first_turn), stage.names)

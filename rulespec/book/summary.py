@@ -111,7 +111,8 @@ class _Brief:
         yield from (self.chapter(one, self.moves(one)) for one in heart)
         wanted = [*self.scoring, *(named for one in heart for named in one.items)]
         yield from (self.full([named]) for named in wanted if self.has_a_table(named))
-        yield from (self.chapter(one, self.rules) for one in self.chapters)
+        untold = sorted(self.chapters, key=lambda one: one in heart or not self.moves(one))
+        yield from (self.chapter(one, self.rules) for one in untold)
 
     def details(self) -> Iterator[SheetStep]:
         terms = [named for named in (*self.playing, *self.items("components")) if _is_term(named)]

@@ -58,3 +58,8 @@ def test_no_picture_is_scaled_down_even_on_the_smallest_paper(name):
     for picture in figures(load(load().player_counts[-1])):
         assert picture.width <= A5.width - 2 * A5.margin + 1, picture.description
         assert picture.height <= A5.height - 1.25 * A5.margin - 65, picture.description
+
+
+def test_a_table_that_the_setup_leaves_bare_is_shown_at_the_first_turn():
+    page = rulespec.book.print_game(rulespec.load("cat-between-us"), "rules", "md").data.decode()
+    assert "Player 1: hand: " in page.partition("can look at the first turn")[2].partition("##")[0]
