@@ -56,6 +56,7 @@ def replay(
     with loaded.base.blaming():
         try:
             state = _replayed(loaded, record)
+            state.moves()  # The record may be of a fault in listing them.
         except records.ReplayError as misfit:
             show(misfit.state)
             raise
