@@ -186,7 +186,10 @@ def test_rename_leaves_a_game_that_still_loads(editor, name, marked, new, left, 
     ],
 )
 def test_rename_refuses_what_is_not_safe(editor, marked, new, reason):
-    with pytest.raises(JsonRpcException, match=reason):
+    if reason is None:
+        # The local name would hide the other one, and nothing would fail to check.
+        editor.replace(GAME, "if extra > 4", "if extra > goal + bonus")
+    with pytest.raises(JsonRpcException, match=reason or "mean something else"):
         rename(editor, GAME, marked, new)
 
 
