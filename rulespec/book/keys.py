@@ -84,7 +84,9 @@ def _readers(edition: Edition, field: ru.Table) -> list[str]:
     ]
     order = {"action": 0, "rule": 1, "setup": 3}
     found.sort(key=lambda named: order.get(getattr(named, "role", ""), 2))
-    return [f"“{edition.title(named)}”" for named in found]
+    # The setup has no heading of its own in a chapter that the game names.
+    titles = (x.section if x.name == "setup" and x.section else edition.title(x) for x in found)
+    return [f"“{title}”" for title in titles]
 
 
 def _range(edition: Edition, field: ru.Table) -> str:

@@ -155,6 +155,13 @@ def test_a_huge_or_damaged_workbook_is_refused(file, part, old, new, code):
     assert refusal(file).code == code
 
 
+def test_a_damaged_style_prints_nothing(file, capsys):
+    write(file, Cats=[HEADER, ["Tom", 1]])
+    edit(file, "xl/styles.xml", 'Normal" xfId="0', 'Normal" xfId="7')
+    assert refusal(file).code == "unreadable-sheet"
+    assert capsys.readouterr().out == ""
+
+
 def test_a_vast_merged_range_costs_nothing(file):
     merge = '</sheetData><mergeCells><mergeCell ref="C2:XFD1048576"/></mergeCells>'
     edit(write(file, Cats=[HEADER, ["Tom", 1, "note"]]), SHEET, "</sheetData>", merge)

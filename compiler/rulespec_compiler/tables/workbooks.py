@@ -71,7 +71,8 @@ class Workbook:
             reader.read_manifest()
             reader.read_strings()
             reader.read_workbook()
-            apply_stylesheet(reader.archive, reader.wb)
+            with contextlib.redirect_stdout(io.StringIO()):  # It prints of a missing style.
+                apply_stylesheet(reader.archive, reader.wb)
             sheets = [one for one in reader.parser.find_sheets() if "chartsheet" not in one[1].Type]
             self._sheets: dict[str, bytes] = {sheet.name: parts[to.target] for sheet, to in sheets}
             if len({to.target for _, to in sheets}) < len(sheets):
