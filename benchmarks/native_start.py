@@ -73,6 +73,7 @@ def long_runs():
         return subprocess.Popen(playing(name, games, optimised=True), **PIPES)
 
     name, games = "cat-between-us", 500_000
+    finish(start(name, 1))  # Compiling takes memory of its own.
     alone, peak = finish(start(name, games))
     together = max(finish(one)[0] for one in [start(name, games), start(name, games)])
     print(f"\nTwo processes play {2 * alone / together:.2f}x the games of one.")

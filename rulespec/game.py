@@ -223,7 +223,7 @@ class Game:
     @functools.cached_property
     def graph(self) -> nx.DiGraph[Any]:
         """The phases, actions, chance events and endings, and which can follow which."""
-        from rulespec_compiler.graph import outline
+        from rulespec_compiler.graph.outline import outline
 
         return outline(self.program)
 

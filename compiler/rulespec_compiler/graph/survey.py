@@ -7,14 +7,17 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Iterable, Iterator
-
-import networkx as nx
+from typing import TYPE_CHECKING
 
 from rulespec_compiler.diagnostics import Span
+from rulespec_compiler.graph.reach import reachable
 from rulespec_compiler.model import expressions as e
 from rulespec_compiler.model import heads, rules, types, walk
 from rulespec_compiler.model import statements as s
 from rulespec_compiler.model.rules import Routine
+
+if TYPE_CHECKING:
+    import networkx as nx
 
 
 class Survey:
@@ -25,12 +28,13 @@ class Survey:
             routine: list(walk.walk((routine.guard, routine.body)))
             for routine in [*game.routines.values(), *hooks]
         }
-        self.calls: nx.DiGraph[Routine] = nx.DiGraph()
-        for routine, nodes in self.inside.items():
-            self.calls.add_node(routine)
-            for node in nodes:
-                for callee in self.callees(node):
-                    self.calls.add_edge(routine, callee, direct=not isinstance(node, s.Announce))
+        # For each routine, what it calls, and whether that is directly or through an event.
+        self._called = {
+            routine: {
+                x: not isinstance(node, s.Announce) for node in nodes for x in self.callees(node)
+            }
+            for routine, nodes in self.inside.items()
+        }
         nodes = [node for nodes in self.inside.values() for node in nodes]
         nodes += walk.walk(tuple(example.lines for example in game.examples))
         defines = [one for one in game.declarations if isinstance(one, rules.Define)]
@@ -47,6 +51,16 @@ class Survey:
         self.hideable = frozenset[int]().union(
             *(family.cards for family in game.world.families if family.visibility != "public")
         )
+
+    @functools.cached_property
+    def calls(self) -> nx.DiGraph[Routine]:
+        import networkx as nx
+
+        graph: nx.DiGraph[Routine] = nx.DiGraph()
+        for routine, called in self._called.items():
+            graph.add_node(routine)
+            graph.add_edges_from((routine, callee) for callee in called)
+        return graph
 
     def callees(self, node: object) -> list[Routine]:
         match node:
@@ -69,7 +83,7 @@ class Survey:
 
     @functools.cache  # noqa: B019
     def _below(self, routine: Routine) -> set[Routine]:
-        return nx.descendants(self.calls, routine)
+        return set(reachable([routine], self._called.__getitem__))
 
     def _removed(self, move: s.Move) -> frozenset[int]:
         type_ = move.what.type
@@ -108,12 +122,16 @@ class Survey:
         return otherwise
 
     def re_enters(self, routine: Routine) -> bool:
-        return routine in self.reach(self.calls.successors(routine))
+        return routine in self.reach(self._called[routine])
 
     def depth(self, routine: Routine) -> int:
         """How many runs can be under way: the most that any routine on its circle declares."""
-        direct = nx.subgraph_view(self.calls, filter_edge=lambda a, b: self.calls[a][b]["direct"])
-        circle = nx.descendants(direct, routine) & nx.ancestors(direct, routine)
+
+        def direct(caller: Routine) -> Iterator[Routine]:
+            return (callee for callee, is_direct in self._called[caller].items() if is_direct)
+
+        deeper = (one for one in reachable([routine], direct) if one.depth > routine.depth)
+        circle = (one for one in deeper if routine in reachable([one], direct))
         return max(one.depth for one in (routine, *circle))
 
     def is_queued(self, event: rules.Event) -> bool:

@@ -5,26 +5,19 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 
-import networkx as nx
-
 from rulespec_compiler.core import expressions as c
 from rulespec_compiler.core import make, walk
 from rulespec_compiler.core import program as p
 from rulespec_compiler.core.exits import exit_parts, redirect, successors, targets
 from rulespec_compiler.graph.builder import Draft
+from rulespec_compiler.graph.reach import reachable
 
 Drafts = dict[int, Draft]
 
 
 def _reachable(drafts: Drafts, roots: Iterable[int]) -> Drafts:
-    found: Drafts = {}
-    waiting = list(roots)
-    while waiting:
-        number = waiting.pop()
-        if number not in found:
-            found[number] = drafts[number]
-            waiting += targets(drafts[number].exit)
-    return dict(sorted(found.items()))
+    found = reachable(roots, lambda number: targets(drafts[number].exit))
+    return {number: drafts[number] for number in sorted(found)}
 
 
 def _straighten(drafts: Drafts, roots: list[int]) -> Drafts:
@@ -56,7 +49,7 @@ def blocks(drafts: Drafts, roots: list[int], secrets: frozenset[int]) -> dict[in
     drafts = _straighten(drafts, roots)
     if secrets:
         exits = {number: draft.exit for number, draft in drafts.items()}
-        _forget_dead_cards(drafts, nx.DiGraph(successors(exits)), secrets)
+        _forget_dead_cards(drafts, successors(exits), secrets)
     return {
         number: p.Block(tuple(draft.operations), draft.exit, draft.routine)
         for number, draft in drafts.items()
@@ -69,7 +62,9 @@ def _written_by(exit_: p.Exit) -> list[c.Slot]:
     return [slot for slot, _ in exit_.picks] if isinstance(exit_, p.Chance) else []
 
 
-def _forget_dead_cards(drafts: Drafts, flow: nx.DiGraph[int], secrets: frozenset[int]) -> None:
+def _forget_dead_cards(
+    drafts: Drafts, following: Mapping[int, Iterable[int]], secrets: frozenset[int]
+) -> None:
     """Clears such locals at each decision, so that a sample cannot tell what they held."""
 
     def own(slots: Iterable[c.Slot]) -> set[c.Slot]:
@@ -94,7 +89,11 @@ def _forget_dead_cards(drafts: Drafts, flow: nx.DiGraph[int], secrets: frozenset
     def live_before(number: int, after: set[c.Slot]) -> set[c.Slot]:
         return needed[number] | ((asked[number] | (after - chosen[number])) - stored[number])
 
-    live = _spread(flow.succ, flow.pred, live_before)
+    preceding: dict[int, list[int]] = {number: [] for number in following}
+    for number, nexts in following.items():
+        for one in nexts:
+            preceding[one].append(number)
+    live = _spread(following, preceding, live_before)
     decisions = {number for number, draft in drafts.items() if isinstance(draft.exit, p.Decision)}
 
     def kept(number: int) -> set[c.Slot]:
@@ -104,7 +103,7 @@ def _forget_dead_cards(drafts: Drafts, flow: nx.DiGraph[int], secrets: frozenset
         dirty = before | stored[number]
         return (dirty & kept(number) if number in decisions else dirty) | chosen[number]
 
-    dirty = _spread(flow.pred, flow.succ, dirty_after)
+    dirty = _spread(preceding, following, dirty_after)
     order = {slot: at for at, slot in enumerate(x for n in drafts for x in _slots_set(drafts[n]))}
     for number in decisions:
         for slot in sorted((dirty[number] | stored[number]) - kept(number), key=order.__getitem__):

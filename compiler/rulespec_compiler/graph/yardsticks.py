@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import functools
 
-import networkx as nx
-
 from rulespec_compiler.core import expressions as c
 from rulespec_compiler.core import make
 from rulespec_compiler.core import program as p
@@ -13,6 +11,7 @@ from rulespec_compiler.core.exits import successors
 from rulespec_compiler.diagnostics import error
 from rulespec_compiler.graph import definitions, values
 from rulespec_compiler.graph.context import Context, Env
+from rulespec_compiler.graph.reach import reachable
 from rulespec_compiler.model import expressions as e
 from rulespec_compiler.model import rules, types, walk
 
@@ -70,8 +69,8 @@ def _averaged(total: e.Total, env: Env) -> c.Function:
 
 
 def _turn(context: Context, blocks: dict[int, p.Block], entry: int) -> c.Slot | None:
-    flow = nx.DiGraph(successors({number: block.exit for number, block in blocks.items()}))
-    for block in map(blocks.__getitem__, nx.bfs_tree(flow, entry)):
+    flow = successors({number: block.exit for number, block in blocks.items()})
+    for block in map(blocks.__getitem__, reachable([entry], flow.__getitem__)):
         if block.routine not in context.survey.in_setup:
             for step in block.operations:
                 is_turn = isinstance(step, p.Enter) and step.what == "turn"
