@@ -24,8 +24,8 @@ from rulespec_compiler.model.world import Kind
 from rulespec_compiler.semantics import conversions as to
 from rulespec_compiler.semantics import (
     copies,
-    data,
     examples,
+    fields,
     flow,
     header,
     kinds,
@@ -34,6 +34,7 @@ from rulespec_compiler.semantics import (
     places,
     powers,
     routines,
+    rows,
     signatures,
     values,
 )
@@ -47,7 +48,7 @@ _DEEPEST_RECURSION = 10_000
 
 _VALUES: dict[type, Callable[..., Any]] = {
     n.Setting: values.setting,
-    n.Table: data.table,
+    n.Table: rows.table,
     n.Track: values.track,
     n.Define: values.define,
     n.Ranking: values.ranking,
@@ -109,7 +110,7 @@ def _check(game: n.Game, lines: list[n.Line], scope: Scope) -> None:
     entries = _declare_values(lines, scope, owned=False)
     plans = kinds.declare(_only(n.Kind, lines), scope)
     entries += _declare_values(lines, scope, owned=True, early=True)
-    fields = [entry for plan in plans for entry in data.declare_fields(plan, scope)]
+    of_fields = [entry for plan in plans for entry in fields.declare(plan, scope)]
     for plan in plans:
         with context.apart():
             kinds.count_pieces(plan, scope)
@@ -126,10 +127,10 @@ def _check(game: n.Game, lines: list[n.Line], scope: Scope) -> None:
         with context.apart(routine.name.text):
             routines.declare(routine, scope)
     powers.declare(lines, plans, scope)
-    for entry in [*fields, *entries]:
+    for entry in [*of_fields, *entries]:
         with context.apart():
             context.need(entry, entry.span)
-    data.report_missing_rows(plans, scope)
+    fields.report_missing_rows(plans, scope)
     for family, line in families:
         with context.apart():
             places.finish(family, line, scope)

@@ -10,7 +10,7 @@ from rulespec_compiler.diagnostics import Span, suggest
 from rulespec_compiler.model import expressions as e
 from rulespec_compiler.model import rules, types
 from rulespec_compiler.semantics import conversions as to
-from rulespec_compiler.semantics import data, expressions, modifiers, names, notes, signatures
+from rulespec_compiler.semantics import expressions, fields, modifiers, names, notes, signatures
 from rulespec_compiler.semantics.context import Entry, Scope
 from rulespec_compiler.semantics.kinds import Plan
 from rulespec_compiler.syntax import nodes as n
@@ -21,7 +21,7 @@ Effect = Callable[[], rules.Raise | rules.Waive]
 def declare(lines: list[n.Line], plans: Iterable[Plan], scope: Scope) -> None:
     context, world = scope.context, scope.world
     for plan in plans:
-        for member, cell in data.power_cells(plan):
+        for member, cell in fields.power_cells(plan):
             with context.apart():
                 power = rules.Power(member.name, member.ids[0], span=cell.span)
                 _power(power, syntax.parse_power(cell.text, cell.span), lines, scope)
