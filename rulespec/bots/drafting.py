@@ -6,7 +6,7 @@ offer, which ends by asking someone else, they are taken to give the answer that
 
 from __future__ import annotations
 
-from rulespec.bots.weighing import appraise, branch, forgive, is_better, try_move
+from rulespec.bots.weighing import appraise, branch, come_back, forgive, is_better, try_move
 from rulespec.bots.workspace import (
     BEST_MARGIN,
     BEST_SHARE,
@@ -109,11 +109,7 @@ def explore(game: Game, m: Words, w: Words, seat: int, k: int, level: int, room:
             appraise(game, after, w)
             if not game.status:
                 keep_best(w, w[w[SHARES] + seat], w[w[MARGINS] + seat])
-    forgive(game)
-    game.moves = moves
-    game.floor = floor
-    game.ceiling = ceiling
-    game.dice = dice
+    come_back(game, moves, floor, ceiling, dice)
     return has_added
 
 

@@ -175,6 +175,16 @@ def branch(game: Game, m: Words, w: Words, k: int, out: Words) -> None:
         game.enter(out, block)
 
 
+@inline_kernel
+def come_back(game: Game, moves: int, floor: int, ceiling: int, dice: int) -> None:
+    """Undoes a `branch`, given these fields of the game as they were before it."""
+    forgive(game)
+    game.moves = moves
+    game.floor = floor
+    game.ceiling = ceiling
+    game.dice = dice
+
+
 @kernel
 def try_move(game: Game, m: Words, w: Words, k: int, dice: int) -> int:
     """Appraises what a listed move leads to with these dice, and leaves all else as it was.
@@ -193,9 +203,5 @@ def try_move(game: Game, m: Words, w: Words, k: int, dice: int) -> int:
     if not game.status:
         appraise(game, m if passes and game.moves else trial, w)
     worked = not game.status
-    forgive(game)
-    game.moves = moves
-    game.floor = floor
-    game.ceiling = ceiling
-    game.dice = kept
+    come_back(game, moves, floor, ceiling, kept)
     return worked
