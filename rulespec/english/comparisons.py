@@ -219,7 +219,7 @@ def _alike(v: Voice, left: ex.Expr, right: ex.Expr, same: bool) -> Clause:
         if isinstance(found, ex.Read) and not found.subject and two.text.startswith("no "):
             return clauses.there_is(v, two.text if same else grammar.a(two.text[3:]), False)
         face, many = quantities.fixed(v, right), None
-        if isinstance(face, int) and v.names.has_copies(face):
+        if isinstance(face, int) and v.world.is_copied(face):
             cards = marks.clean(v.names.plural(v.names.card_noun(v.names.thing(face))))
             many = marks.first_word(v.say(key, value=cards), grammar.for_many)
         return Simple(one, v.say(key, value=two), many)

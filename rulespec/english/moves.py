@@ -81,7 +81,7 @@ def _names_copies(v: Voice, what: ex.Expr) -> bool:
         case ex.ListOf(items):
             return bool(items) and all(_names_copies(v, item) for item in items)
         case ex.Constant(int(id_), type=types.Thing()):
-            return v.names.has_copies(id_)
+            return v.world.is_copied(id_)
     return False
 
 

@@ -7,7 +7,6 @@ be told.
 
 from __future__ import annotations
 
-import functools
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -180,13 +179,6 @@ class Names:
         return is_noun and any(
             one.subject and one.subject.kind is kind for one in self.world.families
         )
-
-    def has_copies(self, id_: int) -> bool:
-        return self._copies[self.world.things[id_].face] > 1
-
-    @functools.cached_property
-    def _copies(self) -> Counter[int]:
-        return Counter(self.world.things[id_].face for id_ in self.world.cards)
 
     def card_noun(self, label: str) -> str:
         """A card's label as a noun that can be counted: "guard", "Penny Bun card"."""

@@ -135,7 +135,7 @@ def constant(v: Voice, value: types.Value, type_: types.Type, unit: str | None =
         return quantities.fixed_amount(v, value)
     if isinstance(value, tuple):
         item = type_.item if isinstance(type_, types.Many) else types.NONE
-        if not (isinstance(item, types.Thing) and any(map(v.names.has_copies, value))):
+        if not (isinstance(item, types.Thing) and v.world.has_copies(value)):
             return _listed(v, [constant(v, one, item, unit).text for one in value])
         runs = ((one, len(list(run))) for one, run in itertools.groupby(value))
         said = [
@@ -150,7 +150,7 @@ def constant(v: Voice, value: types.Value, type_: types.Type, unit: str | None =
     if value and isinstance(type_, types.Thing | types.Place):
         label = marks.clean(v.names.the(value))
         thing = v.world.things[value]
-        if v.names.has_copies(value):
+        if v.world.is_copied(value):
             return Phrase(marks.clean(v.names.copies(v.names.thing(value), 1)))
         # A plain word is a better adjective than an owner: "the brown deeds".
         is_word = " " not in label and thing.kind and thing.kind.family == "kind"

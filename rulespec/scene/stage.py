@@ -152,14 +152,10 @@ class _Composer:
         # Known before its piles are, since a card can lie on a card that lies on it.
         self.known[thing] = item
         # A sight does not say which of several copies this is, so theirs are listed apart.
-        if not self.has_copies(thing):
+        if not self.world.is_copied(thing):
             facts = (*item.facts, *self.changing(thing))
             item = self.known[thing] = attrs.evolve(item, facts=facts, piles=self.piles(thing))
         return item
-
-    def has_copies(self, thing: int) -> bool:
-        following = self.world.things[thing : thing + 2]
-        return following[0].face != thing or following[-1].face == thing != following[-1].id
 
     def spot(self, thing: int) -> Spot:
         items = tuple(item for pile in self.piles(thing) for item in pile.items)
@@ -176,7 +172,7 @@ class _Composer:
             is_used = any(pile.items for pile in piles) or any(f.sort == "track" for f in facts)
             is_few = thing.kind and len(thing.kind.ids) <= _FEW and owner not in removed
             if is_used or (piles and is_few and not self.stage.facts.links(owner)):
-                copy = f" ({owner - thing.face + 1})" if self.has_copies(owner) else ""
+                copy = f" ({owner - thing.face + 1})" if self.world.is_copied(owner) else ""
                 yield Item(owner, self.names.thing(owner) + copy, facts=facts, piles=piles)
 
     # ---- Grids

@@ -65,8 +65,9 @@ def may_differ(line: s.Move, cards: c.Expr, world: World) -> bool:
     """Whether the line may have to take other copies than those that it gives."""
     if isinstance(line.what, e.Each | e.Members) or isinstance(line.what.type, types.Place):
         return False
-    is_copied = any(map(world.is_copied, make.ids(cards)))
-    return is_copied and (line.source is not None or rules.is_named(line.what))
+    return world.has_copies(make.ids(cards)) and (
+        line.source is not None or rules.is_named(line.what)
+    )
 
 
 def found_in(place: c.Expr, wanted: c.Expr, context: Context, anywhere: bool = False) -> c.Expr:

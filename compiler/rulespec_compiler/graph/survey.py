@@ -79,7 +79,7 @@ class Survey:
 
     def reach(self, starts: Iterable[Routine]) -> set[Routine]:
         """The routines, and all that can run inside them."""
-        return {inner for start in starts for inner in (start, *self._below(start))}
+        return {inner for start in starts for inner in self._below(start)}
 
     @functools.cache  # noqa: B019
     def _below(self, routine: Routine) -> set[Routine]:

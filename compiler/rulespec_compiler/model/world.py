@@ -194,14 +194,13 @@ class World:
         kinds = (self.things[id_].kind for id_ in sorted(ids))
         return list(dict.fromkeys(kind for kind in kinds if kind))
 
-    def has_copies(self, ids: Iterable[int]) -> bool:
-        return any(self.things[id_].face != id_ for id_ in ids)
-
     def is_copied(self, id_: int) -> bool:
         """Whether the thing is one of several copies of a card. They have neighbouring ids."""
-        return any(
-            other.face == self.things[id_].face != other.id for other in self.things[id_ : id_ + 2]
-        )
+        things = self.things
+        return things[id_].face != id_ or (id_ + 1 < len(things) and things[id_ + 1].face == id_)
+
+    def has_copies(self, ids: Iterable[int]) -> bool:
+        return any(map(self.is_copied, ids))
 
     def grid_of(self, space: int) -> Grid:
         """The grid of a cell, row, column or edge."""

@@ -73,7 +73,7 @@ class _Names:
 
     def behind(self, node: e.Expr) -> e.Expr | None:
         """Where a card with copies is named, if that can be this value."""
-        if not any(map(self.world.is_copied, to.ids_of(node.type))):
+        if not self.world.has_copies(to.ids_of(node.type)):
             return None
         match node:
             case e.Constant(value=int() as card) if not self.world.is_copied(card):
