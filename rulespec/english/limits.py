@@ -24,6 +24,7 @@ from rulespec.english.voice import Voice
 from rulespec_compiler.model import expressions as ex
 from rulespec_compiler.model import rules as ru
 from rulespec_compiler.model import statements as st
+from rulespec_compiler.model import types
 from rulespec_compiler.model.world import Kind, Named
 
 
@@ -101,12 +102,19 @@ def _limit(v: Voice, host: Named, line: st.Line) -> str | None:
     return v.say("program.loop", name=name, times=flow.times(v, limit))
 
 
+def needs_room(v: Voice, line: st.Move) -> bool:
+    """Whether the line is a cost that goes to a place with a limit."""
+    goal = line.destination.type if line.pay and line.destination else None
+    return isinstance(goal, types.Place) and any(x.holds for x in v.world.families_of(goal.ids))
+
+
 def conventions(v: Voice) -> tuple[Block, ...]:
     """The general rules of the language, as far as this game leans on them."""
     lines = [node for node in v.survey.in_play if isinstance(node, st.Line)]
     applies = {
         "requirements": any(isinstance(line, st.Require) for line in lines),
         "paying": any(isinstance(line, st.Move) and line.pay for line in lines),
+        "room": any(isinstance(line, st.Move) and needs_room(v, line) for line in lines),
         "you": any(isinstance(line, st.Do | st.Decide) and line.player for line in lines),
         "until": any(line.repetition and line.repetition.until for line in lines),
         "if_possible": sum(isinstance(line, st.Require) and line.if_possible for line in lines) > 1,

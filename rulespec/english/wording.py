@@ -261,7 +261,8 @@ class English:
             case st.Choose():
                 said = v.say("refusal.choice", choice=decisions.choice(v, line))
             case st.Move():
-                said = v.say("refusal.cost", order=moves.move(v, line))
+                key = "refusal.cost_and_room" if limits.needs_room(v, line) else "refusal.cost"
+                said = v.say(key, order=moves.move(v, line))
             case st.Offer(at_most=limit, guard=guard) if limit or guard:
                 tests = [clauses.stated(v, guard)] if guard else []
                 tests += [v.say("refusal.fewer", times=flow.times(v, limit))] if limit else []

@@ -12,6 +12,7 @@ from rulespec_compiler.core import make, walk
 from rulespec_compiler.core import program as p
 from rulespec_compiler.graph import chance, contents, definitions, flow, heads, transfers, values
 from rulespec_compiler.graph.context import Context, Env, each_part, fault
+from rulespec_compiler.graph.costs import Cost
 from rulespec_compiler.graph.frames import Frames
 from rulespec_compiler.model import heads as model_heads
 from rulespec_compiler.model import rules, types
@@ -146,7 +147,7 @@ def _carry_out(
 ) -> None:
     """Pays the costs, all worked out first, and then runs the effects."""
     with f.region([menu.name for menu in path[:-1]], env):
-        transfers.pay(f, [(move, settle(known)) for move, known in head.pays])
+        transfers.pay(f, [Cost(move, settle(known)) for move, known in head.pays])
         for routine in path:
             if routine in f.context.survey.counted:
                 f.increase(f.context.uses(routine))
@@ -201,7 +202,7 @@ def _steps(f: Frames, head: heads.Head, settle: Settle, action: rules.Routine, b
     """Asks the rest of an action's choices one by one. Giving up leads `back`."""
     assert head.later
     lines, env = head.later[0], settle(head.later[1])
-    head.pays = [(move, settle(known)) for move, known in head.pays]
+    head.pays = [Cost(move, settle(known)) for move, known in head.pays]
     while lines:
         line = lines[0]
         assert isinstance(line, s.Choose)
@@ -220,7 +221,7 @@ def _steps(f: Frames, head: heads.Head, settle: Settle, action: rules.Routine, b
             f, kind, "done" if kind == "done" else line.variable.name, line.span, step
         )
         env, lines, then = settle(env), lines[end:], f.current
-        head.pays = [(move, settle(known)) for move, known in step.pays]
+        head.pays = [Cost(move, settle(known)) for move, known in step.pays]
         head.tails = [attrs.evolve(tail, env=settle(tail.env)) for tail in step.tails]
         give_up = p.Option("give_up", "give_up", line.span, (), (), back, action)
         own = tuple(attrs.evolve(option, routine=action) for option in (*options, last))

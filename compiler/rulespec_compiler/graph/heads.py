@@ -11,14 +11,14 @@ from rulespec_compiler.core import make, walk
 from rulespec_compiler.graph import (
     amounts,
     contents,
-    copies,
+    costs,
     definitions,
     limits,
     lookups,
     survey,
     values,
 )
-from rulespec_compiler.graph.context import Counts, Env, Lowered, each_part, fault
+from rulespec_compiler.graph.context import Env, Lowered, each_part, fault
 from rulespec_compiler.model import expressions as e
 from rulespec_compiler.model import heads, rules, types
 from rulespec_compiler.model import statements as s
@@ -58,7 +58,7 @@ class Head:
     is_listed: bool = True
     clauses: list[c.Clause] = attrs.Factory(list)
     choices: list[Choice] = attrs.Factory(list)
-    pays: list[tuple[s.Move, Env]] = attrs.Factory(list)
+    pays: list[costs.Cost] = attrs.Factory(list)
     tails: list[Tail] = attrs.Factory(list)
     later: tuple[s.Block, Env] | None = None
 
@@ -121,47 +121,10 @@ class Head:
         self.test(condition, line.name or "", line)
 
     def _pay(self, line: s.Move, env: Env) -> None:
-        assert line.source
-        source, world = values.needed(line.source, env), env.world
-        tests, due = [], _due(line, env)
-        for sort, count in due.items():
-            owed = [count]
-            for earlier, then in self.pays:
-                other = earlier.source and values.needed(earlier.source, then)
-                if other and make.ids(other) & make.ids(source):
-                    counts = make.all_of(
-                        [definitions.applies(earlier, then), make.compare("==", other, source)]
-                    )
-                    owed.append(
-                        make.if_(counts, _due(earlier, then).get(sort, amounts.ZERO), amounts.ZERO)
-                    )
-            has = contents.pieces(source, make.thing(sort), world)
-            tests.append(make.compare(">=", has, make.total(owed)))
-        if cards := paid_cards(line, env):
-            tests.append(self._has_cards(line, cards, source, env))
-        excused = make.not_(definitions.applies(line, env))
-        self.test(make.any_of([excused, make.all_of(tests)]), line.name or "pay", line)
-        self.pays.append((line, env))
-
-    def _has_cards(self, line: s.Move, cards: c.Expr, source: c.Expr, env: Env) -> c.Expr:
-        """Whether the source has these cards, besides those that earlier costs take from it."""
-        owed = cards
-        for earlier, then in self.pays:
-            other = earlier.source and values.needed(earlier.source, then)
-            if other and make.ids(other) & make.ids(source) and (more := paid_cards(earlier, then)):
-                is_due = [definitions.applies(earlier, then), make.compare("==", other, source)]
-                owed = make.concatenate(owed, make.if_(make.all_of(is_due), more, make.things(())))
-        if owed is cards and not copies.may_differ(line, cards, env.world):
-            there = make.each(
-                cards, lambda card: make.compare("==", contents.location(card, env.world), source)
-            )
-            return make.fold("all", there)
-
-        def has(wanted: c.Expr) -> c.Expr:
-            found = copies.found_in(source, wanted, env.context)
-            return make.compare("==", make.count(found), make.count(wanted))
-
-        return make.let(owed, has)
+        cost = costs.Cost(line, env)
+        can_pay = make.any_of([make.not_(cost.applies), costs.can_pay(cost, self.pays)])
+        self.test(can_pay, line.name or "pay", line)
+        self.pays.append(cost)
 
     def _choose(self, line: s.Choose, env: Env) -> Env:
         reason = c.Reason(line.name or line.variable.name, line.span, line)
@@ -270,22 +233,6 @@ def _narrowed(source: c.Expr, wanted: c.Expr, env: Env) -> c.Expr:
         low, high = (make.arithmetic(word, end, wanted) for word, end in ends)
         return attrs.evolve(source, low=low, high=high)
     return make.only(source, lambda one: make.compare("==", lookups.face(one, env.context), wanted))
-
-
-def _due(line: s.Move, env: Env) -> Counts:
-    what, sorts = line.what, frozenset(env.world.sorts)
-    if isinstance(what.type, types.Thing) and what.type.ids <= sorts:
-        what = e.Convert("amount", what, type=types.Amount(what.type.ids), span=what.span)
-    return amounts.lower(what, env)
-
-
-def paid_cards(line: s.Move, env: Env) -> c.Expr | None:
-    if isinstance(line.what.type, types.Amount):
-        return None
-    what = values.needed(line.what, env)
-    if make.ids(what).isdisjoint(env.world.cards):
-        return None
-    return what if isinstance(what.type, types.Many) else make.list_of([what])
 
 
 def _in_view(card: c.Expr, line: s.Choose, chooser: c.Expr) -> c.Expr:

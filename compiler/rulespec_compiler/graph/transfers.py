@@ -1,9 +1,8 @@
-"""Lowers the lines that handle cards and pieces, with a test in front of all that can go wrong."""
+"""Lowers the lines that handle cards and pieces: works out what goes from where to where."""
 
 from __future__ import annotations
 
-import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import attrs
 
@@ -13,30 +12,21 @@ from rulespec_compiler.core import program as p
 from rulespec_compiler.diagnostics import Span
 from rulespec_compiler.graph import (
     amounts,
+    carrying,
     chance,
     contents,
     copies,
     definitions,
     flow,
-    lookups,
     values,
 )
+from rulespec_compiler.graph.carrying import Load
 from rulespec_compiler.graph.context import Env, fault
+from rulespec_compiler.graph.costs import Cost
 from rulespec_compiler.graph.frames import Frames
 from rulespec_compiler.model import expressions as e
 from rulespec_compiler.model import statements as s
 from rulespec_compiler.model import types, walk
-
-_PARTLY = "Say what happens then: add `, as far as possible`, or a condition with `, if`."
-
-
-@attrs.frozen(eq=False)
-class Load:
-    """Pieces of one sort on their way, all worked out before anything moves."""
-
-    sort: c.Expr
-    count: c.Expr
-    source: c.Expr
 
 
 @attrs.frozen(eq=False)
@@ -62,7 +52,7 @@ def lower(
             _swap(f, line, chance.take(f, (line.one, line.other), env, in_order=True))
         case s.Shuffle():
             place = _place(f, line.place, chance.take(f, line.place, env))
-            _require_own(f, place, line.span)
+            carrying.require_own(f, place, line.span)
             f.emit(p.Shuffle(place))
         case s.Reveal():
             _reveal(f, line, chance.take(f, (line.what, line.audience), env, in_order=True))
@@ -70,7 +60,7 @@ def lower(
             _arrange(f, line, env)
 
 
-def pay(f: Frames, costs: Sequence[tuple[s.Move, Env]]) -> None:
+def pay(f: Frames, costs: Sequence[Cost]) -> None:
     shipments = []
     for line, env in costs:
         is_due = f.keep("due", definitions.applies(line, env), line.span)
@@ -87,18 +77,11 @@ def _place(f: Frames, node: e.Expr, env: Env) -> c.Expr:
     return f.keep("place", values.needed(node, env), node.span)
 
 
-def _fixed_place(id_: int) -> c.Expr:
-    return make.const(id_, types.Place(frozenset()))
-
-
-def _require_own(f: Frames, place: c.Expr, span: Span) -> None:
-    if f.secret:
-        f.require_own(lookups.owner(place, f.context), span)
-
-
 def _prepare(f: Frames, line: s.Move, env: Env) -> Shipment:
     world, what = env.world, line.what
-    destination = _place(f, line.destination, env) if line.destination else _fixed_place(world.out)
+    destination = (
+        _place(f, line.destination, env) if line.destination else carrying.fixed_place(world.out)
+    )
     in_order = any(family.ordered for family in world.families_of(make.ids(destination)))
     env = chance.take(f, what, env, in_order)
     source = _place(f, line.source, env) if line.source else None
@@ -141,10 +124,10 @@ def _prepare(f: Frames, line: s.Move, env: Env) -> Shipment:
 
 def _copies(f: Frames, line: s.Move, wanted: c.Expr, source: c.Expr | None) -> c.Expr:
     """The wanted cards or copies of them, from the source or else from the box."""
-    place, name = source or _fixed_place(f.context.world.box), line.what.span.text
+    place, name = source or carrying.fixed_place(f.context.world.box), line.what.span.text
     found = f.keep("cards", copies.found_in(place, wanted, f.context, not source), line.span)
     if not line.as_far_as_possible:
-        fix = _PARTLY if source else "Say where it comes from, with `from`."
+        fix = carrying.PARTLY if source else "Say where it comes from, with `from`."
         missing = fault("not-there", line.span, _not_there(name), fix, place)
         f.require(make.compare("==", make.count(found), make.count(wanted)), missing)
     return found
@@ -170,7 +153,7 @@ def _home(f: Frames, sort: c.Expr, span: Span) -> c.Expr:
     world = f.context.world
     if all(world.things[id_].count == 1 for id_ in make.ids(sort)):
         return f.keep("place", contents.location(sort, world), span)
-    return _fixed_place(world.box)
+    return carrying.fixed_place(world.box)
 
 
 def _loads(f: Frames, line: s.Move, source: c.Expr | None, env: Env) -> list[Load]:
@@ -191,7 +174,7 @@ def _loads(f: Frames, line: s.Move, source: c.Expr | None, env: Env) -> list[Loa
                 make.thing(id_),
                 f.keep("meant", amounts.meets(what.binding, id_, env), span),
             )
-            for place in map(_fixed_place, _gathered_from(what.binding, id_, env)):
+            for place in map(carrying.fixed_place, _gathered_from(what.binding, id_, env)):
                 there = contents.pieces(place, sort, world)
                 loads.append(Load(sort, make.if_(is_meant, there, amounts.ZERO), place))
         if loads:
@@ -218,26 +201,15 @@ def _deliver(f: Frames, shipment: Shipment) -> frozenset[int]:
     """Moves everything, and gives the things that may have moved."""
     line, destination, world = shipment.line, shipment.destination, f.context.world
     if make.known(destination) not in (world.box, world.out) or shipment.cards:
-        _require_own(f, destination, line.span)
+        carrying.require_own(f, destination, line.span)
     for load in shipment.pieces:
-        _move_pieces(f, load, destination, line.as_far_as_possible, line.span)
+        carrying.move_pieces(f, load, destination, line.as_far_as_possible, line.span)
     moved = frozenset[int]().union(*(make.ids(load.sort) for load in shipment.pieces))
     if shipment.cards is None or not make.many(shipment.cards).most:
         return moved
     cards = _available(f, shipment, shipment.cards)
-    _move_cards(f, cards, destination, line.span, line.underneath, shipment.secretly)
+    carrying.move_cards(f, cards, destination, line.span, line.underneath, shipment.secretly)
     return moved | make.ids(cards)
-
-
-def _each_of(cards: c.Expr, test: Callable[[c.Expr], c.Expr]) -> c.Expr:
-    if isinstance(cards, c.ListOf):
-        return make.all_of(test(card) for card in cards.items)
-    each = make.each(cards, test)
-    return (
-        make.YES
-        if isinstance(each, c.Collect) and each.value is make.YES
-        else make.fold("all", each)
-    )
 
 
 def _available(f: Frames, shipment: Shipment, cards: c.Expr) -> c.Expr:
@@ -255,7 +227,8 @@ def _available(f: Frames, shipment: Shipment, cards: c.Expr) -> c.Expr:
         else:
             message = _not_there(line.what.span.text)
             f.require(
-                _each_of(cards, is_there), fault("not-there", line.span, message, _PARTLY, source)
+                carrying.each_of(cards, is_there),
+                fault("not-there", line.span, message, carrying.PARTLY, source),
             )
     limit = contents.capacity(shipment.destination, f.context)
     if line.as_far_as_possible and limit:
@@ -265,95 +238,11 @@ def _available(f: Frames, shipment: Shipment, cards: c.Expr) -> c.Expr:
     return cards
 
 
-def _takes(place: c.Expr, thing: c.Expr, f: Frames) -> c.Expr:
-    """Whether the place is one for this card or piece."""
-    world = f.context.world
-    tests = []
-    for family in world.families_of(make.ids(place)):
-        fits = make.among(thing, family.cards | family.sorts)
-        tests.append(make.any_of([fits, make.not_(make.among(place, family.type.ids))]))
-    return make.all_of(tests)
-
-
-def _misfit(place: c.Expr, span: Span) -> c.Fault:
-    message = "This puts something into {0} that is not of a kind that it holds."
-    return fault(
-        "wrong-place", span, message, "Move only what fits, or widen the place's kinds.", place
-    )
-
-
-def _too_full(place: c.Expr, limit: c.Expr, span: Span) -> c.Fault:
-    message = "This puts too much into {0}, which holds {1}."
-    fix = "Test that it `is not full` first, or add `, as far as possible`."
-    return fault("place-full", span, message, fix, place, limit)
-
-
-def _require_room(f: Frames, place: c.Expr, arriving: c.Expr, limit: c.Expr, span: Span) -> None:
-    room = amounts.subtract(limit, contents.count(place, f.context.world))
-    f.require(make.compare("<=", arriving, room), _too_full(place, limit, span))
-
-
-def _move_cards(
-    f: Frames,
-    cards: c.Expr,
-    place: c.Expr,
-    span: Span,
-    underneath: bool = False,
-    secretly: bool = False,
-) -> None:
-    world = f.context.world
-    f.require(_each_of(cards, lambda card: _takes(place, card, f)), _misfit(place, span))
-    if f.secret:
-        f.for_each(cards, span, lambda card: _require_own(f, contents.location(card, world), span))
-    limit = contents.capacity(place, f.context)
-    if limit:
-
-        def is_new(card: c.Expr) -> c.Expr:
-            return make.compare("!=", contents.location(card, world), place)
-
-        if isinstance(cards, c.ListOf) and len(cards.items) == 1:
-            arriving = make.if_(is_new(cards.items[0]), make.number(1), amounts.ZERO)
-        else:
-            arriving = make.count(make.only(cards, is_new))
-        _require_room(f, place, arriving, limit, span)
-    f.emit(p.MoveCards(cards, place, underneath, secretly))
-
-
-def _move_pieces(f: Frames, load: Load, place: c.Expr, partly: bool, span: Span) -> None:
-    world, count = f.context.world, load.count
-    there, limit = (
-        contents.pieces(load.source, load.sort, world),
-        contents.capacity(place, f.context),
-    )
-    if partly:
-        count = make.arithmetic("min", count, there)
-        if limit:
-            count = make.arithmetic(
-                "min", count, amounts.subtract(limit, contents.count(place, world))
-            )
-    message = "This takes {0} {1} from {2}, which has only {3}."
-    short = fault("not-enough", span, message, _PARTLY, count, load.sort, load.source, there)
-    f.require(make.YES if partly else make.compare(">=", there, count), short)
-    is_nothing = make.compare("<=", count, amounts.ZERO)
-    f.require(make.any_of([_takes(place, load.sort, f), is_nothing]), _misfit(place, span))
-    if f.secret and make.known(load.source) != world.box:
-        with f.when(make.not_(is_nothing)):
-            _require_own(f, load.source, span)
-    if limit and not partly:
-        stays = (
-            make.compare("==", load.source, place)
-            if make.ids(place) & make.ids(load.source)
-            else make.NO
-        )
-        _require_room(f, place, make.if_(stays, amounts.ZERO, count), limit, span)
-    f.emit(p.MovePieces(load.sort, count, load.source, place))
-
-
 def _deal(f: Frames, line: s.Deal, env: Env) -> None:
     world, span = env.world, line.span
     source, destination = _place(f, line.source, env), _place(f, line.destination, env)
     cards = contents.cards(source, world)
-    _require_own(f, destination, span)
+    carrying.require_own(f, destination, span)
 
     def deal_one(stop: int) -> None:
         if line.up_to:
@@ -369,7 +258,7 @@ def _deal(f: Frames, line: s.Deal, env: Env) -> None:
             f.require(make.not_(make.is_empty(cards)), empty)
         chance.draw(f, source, chance.top(cards), span)
         card = f.keep("card", make.present(make.end_of(cards, last=True)), span)
-        _move_cards(f, make.list_of([card]), destination, span, line.underneath)
+        carrying.move_cards(f, make.list_of([card]), destination, span, line.underneath)
 
     if isinstance(line.count, e.Constant) and line.count.value == 1:
         deal_one(after := f.new())
@@ -391,7 +280,7 @@ def _swap(f: Frames, line: s.Swap, env: Env) -> None:
     if line.places:
         here, there = (_place(f, place, env) for place in line.places)
         loads = [Load(one, make.number(1), here)], [Load(other, make.number(1), there)]
-        _exchange(f, (here, there), (None, None), loads, span)
+        carrying.exchange(f, (here, there), (None, None), loads, span)
     elif isinstance(one.type, types.Place):
         for place in (one, other):
             chance.fix_all(f, place, span)
@@ -403,48 +292,14 @@ def _swap(f: Frames, line: s.Swap, env: Env) -> None:
             ]
             for place in (one, other)
         ]
-        _exchange(f, (one, other), (cards[0], cards[1]), (loads_of[0], loads_of[1]), span)
+        carrying.exchange(f, (one, other), (cards[0], cards[1]), (loads_of[0], loads_of[1]), span)
     else:
         for card, partner in ((one, other), (other, one)):
             place = f.keep("place", contents.location(partner, world), span)
-            _require_own(f, place, span)
-            f.require(_takes(place, card, f), _misfit(place, span))
+            carrying.require_own(f, place, span)
+            f.require(carrying.takes(place, card, f), carrying.misfit(place, span))
         f.emit(p.SwapCards(one, other))
     f.changed()
-
-
-def _exchange(
-    f: Frames,
-    places: tuple[c.Expr, c.Expr],
-    cards: tuple[c.Expr | None, c.Expr | None],
-    loads: tuple[list[Load], list[Load]],
-    span: Span,
-) -> None:
-    """Each side goes to the other place. Pieces pass through the box, so that none is ever full."""
-    box = _fixed_place(f.context.world.box)
-    for place, some in zip(places, loads, strict=True):
-        _require_own(f, place, span)
-        for load in some:
-            _move_pieces(f, load, box, False, span)
-    for place, some in zip(reversed(places), loads, strict=True):
-        for load in some:
-            _move_pieces(f, attrs.evolve(load, source=box), place, False, span)
-    moving = [
-        (x, place)
-        for x, place in zip(cards, reversed(places), strict=True)
-        if x and make.many(x).most
-    ]
-    for some_cards, place in moving:
-        f.require(
-            _each_of(some_cards, functools.partial(_takes, place, f=f)),
-            _misfit(place, span),
-        )
-        if limit := contents.capacity(place, f.context):
-            f.require(
-                make.compare("<=", make.count(some_cards), limit), _too_full(place, limit, span)
-            )
-    for some_cards, place in moving:
-        f.emit(p.MoveCards(some_cards, place))
 
 
 def _reveal(f: Frames, line: s.Reveal, env: Env) -> None:
