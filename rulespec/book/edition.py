@@ -14,10 +14,12 @@ import attrs
 from rulespec.book.document import sentence
 from rulespec.book.theme import Theme
 from rulespec.english import grammar, phrasebook
+from rulespec.english.survey import contents
 from rulespec.english.text import Block, Listing, Passage, Ruling, Table, sentences
 from rulespec.english.wording import English
 from rulespec.game import Game
 from rulespec_compiler.diagnostics import Diagnostic, Severity, Span
+from rulespec_compiler.model.expressions import Read
 from rulespec_compiler.model.rules import Example, Routine, Rules, Section
 from rulespec_compiler.model.world import Kind, Named
 
@@ -85,6 +87,15 @@ class Edition:
             named: attrs.evolve(one, blocks=tuple(b for c in one.blocks for b in _unindented(c)))
             for named, one in found
         }
+
+    @functools.cached_property
+    def readers(self) -> dict[Named, list[Named]]:
+        """For each field, track or other value, the passages that read it."""
+        found: dict[Named, list[Named]] = {}
+        for named in self.passages:
+            for what in {node.what for node in contents(named) if isinstance(node, Read)}:
+                found.setdefault(what, []).append(named)
+        return found
 
     @functools.cached_property
     def components(self) -> list[Kind]:

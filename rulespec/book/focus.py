@@ -21,24 +21,15 @@ _Point = tuple[int, int]
 _FEW = 6
 
 
-class Focus:
-    """`stops` are the spaces of a loop that matter."""
+class Mentions:
+    """What an example names. Each of the `facts` has its owner, or None if it may be anyone's."""
 
-    def __init__(self, example: ru.Example, names: Names, before: Scene, after: Scene) -> None:
-        self.before, self.after = before, after
+    def __init__(self, example: ru.Example, names: Names) -> None:
         self.things: set[int] = set()
         self.places: set[int] = set()
         self.facts: set[tuple[int | None, str]] = set()
-        self.world = names.world
-        self.bookkeeping = bookkeeping(names)
         for node in walk(example.lines or ()):
             self._note(node, names)
-        self.stops = {
-            one.spot.thing
-            for loops in zip(before.loops, after.loops, strict=True)
-            for one, other in zip(loops[0].stops, loops[1].stops, strict=True)
-            if one.seats != other.seats or (one.seats and one.spot.thing in self.things)
-        }
 
     def _note(self, node: object, names: Names) -> None:
         match node:
@@ -48,7 +39,7 @@ class Focus:
                 self.things.update(values)
             case ex.Combination():
                 with contextlib.suppress(NotConstant):
-                    self.things.add(Evaluator(self.world).value(node, {}))
+                    self.things.add(Evaluator(names.world).value(node, {}))
             case ex.Read(what=what):
                 subject = bare(node.subject) if node.subject else None
                 given = subject.value if isinstance(subject, ex.Constant) else None
@@ -57,6 +48,23 @@ class Focus:
                     self.places |= {p for o, p in what.places.items() if owner in (None, o)}
                 elif isinstance(what, ru.Track | ru.Define):
                     self.facts.add((owner, names.label(what).removeprefix("is ")))
+
+
+class Focus:
+    """`stops` are the spaces of a loop that matter. `hidden` is the game's `bookkeeping`."""
+
+    def __init__(
+        self, mentions: Mentions, world: World, hidden: set[str], before: Scene, after: Scene
+    ) -> None:
+        self.before, self.after = before, after
+        self.things, self.places, self.facts = mentions.things, mentions.places, mentions.facts
+        self.world, self.bookkeeping = world, hidden
+        self.stops = {
+            one.spot.thing
+            for loops in zip(before.loops, after.loops, strict=True)
+            for one, other in zip(loops[0].stops, loops[1].stops, strict=True)
+            if one.seats != other.seats or (one.seats and one.spot.thing in self.things)
+        }
 
     def crop(self, scene: Scene) -> Scene:
         before, after = self.before, self.after

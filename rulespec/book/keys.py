@@ -8,9 +8,7 @@ from rulespec.book.document import Figure, listing
 from rulespec.book.edition import Edition
 from rulespec.book.faces import SIDES, Face, faces
 from rulespec.english import grammar
-from rulespec.english.survey import contents
 from rulespec.scene.svg import LINE, Canvas, ink_on, text_width, wrap
-from rulespec_compiler.model import expressions as ex
 from rulespec_compiler.model import rules as ru
 from rulespec_compiler.model import types
 from rulespec_compiler.model.world import Kind
@@ -78,9 +76,8 @@ def _readers(edition: Edition, field: ru.Table) -> list[str]:
     """What a player does comes before what only follows from it, and the setup last."""
     found = [
         named
-        for named in edition.passages
+        for named in edition.readers.get(field, ())
         if isinstance(named, ru.Routine | ru.Define) and not named.mechanic
-        if any(isinstance(node, ex.Read) and node.what is field for node in contents(named))
     ]
     order = {"action": 0, "rule": 1, "setup": 3}
     found.sort(key=lambda named: order.get(getattr(named, "role", ""), 2))

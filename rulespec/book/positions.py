@@ -11,10 +11,11 @@ from collections.abc import Iterator, Sequence
 
 import attrs
 
-from rulespec.book import playing, setup, tidying
+from rulespec.book import occasions, playing, setup, tidying
 from rulespec.book.document import Figure, Heading, Node, Panel, listing, paragraph
 from rulespec.book.edition import Edition, Occasion
-from rulespec.book.focus import Focus
+from rulespec.book.extents import Extents
+from rulespec.book.focus import Focus, Mentions, bookkeeping
 from rulespec.checks.examples import run_example
 from rulespec.engine import Engine, State
 from rulespec.english import grammar
@@ -22,6 +23,7 @@ from rulespec.english.text import Block, Listing, Paragraph, Run, Sentence, sent
 from rulespec.english.wording import English
 from rulespec.game import Game
 from rulespec.scene import Scene, Stage, svg_scene, wording
+from rulespec.scene.stage import Extent
 from rulespec_compiler.diagnostics import Diagnostic, Severity
 from rulespec_compiler.graph import lower
 from rulespec_compiler.model import statements as st
@@ -36,7 +38,7 @@ _MOST_MOVES = 16
 
 @attrs.frozen
 class Played:
-    """What one occasion adds to the book. `examples` are by their place among all the game's."""
+    """What one compiled game adds to the book. `examples` are by their place among them all."""
 
     players: int
     examples: dict[int, Panel | Diagnostic]
@@ -45,13 +47,16 @@ class Played:
     sample_round: tuple[Node, ...]
 
 
-def play(edition: Edition, occasion: Occasion) -> Played:
-    game, every = edition.game_for(occasion), enumerate(edition.rules.examples)
-    positions = _Positions(edition, game)
-    has_column = not occasion.settings and len(game.player_counts) > 1
+def play(edition: Edition, group: Sequence[Occasion]) -> list[Played]:
+    return [_play(edition, game, served) for game, served in occasions.games(edition, group)]
+
+
+def _play(edition: Edition, game: Game, served: Sequence[Occasion]) -> Played:
+    positions, every = _Positions(edition, game), enumerate(edition.rules.examples)
+    has_column = not served[0].settings and len(game.player_counts) > 1
     return Played(
         game.players,
-        {at: positions.example(at) for at, one in every if Occasion.of(one) == occasion},
+        {at: positions.example(at) for at, one in every if Occasion.of(one) in served},
         dict(setup.column(edition, game, positions.removed())) if has_column else None,
         tuple(positions.at_the_start()) if game is edition.game else (),
         tuple(positions.sample_round()) if game is edition.game else (),
@@ -82,8 +87,16 @@ class _Positions:
     def first_turn(self) -> State:
         return playing.first_turn(self.engine)
 
-    def scene(self, state: State) -> Scene:
-        return self.stage.scene(playing.OpenHands(state))
+    @functools.cached_property
+    def extents(self) -> Extents:
+        return Extents(self.engine, self.stage)
+
+    @functools.cached_property
+    def bookkeeping(self) -> set[str]:
+        return bookkeeping(self.english.names)
+
+    def scene(self, state: State, extent: Extent | None = None) -> Scene:
+        return self.stage.scene(playing.OpenHands(state), extent)
 
     def example(self, at: int) -> Panel | Diagnostic:
         example = self.game.rules.examples[at]
@@ -95,7 +108,10 @@ class _Positions:
             return self.game.assembled.blame(failure)
         assert result.before and result.after
         passage = self.english.passage(example)
-        focus = Focus(example, self.english.names, *map(self.scene, (result.before, result.after)))
+        mentions, states = Mentions(example, self.english.names), (result.before, result.after)
+        extent = self.extents.of(mentions, *states)
+        before, after = (self.scene(state, extent) for state in states)
+        focus = Focus(mentions, self.stage.world, self.bookkeeping, before, after)
         figures = self._figures(focus, _supposes_again(example))
         heading = Heading(2, passage.title, passage.key)
         return Panel("example", (heading, *_run_on(passage.blocks), *figures))

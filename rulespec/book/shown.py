@@ -50,10 +50,11 @@ def shown(edition: Edition) -> Iterator[Callable[[], Shown]]:
     if kept := _SHELF.read(key):
         yield lambda: pickle.loads(kept)
         return
-    from rulespec.book import positions
+    from rulespec.book import occasions, positions
 
-    with sharing.shared(functools.partial(positions.play, edition), _occasions(edition)) as played:
-        yield lambda: _gathered(edition, played(), key)
+    groups = occasions.grouped(_occasions(edition))
+    with sharing.shared(functools.partial(positions.play, edition), groups) as played:
+        yield lambda: _gathered(edition, [one for some in played() for one in some], key)
 
 
 def _occasions(edition: Edition) -> list[Occasion]:

@@ -121,10 +121,14 @@ class _Run:
             self.state.settle()
 
     def set_up(self, entry: int) -> None:
+        if self.engine.example_start:
+            self.state = self.engine.example_start.copy()
+            return
         self.state.enter(entry)
         for _ in range(MOST_SETUP_DECISIONS):
             self.settle_chance()
             if self.state.player is None:
+                self.engine.example_start = self.state.copy()
                 return
             self.state.apply(self.state.moves()[0])
         raise Failure(

@@ -16,6 +16,7 @@ from rulespec.engine.expressions import Translator
 from rulespec.engine.machine import Halt, Raw, options_of
 from rulespec.engine.meter import Meter, Spent
 from rulespec.engine.provenance import Provenance
+from rulespec.engine.readings import Readings
 from rulespec.engine.source import Namespace, tuple_of
 from rulespec_compiler.core import expressions as core
 from rulespec_compiler.core.program import Chance, Decision, Draw, Exit, Finish, Program
@@ -80,6 +81,10 @@ class Evaluator:
         self.suggested = Lazy(functools.partial(self._lister, suggested=True))
         self.everything = Lazy(functools.partial(self._lister, suggested=False))
         self._functions = Lazy(self._compile)
+
+    @functools.cached_property
+    def readings(self) -> Readings:
+        return Readings(self.program, self.layout)
 
     def decision(self, number: int) -> Decision:
         decision = self.exits[number]

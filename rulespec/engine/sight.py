@@ -7,7 +7,7 @@ when it began.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import Any
 
 from rulespec.engine.interpreter import Evaluator
@@ -17,7 +17,7 @@ from rulespec_compiler.core import expressions as core
 from rulespec_compiler.layout import POINT, Layout, Memory
 from rulespec_compiler.model import types
 from rulespec_compiler.model.rules import Define, Setting, Table, Track
-from rulespec_compiler.model.world import Grid
+from rulespec_compiler.model.world import Grid, Named
 
 
 def is_concealed(layout: Layout, memory: Memory) -> bool:
@@ -94,44 +94,43 @@ class Sight:
         counts = self._layout.places[place].counts
         return {sort: self._memory[at] for sort, at in counts.items() if self._memory[at]}
 
-    def tracks(self) -> Iterator[tuple[Track, int | None, types.Type, core.Value]]:
-        for slot, laid in self._layout.slots.items():
-            if slot.track:
-                for key in (None,) if slot.keys is None else slot.keys:
-                    yield slot.track, key, slot.type, laid.read(self._memory, key)
+    def tracks(
+        self, owner: int | None = None, only: Container[Named] | None = None
+    ) -> Iterator[tuple[Track, int | None, types.Type, core.Value]]:
+        """Here and in the next two, `owner` (0 for nobody) and `only` narrow what is read."""
+        for key, (track, type_, laid) in self._evaluator.readings.tracks.of(owner, only):
+            yield track, key, type_, laid.read(self._memory, key)
 
-    def values(self) -> Iterator[tuple[Define, int | None, types.Type, core.Value]]:
+    def values(
+        self, owner: int | None = None, only: Container[Named] | None = None
+    ) -> Iterator[tuple[Define, int | None, types.Type, core.Value]]:
         """The public definitions. One that cannot be worked out just now is left out."""
-        for define, function in self._evaluator.program.values:
-            subject = define.subject.type if define.subject else None
-            for key in types.values_of(subject) if isinstance(subject, types.Scalar) else (None,):
-                arguments = () if key is None else (key,)
-                try:
-                    value = self._evaluator.call(self._memory, function, *arguments)
-                except Halt:
-                    continue
-                frozen = value if isinstance(value, int) else tuple(value)
-                yield define, key, function.body.type, frozen
+        for key, (define, function) in self._evaluator.readings.values.of(owner, only):
+            arguments = () if key is None else (key,)
+            try:
+                value = self._evaluator.call(self._memory, function, *arguments)
+            except Halt:
+                continue
+            frozen = value if isinstance(value, int) else tuple(value)
+            yield define, key, function.body.type, frozen
 
-    def readouts(self) -> Iterator[tuple[Setting | Table | Define, int | None, types.Value]]:
+    def readouts(
+        self, owner: int | None = None, only: Container[Named] | None = None
+    ) -> Iterator[tuple[Setting | Table | Define, int | None, types.Value]]:
         """Amounts, and values as powers have raised them for this seat."""
         looker = () if self.seat is None else (self.seat + 1,)
-        for readout in self._evaluator.program.readouts:
-            subject = readout.subject.type if readout.subject else None
-            for key in sorted(subject.ids) if isinstance(subject, types.Thing) else (None,):
-                given = looker if key is None else (key, *looker)
-                if any(len(part.parameters) > len(given) for part in readout.parts.values()):
-                    break
-                try:
-                    parts = {
-                        sort: self._evaluator.call(
-                            self._memory, part, *given[: len(part.parameters)]
-                        )
-                        for sort, part in readout.parts.items()
-                    }
-                except Halt:
-                    continue
-                yield readout.what, key, parts.get(0, {sort: n for sort, n in parts.items() if n})
+        for key, readout in self._evaluator.readings.readouts.of(owner, only):
+            given = looker if key is None else (key, *looker)
+            if any(len(part.parameters) > len(given) for part in readout.parts.values()):
+                continue
+            try:
+                parts = {
+                    sort: self._evaluator.call(self._memory, part, *given[: len(part.parameters)])
+                    for sort, part in readout.parts.items()
+                }
+            except Halt:
+                continue
+            yield readout.what, key, parts.get(0, {sort: n for sort, n in parts.items() if n})
 
     def eliminated(self) -> list[int]:
         """Seats."""

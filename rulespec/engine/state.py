@@ -69,6 +69,8 @@ class Engine:
         )
         self.events = Lazy(self._event)
         self.sampler = Sampler(self.evaluator, self.machine, self.events)
+        self.example_start: State | None = None
+        """Where every example begins, once one of them has run the setup."""
 
     def _event(self, point: int) -> Event:
         exit_ = self.exits[point]

@@ -21,11 +21,10 @@ def halves(scene: Scene, is_too_wide: bool) -> tuple[Scene, Scene] | None:
         cut = (len(players) - has_shared + 1) // 2
         first = attrs.evolve(scene, players=tuple(players[:cut]))
         return first, attrs.evolve(blank, players=tuple(players[cut:]))
-    if len(scene.boards) + len(loops) > 1:
-        first = attrs.evolve(
-            blank, boards=scene.boards[:1], loops=() if scene.boards else loops[:1]
-        )
-        return first, attrs.evolve(blank, boards=scene.boards[1:], loops=loops[not scene.boards :])
+    if cut := (len(scene.boards) + len(loops)) // 2:
+        more = max(cut - len(scene.boards), 0)
+        first = attrs.evolve(blank, boards=scene.boards[:cut], loops=loops[:more])
+        return first, attrs.evolve(blank, boards=scene.boards[cut:], loops=loops[more:])
     if scene.boards and (boards := _of_board(scene.boards[0], 0 if is_too_wide else 1)):
         return attrs.evolve(blank, boards=boards[:1]), attrs.evolve(blank, boards=boards[1:])
     if loops and (cut := len(loops[0].stops) // 2):

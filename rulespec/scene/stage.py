@@ -9,7 +9,7 @@ from __future__ import annotations
 import functools
 import itertools
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import TYPE_CHECKING
 
 import attrs
@@ -20,8 +20,8 @@ from rulespec.scene.facts import Changing, Facts, is_nothing
 from rulespec.scene.parts import Area, Board, Cell, Fact, Item, Loop, Pile, Scene, Spot, Stop
 from rulespec.scene.routes import routes
 from rulespec_compiler.model import geometry, types
-from rulespec_compiler.model.rules import Define, Rules, Setting, Table, Track
-from rulespec_compiler.model.world import Grid, Kind
+from rulespec_compiler.model.rules import Define, Rules, Setting, Table
+from rulespec_compiler.model.world import Grid, Kind, Named
 
 if TYPE_CHECKING:
     from rulespec.engine import Sight
@@ -29,6 +29,26 @@ if TYPE_CHECKING:
 
 _FEW = 12
 """Up to so many places of one family are shown even when they are empty."""
+
+
+@attrs.frozen
+class Extent:
+    """A part of the table. `places` and `facts` narrow what the players and nobody have.
+
+    A loop has only the stops that are among the `things`. Grids are always whole.
+    """
+
+    places: set[int]
+    things: set[int]
+    facts: set[Named]
+
+
+@attrs.frozen
+class _Readings:
+    """One owner's tracks and values, and its fields as powers have raised them."""
+
+    values: list[tuple[Changing, types.Type, types.Value]]
+    raised: dict[Table, types.Value]
 
 
 class Stage:
@@ -47,40 +67,72 @@ class Stage:
             for owner, place in family.places.items():
                 if place not in (world.box, world.out):
                     self.places[owner].append(place)
+        subjects = [track.subject.type for track in rules.tracks if track.subject]
+        self.owners = set(self.places).union(
+            *(type_.ids for type_ in subjects if isinstance(type_, types.Thing))
+        )
         self.card_of: dict[int, int] = {}
         for card in world.cards:
             for space in self.spaces.intersection(self.facts.links(card)):
                 self.card_of.setdefault(space, card)
         for space in self.spaces:
-            for card in set(world.cards).intersection(self.facts.links(space)):
+            for card in {link for link in self.facts.links(space) if link in world.cards}:
                 self.card_of.setdefault(space, card)
+        deeds = {kind: set(map(self.card_of.get, kind.ids)) for kind in self.loops}
+        self.walkers = {
+            kind: {
+                track
+                for track in rules.tracks
+                if isinstance(track.type, types.Thing) and not track.type.ids.isdisjoint(kind.ids)
+            }
+            for kind in self.loops
+        }
+        self.holdings = {
+            kind: [
+                place
+                for player in world.player_ids
+                for place in self.places.get(player, ())
+                if not world.family_of[place].cards.isdisjoint(deeds[kind])
+            ]
+            for kind in self.loops
+        }
 
-    def scene(self, sight: Sight) -> Scene:
-        return _Composer(self, sight).scene()
+    def scene(self, sight: Sight, extent: Extent | None = None) -> Scene:
+        return _Composer(self, sight, extent).scene()
 
 
 class _Composer:
-    def __init__(self, stage: Stage, sight: Sight) -> None:
-        self.stage, self.sight = stage, sight
+    def __init__(self, stage: Stage, sight: Sight, extent: Extent | None) -> None:
+        self.stage, self.sight, self.extent = stage, sight, extent
         self.world, self.names = stage.world, stage.names
         self.shown: set[int] = set()
         self.known: dict[int, Item] = {}
-        self.values: dict[int, list[tuple[Changing, types.Type, types.Value]]]
-        self.values = defaultdict(list)
-        readings: list[tuple[Changing, int | None, types.Type, types.Value]]
-        now = {(what, key): value for what, key, value in sight.readouts()}
-        readings = [*sight.tracks(), *(one for one in sight.values() if one[:2] not in now)]
-        self.raised: dict[int, dict[Table, types.Value]] = defaultdict(dict)
-        for (what, key), current in now.items():
+        self._readings: dict[int, _Readings] = {}
+
+    def read(self, owner: int, only: Container[Named] | None) -> _Readings:
+        sight, found = self.sight, _Readings([], {})
+        now = {what: value for what, _, value in sight.readouts(owner, only)}
+        readings: list[tuple[Changing, int | None, types.Type, types.Value]] = [
+            *sight.tracks(owner, only),
+            *(one for one in sight.values(owner, only) if one[0] not in now),
+        ]
+        for what, current in now.items():
             if isinstance(what, Table):
-                self.raised[key or 0][what] = current
+                found.raised[what] = current
             elif isinstance(what, Define) or current != what.value:
-                readings.append((what, key, what.type, current))
-        for named, key, type_, value in readings:
+                readings.append((what, owner, what.type, current))
+        for named, _, type_, value in readings:
             subject = None if isinstance(named, Setting) else named.subject
             is_owned = subject is None or isinstance(subject.type, types.Thing)
             if is_owned and not named.in_a_program and not is_nothing(value, type_):
-                self.values[key or 0].append((named, type_, value))
+                found.values.append((named, type_, value))
+        return found
+
+    def readings(self, owner: int) -> _Readings:
+        if owner not in self._readings:
+            only = self.extent.facts if self.extent and owner <= self.world.players else None
+            self._readings[owner] = self.read(owner, only)
+        return self._readings[owner]
 
     def scene(self) -> Scene:
         world, seat = self.world, self.sight.seat
@@ -101,16 +153,18 @@ class _Composer:
         is_thing = owner > self.world.players
         return tuple(
             self.stage.facts.changing(named, value, type_, self.sight.seat)
-            for named, type_, value in self.values[owner]
+            for named, type_, value in self.readings(owner).values
             if value or not is_thing or isinstance(named, Define)
         )
 
     def fields(self, thing: int) -> tuple[Fact, ...]:
-        return self.stage.facts.fields(thing, self.raised.get(thing))
+        return self.stage.facts.fields(thing, self.readings(thing).raised)
 
     def piles(self, owner: int) -> tuple[Pile, ...]:
         self.shown.add(owner)
-        places = self.stage.places.get(owner, ())
+        places = self.stage.places.get(owner, [])
+        if self.extent and owner <= self.world.players:
+            places = [place for place in places if place in self.extent.places]
         return tuple(self.pile(place) for place in places if owner or not self.is_endless(place))
 
     def is_endless(self, place: int) -> bool:
@@ -165,7 +219,8 @@ class _Composer:
     def rest(self) -> Iterator[Item]:
         """The things that are nowhere in the picture, and have places or tracks all the same."""
         removed = set(self.sight.cards(self.world.out))
-        for owner in sorted({*self.stage.places, *self.values}):
+        owners = self.extent.things if self.extent else self.stage.owners
+        for owner in sorted(owners & self.stage.owners):
             if owner in self.shown:
                 continue
             thing, facts, piles = self.world.things[owner], self.changing(owner), self.piles(owner)
@@ -211,7 +266,7 @@ class _Composer:
         return {
             (card, point): border
             for edge, point in edges.items()
-            for _, type_, value in self.values[edge]
+            for _, type_, value in self.readings(edge).values
             if isinstance(type_, types.Many) and isinstance(type_.item, types.Thing)
             for border in (value if isinstance(value, tuple) else ())
             for card in self.stage.facts.links(border)
@@ -223,7 +278,7 @@ class _Composer:
         spot, world = self.spot(border), self.world
         shows = [
             (value, type_)
-            for named, type_, value in self.values[border]
+            for named, type_, value in self.readings(border).values
             if isinstance(type_, types.Thing | types.Number) and not named.mechanic
             if isinstance(type_, types.Number)
             or not self.names.grid_of(world.kinds_of(type_.ids)[0])
@@ -237,24 +292,30 @@ class _Composer:
     # ---- Loops
 
     def loop(self, kind: Kind) -> Loop:
+        name = grammar.capital(self.names.kinds(kind))
+        spaces = [
+            (number, space)
+            for number, space in enumerate(kind.ids, 1)
+            if not self.extent or space in self.extent.things
+        ]
+        if not spaces:
+            return Loop(name, ())
         holders = {
-            face: player - 1
-            for player in self.world.player_ids
-            for place in self.stage.places.get(player, ())
+            face: self.world.things[place].owner - 1
+            for place in self.stage.holdings[kind]
             for face in filter(None, self.sight.cards(place))
         }
         out, stops = self.sight.eliminated(), list[Stop]()
-        for space in kind.ids:
-            seats = tuple(
-                player - 1
-                for player in self.world.player_ids
-                for named, type_, value in self.values[player]
-                if isinstance(named, Track) and isinstance(type_, types.Thing) and value == space
-                if player - 1 not in out
-            )
+        standing = [
+            (player - 1, value)
+            for player in self.world.player_ids
+            for _, _, value in self.read(player, self.stage.walkers[kind]).values
+            if player - 1 not in out
+        ]
+        for number, space in spaces:
+            seats = tuple(seat for seat, value in standing if value == space)
             spot, card = self.spot(space), self.stage.card_of.get(space, 0)
             self.known[space] = Item(space, spot.label, facts=spot.facts)
             deed = self.item(card) if card else None
-            stops.append(Stop(len(stops) + 1, spot, seats, deed, holders.get(card)))
-        name = grammar.capital(self.names.kinds(kind))
+            stops.append(Stop(number, spot, seats, deed, holders.get(card)))
         return Loop(name, tuple(stops), "ring" if kind.in_a_loop else "trail")
