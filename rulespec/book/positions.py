@@ -107,14 +107,14 @@ class _Positions:
             failure = attrs.evolve(result.failure, severity=Severity.WARNING, fix=fix)
             return self.game.assembled.blame(failure)
         assert result.before and result.after
-        passage = self.english.passage(example)
         mentions, states = Mentions(example, self.english.names), (result.before, result.after)
         extent = self.extents.of(mentions, *states)
         before, after = (self.scene(state, extent) for state in states)
         focus = Focus(mentions, self.stage.world, self.bookkeeping, before, after)
         figures = self._figures(focus, _supposes_again(example))
-        heading = Heading(2, passage.title, passage.key)
-        return Panel("example", (heading, *_run_on(passage.blocks), *figures))
+        heading = Heading(2, example.name, self.english.key(example))
+        told = _run_on(self.english.example(example, result.declined))
+        return Panel("example", (heading, *told, *figures))
 
     def _figures(self, focus: Focus, only_the_end: bool) -> list[Figure]:
         before, after = (self._moneyed(focus.crop(one)) for one in (focus.before, focus.after))

@@ -7,7 +7,7 @@ Chance waits until a `play ..., by chance` answers it or another line needs it s
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import assert_never
 
 import attrs
@@ -38,12 +38,14 @@ class ExampleResult:
     """`before` is the position once it is set up, before anything is played; `after` is the last.
 
     Both are None if the setup itself fails. `positions` has the one after each line that plays.
+    `declined` has the `may` that each `play pass` turned down, if that was always the same one.
     """
 
     failure: Diagnostic | None
     before: State | None
     after: State | None
     positions: tuple[State, ...] = ()
+    declined: Mapping[statements.Answer, statements.Decide] = attrs.Factory(dict)
 
 
 class Failure(Exception):
@@ -70,7 +72,13 @@ def run_example(engine: Engine, script: Script) -> ExampleResult:
     except (Failure, IllegalMove, PlayFault, Halt) as problem:
         failure = _diagnostic(script, span, run.explain(problem))
     after = run.state if is_set_up else None
-    return ExampleResult(failure, before or (after and after.copy()), after, tuple(positions))
+    declined = {
+        line: may
+        for line, (may, *others) in run.passed.items()
+        if isinstance(may, statements.Decide) and may.may and not others
+    }
+    before = before or (after and after.copy())
+    return ExampleResult(failure, before, after, tuple(positions), declined)
 
 
 def supposed(state: State, script: Script) -> State | None:
@@ -97,6 +105,7 @@ class _Run:
         self.engine = engine
         self.words = engine.words
         self.state = State(engine, SEED, automatic=False)
+        self.passed: dict[statements.Answer, set[statements.Line]] = {}
         self._arranger = Arranger(engine.evaluator, engine.words.names)
         self._dice = stream(SEED, 0)
 
@@ -183,6 +192,9 @@ class _Run:
             named = asking.named(action)
         else:
             named = [at for at, option in enumerate(options) if option.kind in ("choice", "add")]
+        waiting = self.engine.exits[state.memory[POINT]]
+        if isinstance(waiting, Decision) and [options[at].kind for at in named] == ["pass"]:
+            self.passed.setdefault(step.line, set()).add(waiting.line)
         attempts = [attempt for at in named for attempt in self._attempts(step, at)]
         if attempts:
             state.play(next(asking.fitting(action or options[named[0]].name, attempts)))

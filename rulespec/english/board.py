@@ -13,7 +13,7 @@ from rulespec_compiler.model.world import Grid
 
 _EXPLANATIONS = (
     "cell_next_to", "cell_step", "edge_step", "edge_next_to", "order", "wrapping", "bouncing",
-    "forward", "line",
+    "path", "forward", "line",
 )  # fmt: skip
 
 
@@ -45,6 +45,7 @@ def _topics(v: Voice, grid: Grid, use: ex.Builtin) -> Iterator[str]:
         case "cells":
             yield "order"
     if use.name == "path":
+        yield "path"
         yield from (v.world.things[crossing].name for crossing in groups.ids(use.arguments[3].type))
 
 

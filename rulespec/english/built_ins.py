@@ -10,10 +10,11 @@ from rulespec.english import (
     places,
     quantities,
 )
-from rulespec.english.names import fixed_words, written, written_for
+from rulespec.english.names import bare, fixed_words, written, written_for
 from rulespec.english.parts import YOU, Phrase, short
 from rulespec.english.voice import Voice
 from rulespec_compiler.model import expressions as ex
+from rulespec_compiler.model import statements as st
 from rulespec_compiler.model import types
 
 
@@ -54,6 +55,8 @@ def phrase(v: Voice, expr: ex.Builtin) -> Phrase:
             name = "location"
         case "path" if quantities.fixed(v, expr.arguments[3]) is None:
             name = "path_either"
+        case "path" if _is_the_distance(v, expr.arguments[2]) and _ends_an_order(v, expr):
+            name = "path_chosen"
         case "row_from":
             parts["side"] = nouns.belonging(v, last, v.say("noun.side"))
         case "forward" | "forwards":
@@ -62,6 +65,18 @@ def phrase(v: Voice, expr: ex.Builtin) -> Phrase:
             parts["turns"] = quantities.counted(v, expr.arguments[1], v.say("noun.quarter_turn"))
     plural = isinstance(expr.type, types.Many) and expr.name != "path"
     return Phrase(v.say(f"builtin.{name}", **parts), plural)
+
+
+def _is_the_distance(v: Voice, length: ex.Expr) -> bool:
+    found = nouns.resolved(v, length)
+    return isinstance(found, ex.Local) and found.variable.name == "distance"
+
+
+def _ends_an_order(v: Voice, expr: ex.Expr) -> bool:
+    """Whether it is the last argument of a call, so that its words can run on after a comma."""
+    lines = v.survey.nodes.get(v.host, ()) if v.host else ()
+    given = (line.call.arguments for line in lines if isinstance(line, st.Do) and line.call)
+    return any(arguments and bare(arguments[-1]) is expr for arguments in given)
 
 
 def both(v: Voice, one: ex.Expr, other: ex.Expr) -> Phrase | None:
@@ -94,9 +109,12 @@ def parts_of(v: Voice, expr: ex.Builtin) -> dict[str, object]:
         parts["ends"] = not v.world.kinds_of(groups.ids(expr.type))[0].in_a_loop
     if expr.name == "path":
         length = nouns.resolved(v, expr.arguments[2])
-        is_distance = isinstance(length, ex.Local) and length.variable.name == "distance"
-        steps = quantities.counted(v, length, v.say("noun.step"))
-        parts["length"] = v.say("mention.that", noun="distance") if is_distance else steps
+        is_distance = _is_the_distance(v, length)
+        parts["length"] = (
+            v.say("builtin.that_many_steps")
+            if is_distance
+            else quantities.counted(v, length, v.say("noun.step"))
+        )
         parts["crossing"] = v.link(v.world.grid_of(min(groups.ids(expr.type))), said[3].text)
     return parts
 

@@ -299,3 +299,12 @@ def as_a_noun(
     doing = f" {verbs[2]} ".join(grammar.gerund(verb) for verb in verbs.group(1, 3) if verb)
     own = attrs.evolve(own, parts=(doing + verbs.string[verbs.end() :], *rest))
     return mark(event, nouns.filled(v, own, given))
+
+
+def declined(v: Voice, line: st.Decide, who: Phrase) -> str:
+    """The action of a `may`, away from the rule whose names its arguments use."""
+    routine = line.call.routine
+    given = {parameter: introduced(v, parameter) for parameter in routine.parameters}
+    local = (ex.Local(one, type=one.type, span=line.span) for one in given)
+    with v.calling(given):
+        return command(v, st.Call(routine, tuple(local), (), line.span), who)

@@ -170,6 +170,12 @@ def _collections(v: Voice, left: ex.Expr, how: str, right: ex.Expr) -> Clause:
         return tallies.held(v, (holder, "has", many), how, sum(pieces.values()))
     if isinstance(found, ex.Collect) and isinstance(items, ex.ListOf) and not groups.ids(left.type):
         return clauses.simple(v, Phrase(said.text), v.say("is.in_order", things=things), same)
+    is_path = isinstance(found, ex.Builtin) and found.name == "path"
+    if is_path and same and isinstance(items, ex.ListOf) and items.items:
+        route, *later = (nouns.phrase(v, item).text for item in items.items)
+        for step in later:
+            route = v.say("is.next_step", earlier=route, step=step)
+        return Simple(said, v.say("is.leading", things=route))
     if (
         groups.ids(left.type)
         and isinstance(left.type, types.Many)

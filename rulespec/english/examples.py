@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import assert_never
 
 from rulespec.english import (
@@ -29,8 +29,11 @@ from rulespec_compiler.model import rules as ru
 from rulespec_compiler.model import statements as st
 from rulespec_compiler.model import types
 
+Declined = Mapping[st.Answer, st.Decide]
+"""The `may` that each `play pass` turns down, which only a run of the example can tell."""
 
-def example(v: Voice, example: ru.Example) -> tuple[Block, ...]:
+
+def example(v: Voice, example: ru.Example, declined: Declined) -> tuple[Block, ...]:
     said: list[Draft] = []
     facts: list[str] = []
     lines = list(example.lines or ())
@@ -55,7 +58,8 @@ def example(v: Voice, example: ru.Example) -> tuple[Block, ...]:
             text = None
             if isinstance(line, st.Answer):
                 text, more = _in_steps(v, line, who, lines[at + 1 :])
-                text, told_already = text or _declined(v, line, who, started), at + 1 + more
+                text = text or _declined(v, line, who, started, declined.get(line))
+                told_already = at + 1 + more
             elif _is_answered(line, lines[at + 1 :]):
                 continue
             draft = Draft(text or _line(v, line, who, lines[at - 1] if at else None), line.span)
@@ -86,9 +90,7 @@ def _facts(v: Voice, condition: ex.Expr) -> list[str]:
             value = nouns.constant(v, setting.what.value, setting.what.type)
             return [v.say("setting.value", name=v.label(setting.what), value=value)]
         if nouns.is_word(v, found.left, "ending"):
-            over = quantities.fixed(v, found.right)
-            name = v.names.thing(over) if isinstance(over, int) else ""
-            return [v.say("example.ended", name=name) if name else v.say("example.not_ended")]
+            return [_ended(v, quantities.fixed(v, found.right))]
         if nouns.is_word(v, found.left, "winner"):
             winners = nouns.phrase(v, found.right)
             is_all = nouns.is_word(v, found.right, "everyone")
@@ -96,6 +98,17 @@ def _facts(v: Voice, condition: ex.Expr) -> list[str]:
     if isinstance(found, ex.Fullness) and nouns.is_word(v, found.subject, "winner"):
         return [v.say("example.nobody_wins")]
     return [clauses.stated(v, found)]
+
+
+def _ended(v: Voice, id_: object) -> str:
+    """The book never prints an ending's name, so it is told by its condition."""
+    ending = next((one for one in v.rules.endings if one.id == id_), None)
+    if ending is None:
+        return v.say("example.not_ended")
+    if ending.condition is None:
+        return v.say("example.played_out")
+    with v.about(ending):
+        return v.say("example.ended", reason=clauses.stated(v, ending.condition))
 
 
 def _one_each(v: Voice, found: ex.Compare) -> list[str]:
@@ -195,9 +208,16 @@ def _answerer(v: Voice, line: st.Answer, started: tuple[Phrase, ru.Routine] | No
 
 
 def _declined(
-    v: Voice, line: st.Answer, who: Phrase, started: tuple[Phrase, ru.Routine] | None
+    v: Voice,
+    line: st.Answer,
+    who: Phrase,
+    started: tuple[Phrase, ru.Routine] | None,
+    known: st.Decide | None,
 ) -> str | None:
-    """`pass`, with what is turned down if that can be only one thing."""
+    """`pass`, with what is turned down if that is known or can be only one thing."""
+    if known:
+        text = calls.told(who, v.say("example.decline", action=calls.declined(v, known, who)))
+        return f"{text} {grammar.times(line.times)}" if line.times > 1 else text
     if line.action != "pass" or "pass" in v.rules.routines or line.times > 1:
         return None
     options = {call.routine: call for call in v.survey.optional_in(started[1])} if started else {}

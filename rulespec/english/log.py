@@ -258,7 +258,10 @@ def _entered(words: PlayWords, fact: Entered, seat: int | None) -> str | None:
     if enter.what == "effect" and said:
         return words.sentence("entered", name=said, value="")
     if enter.what == "pass" and value and name in lexicon.VERBS:  # "Move 1" would be an order.
-        return words.sentence("entered", name=f"{grammar.ordinal(value)} {name}", value="")
+        nth = f"{grammar.ordinal(value)} {name}"
+        if enter.span not in words.english.loops_in_turns:
+            return words.sentence("entered", name=nth, value="")
+        return words.sentence("again_in_turn", name=nth) if value != 1 else None
     routine = words.rules.routines.get(enter.name) if enter.what == "phase" else None
     return words.sentence(
         "entered", name=words.names.label(routine) if routine else name, value=said

@@ -7,6 +7,7 @@ right for every player count.
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -49,6 +50,7 @@ from rulespec_compiler.model import rules as ru
 from rulespec_compiler.model import statements as st
 from rulespec_compiler.model import types
 from rulespec_compiler.model.notes import Note
+from rulespec_compiler.model.walk import find
 from rulespec_compiler.model.world import Grid, Kind, Named, PlaceFamily
 
 
@@ -144,7 +146,7 @@ class English:
                     *self.notes(named.notes),
                 )
             case ru.Example():
-                return examples.example(v, named)
+                return examples.example(v, named, {})
         return self.notes(named.notes)
 
     def notes(self, notes: Iterable[Note]) -> tuple[Block, ...]:
@@ -152,18 +154,33 @@ class English:
         return drafts.aside_blocks(flow.asides(self._voice, notes))
 
     def goal(self) -> tuple[Block, ...]:
-        """The header's prose, with a warning if a variant has since changed how the game is won."""
+        """The header's prose. If a variant has changed how the game is won, its own comes first."""
+        v, base, winner = self._voice, self.rules.span.source, self.rules.winner
         said = self.notes(self.rules.notes)
-        base = self.rules.span.source
         usual = [
-            at
-            for at, block in enumerate(said, 1)
-            if any(sentence.span.source is base for sentence in text.sentences([block]))
+            block
+            for block in said
+            if isinstance(block, text.Paragraph) and block.sentences[0].span.source is base
         ]
-        if not (usual and self._survey.is_won_otherwise()):
+        if not (usual and winner and self._survey.is_won_otherwise()):
             return said
-        note = text.Paragraph((drafts.sentence(self._voice.say("win.changed")),))
-        return (*said[: usual[-1]], note, *said[usual[-1] :])
+        own = [block for block in said if not any(block is one for one in usual)]
+        changed = drafts.sentence(v.say("win.changed", way=v.link(winner, v.say("win.way"))))
+        lead = drafts.sentence(v.say("win.usual"), stop=":")
+        return (*own, text.Paragraph((changed, lead, *usual[0].sentences)), *usual[1:])
+
+    def example(self, example: ru.Example, declined: examples.Declined) -> tuple[Block, ...]:
+        """Its passage, told with what a run of it has shown."""
+        with self._voice.about(example, in_example=True):
+            return examples.example(self._voice, example, declined)
+
+    @functools.cached_property
+    def loops_in_turns(self) -> frozenset[Span]:
+        """Each `repeat` that runs within one player's turn."""
+        survey = self._survey
+        turns = (node.body for node in survey.in_play if isinstance(node, st.TakeTurns))
+        bodies = (*turns, *(routine.body for routine in survey.within_turns))
+        return frozenset(loop.span for loop in find(bodies, st.Repeat))
 
     def component(self, kind: Kind) -> Sentence | None:
         """Its line in the list of what the box holds."""
@@ -202,7 +219,7 @@ class English:
                     said = flow.line(v, st.Cases((line,), span=line.span))
                 case st.Given() | st.Start() | st.Answer() | st.Expect():
                     alone = ru.Example("", self.rules.players, {}, (line,))
-                    return text.plain(examples.example(v, alone))
+                    return text.plain(examples.example(v, alone, {}))
                 case _:
                     assert isinstance(line, st.Statement)
                     said = flow.line(v, line)
@@ -242,13 +259,10 @@ class English:
 
     def declined(self, line: st.Decide, by_you: bool) -> str:
         """What passing turns down: "do business"."""
-        v, routine = self._voice, line.call.routine
-        given = {parameter: calls.introduced(v, parameter) for parameter in routine.parameters}
-        local = (ex.Local(one, type=one.type, span=line.span) for one in given)
-        with v.calling(given):
-            call = st.Call(routine, tuple(local), (), line.span)
-            who = YOU if by_you else short(v.say("example.player"))
-            return marks.plain(calls.command(v, call, who))
+        v = self._voice
+        return marks.plain(
+            calls.declined(v, line, YOU if by_you else short(v.say("example.player")))
+        )
 
     def refusal(self, reason: Reason) -> str:
         """Why a move is not allowed, as a sentence for whoever tried it."""

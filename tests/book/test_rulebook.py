@@ -190,3 +190,24 @@ def test_the_command_keeps_the_old_file_if_the_rules_are_at_fault(fair):
 def test_a_variant_for_fewer_counts_tabulates_only_its_own(fair):
     fair.write("three.rules", 'variant "Three" of "game.rules":\n  set players to 3\n')
     assert "| Purse size | 1 |\n" in fair.print(file="three.rules").data.decode().replace("**", "")
+
+
+def test_an_example_says_what_is_declined_and_why_the_game_is_over(fair):
+    rules = (fair.folder / "game.rules").read_text()
+    rules = rules.replace("    must draw\n", "    may beg\n    may draw\n")
+    rules += """
+action beg:
+  do tip
+ending tipped_out: count(player_1.coins) is 3
+example "No, no, yes":
+  do drawing
+  play pass, by player_1
+  play pass, by player_1
+  given player_1.coins is 2
+  ask player_1 to beg
+  expect ending is tipped_out
+"""
+    fair.write("game.rules", rules)
+    text = fair.read()
+    assert "Player 1 declines to beg. Player 1 declines to draw." in text
+    assert "the game is over (because player 1 has exactly 3 coins)" in text

@@ -265,5 +265,5 @@ def test_a_goal_that_a_variant_may_have_outdated_says_so(tmp_path, change, is_wa
     (tmp_path / "game.rules").write_text(base + more)
     (tmp_path / "other.rules").write_text(f'variant "Other" of "game.rules":\n  {change}\n')
     goal = plain(English(check(assemble(tmp_path / "other.rules").file)).goal())
-    assert goal.startswith("Win most.")
-    assert ("this variant changes" in goal) == is_warned
+    assert goal.endswith("Win most.")
+    assert goal.startswith("This variant has its own way to win. For comparison") == is_warned

@@ -98,3 +98,21 @@ def test_money_in_an_offer_has_its_unit():
     while state.player == 0:
         state.apply(state.moves()[0])
     assert "money offered: $0;" in state.prompt
+
+
+def test_a_pass_named_with_a_verb_is_counted_within_its_turn():
+    rules = checked("""\
+game "Hop":
+  players 2
+track player.hops: 0 to 9 = 0
+play:
+  repeat deal, exactly 1 times:
+    take turns, once each:
+      repeat move, exactly 2 times:
+        add 1 to your.hops
+winner:
+  highest player.hops
+""")
+    log = Engine(lower(rules)).start(1).log()
+    assert log[0] == "First deal."
+    assert [line for line in log if "move" in line] == ["Second move of this turn."] * 2
