@@ -16,6 +16,12 @@ SAMPLE = Path(__file__).with_name("every_construct.rules").read_text(encoding="u
 
 # The lines, the code, the words under the caret, and part of the message or the fix.
 STATEMENTS = [
+    ("pay 1 oak and 2 clay from a to b", "syntax", "and", "`[1 oak, 2 clay]`"),
+    ("pay 1 oak, 2 clay from a to b", "syntax", ",", "`[1 oak, 2 clay]`"),
+    ("move due oak from a to b", "syntax", "oak", "`due of oak`"),
+    ("let x = y if late else 2", "syntax", "if", "`case some_name"),
+    ("set x to (1 if late else 2)", "syntax", "late", "`case some_name"),
+    ("set x to 1, if late else 2", "syntax", "else", "`case some_name"),
     ("shufle deck", "unknown-keyword", "shufle", "Did you mean `shuffle`?"),
     ("Move a to b", "unknown-keyword", "Move", "small letters"),
     ("scoring", "unknown-keyword", "scoring", "`do scoring`"),

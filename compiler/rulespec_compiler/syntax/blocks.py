@@ -7,7 +7,14 @@ from __future__ import annotations
 
 import attrs
 
-from rulespec_compiler.diagnostics import MOST_PROBLEMS, Diagnostic, RulesError, Source, nearest
+from rulespec_compiler.diagnostics import (
+    MOST_PROBLEMS,
+    Diagnostic,
+    RulesError,
+    Source,
+    Span,
+    nearest,
+)
 from rulespec_compiler.syntax import grammar, version
 from rulespec_compiler.syntax import nodes as n
 from rulespec_compiler.syntax.build import build
@@ -83,7 +90,9 @@ class Reader:
                 self.problems += filter(None, [wrong])
                 self._remarks(line, entry, waiting)
                 continue
-            if entry.opens_block:
+            if isinstance(line, n.Kind) and line.sheets and not line.members:
+                body = self._fields(entry, waiting, families)
+            elif entry.opens_block:
                 inner = families_under(line)
                 if not entry.under:
                     self._adopt(entry, waiting, families, inner)
@@ -94,6 +103,26 @@ class Reader:
                 body = self._remarks(line, entry, waiting)
             lines.append(attrs.evolve(line, body=tuple(body)) if body else line)
         return lines
+
+    def _fields(self, entry: Entry, waiting: list[Entry], outer: Families) -> list[n.Line]:
+        """A spreadsheet needs no fields, and then its colon is optional."""
+        inner = _UNDER[n.Kind]
+        if (
+            entry.opens_block
+            and not entry.under
+            and waiting
+            and self._is_stray_field(waiting[-1], outer)
+        ):
+            self._adopt(entry, waiting, outer, inner)
+        if not entry.opens_block and any(self._is_stray_field(one, ()) for one in entry.under):
+            message, last = "A colon is missing at the end of this line.", entry.words[-1]
+            at = Span(self.source, last.line, last.end_column, last.line, last.end_column + 1)
+            self.problems.append(Diagnostic("missing-colon", at, message, "Add `:` here."))
+        return self.block(entry.under, inner)
+
+    def _is_stray_field(self, entry: Entry, outer: Families) -> bool:
+        is_field = entry.words[0].kind != "PROSE" and self._fits(entry, _UNDER[n.Kind])
+        return is_field and not self._fits(entry, outer)
 
     def _line(self, words: list[Word], families: Families) -> n.Line:
         first = words[0]

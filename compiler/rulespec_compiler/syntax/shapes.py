@@ -200,6 +200,28 @@ PHRASES = (
         r"Write `... of SORT`, as in `card.\1 of coin`. If only one sort fits, leave it out.",
     ),
     (
+        r"^(?:move|pay|add|subtract) (?!(?:an?|the|your|all|each|top|one|two|three)\b)"
+        r"([^\W\d]\w*) @ (?!of\b)(\w+) (?:to|from)\b",
+        r"Only a plain number can stand directly before `\2`.",
+        r"For an amount, write `\1 of \2`. A name has no spaces: `\1_\2`.",
+    ),
+    (
+        r"^(?:pay|deal|subtract|swap) (\d+ \w+) @ and (\d+ \w+)",
+        "The parts of an amount are not joined by `and`.",
+        r"List them in square brackets: `[\1, \2]`.",
+    ),
+    (
+        r"^(?:pay|move) (\d+ \w+) @ , (\d+ \w+)",
+        "An amount of several sorts needs brackets.",
+        r"List them in square brackets: `[\1, \2]`.",
+    ),
+    (
+        r"(?:@ if|\bif @) .+ (?:else|otherwise)\b|. if .+ @ (?:else|otherwise)\b",
+        "A value cannot hold an `if` and an `else`.",
+        "Write `define some_name:`, and under it `case some_name, if CONDITION: VALUE` and "
+        "`otherwise: VALUE`.",
+    ),
+    (
         r"\byour @ (\w+)",
         "`your` needs a dot.",
         r"Write `your.\1`.",
