@@ -36,7 +36,8 @@ def block(f: Frames, lines: s.Block, env: Env, names: Sequence[str] = ()) -> Non
 
     def cleanup(known: Env) -> None:
         for final in finals:
-            block(f, final.body, known)
+            with f.when(_is_acting(known, f) if final.is_added and not f.finishing else make.YES):
+                block(f, final.body, known)
 
     with f.region(names, env, cleanup) as envs:
         index = len(f.regions) - 1
@@ -47,6 +48,14 @@ def block(f: Frames, lines: s.Block, env: Env, names: Sequence[str] = ()) -> Non
             else:
                 env, lines = statement(f, lines[0], env), lines[1:]
         envs[-1] = env
+
+
+def _is_acting(env: Env, f: Frames) -> c.Expr:
+    """Whether `you` is still in the game, or it is nobody's turn."""
+    slot = f.context.eliminated
+    if slot is None or make.known(env.you) == 0:
+        return make.YES
+    return make.not_(make.unless_none(env.you, lambda you: make.load(slot, you)))
 
 
 def statement(f: Frames, line: s.Statement, env: Env) -> Env:

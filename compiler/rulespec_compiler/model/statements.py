@@ -61,9 +61,13 @@ class Cases(Line):
 
 @attrs.frozen(eq=False)
 class Finally(Line):
-    """Runs when the block that it stands in ends, however it ends."""
+    """Runs when the block that it stands in ends, however it ends.
+
+    One that `is_added` by a variant's `add after` does not run for a player who is out.
+    """
 
     body: Block
+    is_added: bool = False
 
 
 @attrs.frozen(eq=False)

@@ -210,7 +210,7 @@ def _block_line(line: n.Line, scope: Scope) -> s.Statement:
         case n.Together():
             return s.Together(seats, body, **effect(line, scope, "among"))
         case n.Finally():
-            return s.Finally(body, span=line.span)
+            return s.Finally(body, line.modifier("added") is not None, span=line.span)
     return s.Step(body, **effect(line, scope))
 
 

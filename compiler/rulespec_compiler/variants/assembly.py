@@ -25,6 +25,7 @@ from rulespec_compiler.diagnostics import (
 )
 from rulespec_compiler.syntax import nodes as n
 from rulespec_compiler.syntax import parse_file, parse_text
+from rulespec_compiler.variants.afterwards import settle
 from rulespec_compiler.variants.conflicts import conflict
 from rulespec_compiler.variants.editing import Editor
 from rulespec_compiler.variants.growth import MOST_VARIANTS
@@ -32,7 +33,7 @@ from rulespec_compiler.variants.inserting import place_declarations
 from rulespec_compiler.variants.locating import FindGame, base_of, require_game
 from rulespec_compiler.variants.mechanics import Mechanics
 from rulespec_compiler.variants.naming import name_of_line, sort_of
-from rulespec_compiler.variants.remarks import left_out_examples, stale_prose
+from rulespec_compiler.variants.remarks import left_out_examples, skipped_additions, stale_prose
 from rulespec_compiler.variants.result import Applied, Assembled, Change
 from rulespec_compiler.variants.tree import NOTES, Branch, Edit, Layer, grow, notes_of
 
@@ -124,14 +125,18 @@ class _Assembly:
                 parent = applied[id(file)].layer
         mechanics.finish()
         problems = [found for file in self.files.values() for found in file.problems]
-        lines = tuple(line for branch in root.children for line in branch.lines())
+        lines, too_late = settle(root)
         lines = tuple(_introduced(line, applied.values()) for line in lines)
         return Assembled(
-            attrs.evolve(base, lines=lines, problems=(*problems, *editor.problems)),
+            attrs.evolve(base, lines=lines, problems=(*problems, *editor.problems, *too_late)),
             tuple(file.source for file in self.files.values()),
             tuple(applied.values()),
             tuple(attrs.evolve(change, within=_home(at)) for change, at in editor.touched),
-            (*stale_prose(editor.touched), *left_out_examples(lines)),
+            (
+                *skipped_additions(editor.touched),
+                *stale_prose(editor.touched),
+                *left_out_examples(lines),
+            ),
             root,
         )
 

@@ -135,12 +135,13 @@ class Contents:
         if not admit(part, _edit(change, layer), name.text):
             return False
         old = next((one for one in kind.members if member_name(one) == name.text), None)
-        if not isinstance(old, n.Amount):
+        counted = old and _counted(old, kind)
+        if not isinstance(counted, n.Amount):
             message = f"`{name.text}` is a {kind.name.text}, which has no single value to set."
             fix = f"Set one of its fields, as in `set {name.text}.FIELD to ...`, or remove it."
             raise error("misplaced-change", change.target.span, message, fix)
-        count = _constant(fill(change.value, n.Number(old.count, span=old.span), kind))
-        new = attrs.evolve(old, count=count, span=change.value.span)
+        count = _constant(fill(change.value, n.Number(counted.count, span=counted.span), kind))
+        new = attrs.evolve(counted, count=count, span=change.value.span)
         members = tuple(new if one is old else one for one in kind.members)
         owner.line = attrs.evolve(kind, members=members)
         return True
@@ -208,7 +209,7 @@ class Contents:
                 if _file(value) not in map(_file, kind.sheets):
                     kind = attrs.evolve(kind, sheets=(*kind.sheets, value))
             else:
-                kind = attrs.evolve(kind, members=_joined(kind, value))
+                kind = attrs.evolve(kind, members=_joined(kind, value, layer))
         old.line = kind
         old.append(grow(change.body, layer))
         return True
@@ -239,15 +240,27 @@ def _file(sheet: n.Text) -> Path | None:
     return path and disk.real(path)
 
 
-def _joined(kind: n.Kind, new: n.Expr) -> tuple[n.Expr, ...]:
+def _counted(member: n.Expr, kind: n.Kind) -> n.Expr:
+    """A card that is listed by its name alone has one copy. A capital marks a kind."""
+    is_card = kind.family == "card" and isinstance(member, n.Name) and not member.text[0].isupper()
+    return (
+        n.Amount(1, member, span=member.span) if is_card and isinstance(member, n.Name) else member
+    )
+
+
+def _joined(kind: n.Kind, new: n.Expr, layer: Layer) -> tuple[n.Expr, ...]:
     """More of a piece that is already in the box raises its count."""
     members = list(kind.members)
     for index, old in enumerate(members):
-        match old, new:
-            case n.Amount(), n.Amount() if old.sort == new.sort:
-                members[index] = attrs.evolve(new, count=old.count + new.count)
-            case n.Number(), n.Number() if kind.family == "piece":
-                members[index] = attrs.evolve(new, value=old.value + new.value)
+        match _counted(old, kind), new:
+            case n.Amount(count=count, sort=sort), n.Amount() if sort == new.sort:
+                members[index] = attrs.evolve(new, count=count + new.count)
+            case n.Amount(sort=sort), n.Name() if sort == new and layer.knows_file(sort.span):
+                message = f"`{kind.name.text}` already has `{new.text}`."
+                fix = f"For one more, write `add 1 {new.text} to {kind.name.text}`."
+                raise error("misplaced-change", new.span, message, fix)
+            case n.Number(value=count), n.Number() if kind.family == "piece":
+                members[index] = attrs.evolve(new, value=count + new.value)
             case _ if old != new:
                 continue
         return tuple(members)

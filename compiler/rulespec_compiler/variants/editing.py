@@ -11,7 +11,7 @@ import attrs
 
 from rulespec_compiler.diagnostics import MOST_PROBLEMS, Diagnostic, RulesError, error, gave_up
 from rulespec_compiler.syntax import nodes as n
-from rulespec_compiler.variants import contents, inserting, replacing, values
+from rulespec_compiler.variants import contents, heads, inserting, replacing, values
 from rulespec_compiler.variants.conflicts import admit
 from rulespec_compiler.variants.finding import Aim, Finder, aim_of
 from rulespec_compiler.variants.growth import Budget, Overgrown
@@ -127,7 +127,9 @@ class _Attempt:
         aim = self.aim(change.target)
         branch = self.one(aim)
         change = attrs.evolve(change, body=_entries(change.body, branch, overrides=True))
+        conditions = heads.conditions_round(branch)
         if inserting.insert(branch, change, self.layer, str(aim)):
+            heads.check_kept(conditions, Edit(self.layer, change))
             self.record(f"add {change.position}", branch, (), change.body)
 
     def replace(self, change: n.Replace) -> None:
@@ -135,7 +137,9 @@ class _Attempt:
         branch = self.one(aim)
         change = attrs.evolve(change, body=_entries(change.body, branch, overrides=False))
         old = branch.lines()
+        conditions = heads.conditions_round(branch)
         if replacing.replace(branch, change, self.layer, str(aim)):
+            heads.check_kept(conditions, Edit(self.layer, change))
             wraps = does_original(change.body) or reads_original(*change.body)
             self.record("wrap" if wraps else "replace", branch, old, branch.lines())
 
@@ -228,8 +232,10 @@ class _Attempt:
                 self.remove_branch(branch, edit, sort)
 
     def add(self, change: n.Add) -> None:
-        aim = self.aim(change.target)
-        branch = self.one(aim) if self.finder.find(aim) and not self.owners(aim) else None
+        is_entry = isinstance(change.target, n.Call)
+        aim = self.aim(change.target.callee if isinstance(change.target, n.Call) else change.target)
+        is_whole = not is_entry and self.finder.find(aim) and not self.owners(aim)
+        branch = self.one(aim) if is_whole else None
         if branch and isinstance(branch.principal().line, n.Kind):
             old = branch.lines()
             if self.contents.add(branch, change, self.layer, str(aim)):

@@ -6,12 +6,16 @@ a new rule before the examples. Insertions at one place keep the order in which 
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Sequence
 
-from rulespec_compiler.diagnostics import error
+from rulespec_compiler.diagnostics import Diagnostic, Related, RulesError, error
 from rulespec_compiler.syntax import nodes as n
+from rulespec_compiler.variants.afterwards import ends_within, is_afterwards
 from rulespec_compiler.variants.conflicts import admit
 from rulespec_compiler.variants.fitting import check_fit, fits, is_head
+from rulespec_compiler.variants.heads import Heads, callee_of, is_clause, is_condition, opening
+from rulespec_compiler.variants.naming import names_a_pass, pass_name
 from rulespec_compiler.variants.originals import does_original, reads_original
 from rulespec_compiler.variants.replacing import open_up
 from rulespec_compiler.variants.tree import (
@@ -21,6 +25,7 @@ from rulespec_compiler.variants.tree import (
     Layer,
     grow,
     is_otherwise,
+    keep_cases_apart,
     rules_of,
     takes_otherwise,
 )
@@ -44,20 +49,118 @@ def insert(branch: Branch, change: n.Insert, layer: Layer, target: str) -> bool:
     if position == "to" and isinstance(principal.line, n.Section) and declares:
         check_fit(holder.line, lines, target)
         _join_section(holder, branch, new)
-    elif position == "to" or not all(fits(holder.line, line) for line in lines):
+    elif position == "to" or names_a_pass(change, principal) or not _all_fit(holder, lines):
         # `add after prep:` with instructions can only mean the end of that phase.
-        inside = not principal.group and (
-            position == "to" or all(fits(principal.line, line) for line in lines)
-        )
+        inside = not principal.group and (position == "to" or _all_fit(principal, lines))
         check_fit((principal if inside else holder).line, lines, target)
         open_up(principal, lines, principal.layer)
-        if position == "before":
-            _put_first(principal, new)
-        else:
-            _put_last(principal, new)
+        _put_inside(principal, change, new, target)
     else:
+        _check_beside(principal, change, target)
         _put_beside(branch, position, new)
+    joins = position == "to" or isinstance(principal.line, n.Case)
+    if not (joins and all(isinstance(line, n.Case) for line in rules_of(lines))):
+        keep_cases_apart(new)
     return True
+
+
+def _all_fit(holder: Branch, lines: Sequence[n.Line]) -> bool:
+    return all(fits(holder.line, line) for line in lines)
+
+
+def _put_inside(holder: Branch, change: n.Insert, new: Sequence[Branch], target: str) -> None:
+    heads, position = Heads(holder), change.position
+    is_move = heads.is_move(holder)
+    if is_move:
+        _check_move(holder, change, heads.mixed_rule(holder), target)
+    if position == "before" and (not is_move or opening(new) == list(new)):
+        _put_first(holder, new)
+        return
+    if is_move and position != "after":
+        start = opening(new)
+        last = max((at for at, one in enumerate(start, 1) if is_condition(one.line)), default=0)
+        last = len(start) if last and len(start) == len(new) else last
+        if last:
+            _put_below_head(holder, heads, new[:last])
+        new = new[last:]
+    if position == "before":
+        _put_below_head(holder, heads, new, ("effects", holder))
+    elif position == "after" and _takes_afterwards(holder) and rules_of(change.body):
+        last_lines = Branch(n.Step(None, span=change.span), new[0].layer, group=True)
+        last_lines.anchor = ("last", holder)
+        last_lines.append(new)
+        holder.append([last_lines])
+    else:
+        _put_last(holder, new)
+
+
+def _takes_afterwards(holder: Branch) -> bool:
+    line = holder.line
+    return line.role != "menu" if isinstance(line, n.Routine) else bool(pass_name(line))
+
+
+def _check_move(holder: Branch, change: n.Insert, mixed_rule: str | None, target: str) -> None:
+    """Refuses lines that have no place in an action or a menu that agrees with their words."""
+    lines = rules_of(change.body)
+    effect = next((line for line in lines if not is_head(line)), None)
+    if isinstance(holder.line, n.Routine) and holder.line.role == "menu":
+        if effect and not isinstance(effect, n.Broken) and not callee_of(effect):
+            fix = (
+                f"Write `add {change.position} ACTION:` for one of its actions, or add the lines "
+                f"beside the `must` or `may` that calls `{target}`. `rulespec targets` lists them."
+            )
+            message = f"`{target}` is a menu, which offers actions and has no effects of its own."
+            raise error("misplaced-change", effect.span, message, fix)
+        if change.position == "after" and any(map(is_clause, lines)):
+            message = f"A choice, requirement or cost of `{target}` comes before its offers."
+            raise error("misplaced-change", change.span, message, f"Write `add to {target}:`.")
+        return
+    if effect and mixed_rule and change.position == "before":
+        message = f"`{target}` is chosen, paid and begun in `{mixed_rule}`, with no room between."
+        fix = f"Write `add before {mixed_rule}:`, or `add after {target}.{mixed_rule}:`."
+        raise error("misplaced-change", change.span, message, fix)
+    # Below an effect, a requirement can only belong to a new choice.
+    is_open = change.position != "after"
+    for line in lines:
+        if is_condition(line) and not is_open:
+            instead = "`, if` on the effects" if isinstance(line, n.Require) else "`move`"
+            message = f"This decides whether `{target}` is allowed, so it cannot follow an effect."
+            fix = f"Put it first under `add to {target}:`, or use {instead}."
+            raise error("misplaced-change", line.span, message, fix)
+        if not (is_condition(line) or isinstance(line, n.Let | n.Broken)):
+            is_open = isinstance(line, n.Choose) or (is_open and bool(callee_of(line)))
+
+
+def _check_beside(branch: Branch, change: n.Insert, target: str) -> None:
+    """Refuses instructions whose place beside a line may not be the one that was meant."""
+    lines = rules_of(change.body)
+    if branch.group or all(isinstance(line, n.Case | n.Broken) for line in lines):
+        return
+    body = [one.line for one in branch.holder().body() if not isinstance(one.line, NOTES)]
+    at = next(at for at, line in enumerate(body) if line is branch.line)
+    pair = body[at : at + 2] if change.position == "after" else body[max(at - 1, 0) : at + 1]
+    in_a_run = len(pair) == 2 and all(isinstance(line, n.Case) for line in pair)
+    if in_a_run and not is_otherwise(pair[0]):
+        edge = "last" if change.position == "after" else "first"
+        message = f"`{target}` is one of several cases, and these lines would run for all of them."
+        fix = (
+            f"For this case alone, write `add to {target}:`. "
+            f"For all, add them {change.position} the {edge} case."
+        )
+        raise error("misplaced-change", change.span, message, fix)
+    whole = branch.lines()[0]
+    if change.position == "after" and (end := next(ends_within(whole), None)):
+        following = "put `add before` the next line" if body[at + 1 :] else "`add to` its block"
+        raise RulesError(
+            Diagnostic(
+                "misplaced-change",
+                change.span,
+                f"`{target}` can `end {end.name.text}`, which would skip these lines.",
+                f"To run them even then, write `add to {target}:`, with `finally:` below it and "
+                f"the lines under that. To run them only if play goes on, {following}.",
+                related=(Related(end.span, "play leaves here"),),
+            )
+        )
 
 
 def _put_first(holder: Branch, new: Sequence[Branch]) -> None:
@@ -68,32 +171,57 @@ def _put_first(holder: Branch, new: Sequence[Branch]) -> None:
     holder.insert(earlier[-1] + 1 if earlier else 0, new)
 
 
+def _put_below_head(
+    holder: Branch, heads: Heads, new: Sequence[Branch], anchor: tuple[str, Branch] | None = None
+) -> None:
+    """With an anchor they are effects. Without, they join the head, and can read all its names."""
+    body = holder.body()
+    if anchor:
+        above = heads.of(holder)
+        above += [one for one in body if any(x.anchor == anchor for x in one.lineage())]
+    else:
+        above = heads.of(holder)[: -1 if heads.mixed_rule(holder) else None]
+    start = max((body.index(one) + 1 for one in above), default=0)
+    passed = NOTES if anchor else (n.Let, *NOTES)
+    for one in new:
+        one.anchor = anchor
+    _put_above(holder, next((x for x in body[start:] if not isinstance(x.line, passed)), None), new)
+
+
 def _put_last(holder: Branch, new: Sequence[Branch]) -> None:
     lines = rules_of(one.line for one in new)
-    body = [one for one in holder.body() if not isinstance(one.line, NOTES)]
+    body = [one for one in holder.body() if not isinstance(one.line, NOTES)] if lines else []
     barrier: Branch | None = None
-    match holder.line:
-        case n.Routine(role="action") if _belongs_in_head(lines):
-            barrier = next((one for one in body if not is_head(one.line)), None)
-        case _ if lines and body:
-            last = body[-1].line
-            cases = all(isinstance(line, n.ValueCase | n.Case) and line.name for line in lines)
-            fallback = isinstance(last, n.ValueCase) and last.name is None
-            if isinstance(last, n.Finally) or (cases and (fallback or _ends_cases(body))):
-                barrier = body[-1]
+    while body and _comes_last(body[-1], holder):
+        barrier = body.pop()
+    if body:
+        last = body[-1].line
+        cases = all(isinstance(line, n.ValueCase | n.Case) and line.name for line in lines)
+        fallback = isinstance(last, n.ValueCase) and last.name is None
+        leaves = isinstance(last, n.End) and not last.modifier("guard")
+        if leaves or (cases and (fallback or _ends_cases(body))):
+            barrier = body[-1]
+    _put_above(holder, barrier, new)
+
+
+def _comes_last(branch: Branch, holder: Branch) -> bool:
+    inside = itertools.takewhile(lambda one: one is not holder, branch.lineage())
+    return isinstance(branch.line, n.Finally) or any(map(is_afterwards, inside))
+
+
+def _put_above(holder: Branch, barrier: Branch | None, new: Sequence[Branch]) -> None:
     if barrier is None:
         holder.append(new)
         return
-    while barrier.parent is not holder and barrier.parent and barrier.parent.shown()[0] is barrier:
+    first = barrier
+    while barrier.parent and barrier.parent is not holder and _first_rule(barrier.parent) is first:
         barrier = barrier.parent
     assert barrier.parent is not None
     barrier.parent.insert(barrier.parent.children.index(barrier), new)
 
 
-def _belongs_in_head(lines: Sequence[n.Line]) -> bool:
-    return all(map(is_head, lines)) and any(
-        isinstance(line, n.Require | n.Transfer) for line in lines
-    )
+def _first_rule(group: Branch) -> Branch | None:
+    return next((one for one in group.shown() if not isinstance(one.line, NOTES)), None)
 
 
 def _ends_cases(body: Sequence[Branch]) -> bool:

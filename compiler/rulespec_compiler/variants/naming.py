@@ -9,7 +9,7 @@ import attrs
 
 from rulespec_compiler.model.world import variable_name
 from rulespec_compiler.syntax import nodes as n
-from rulespec_compiler.variants.tree import Branch
+from rulespec_compiler.variants.tree import Branch, rules_of
 
 
 class Weight(enum.IntEnum):
@@ -88,6 +88,19 @@ _KEYWORDS: dict[type, str] = {
     n.Together: "at_the_same_time",
     n.WhenEmpty: "when_empty",
 }
+
+
+def pass_name(line: n.Line) -> str | None:
+    """What one pass of a loop is called."""
+    if isinstance(line, n.Repeat):
+        return line.name.text if line.name else None
+    return "turn" if isinstance(line, n.TakeTurns) else None
+
+
+def names_a_pass(change: n.Insert | n.Replace, loop: Branch) -> bool:
+    """`round` is each round, and `rounds` is the whole loop."""
+    word = change.target.parts[-1].text if isinstance(change.target, n.Path) else ""
+    return not loop.group and word == pass_name(loop.line) and bool(rules_of(change.body))
 
 
 def name_of_line(line: n.Line) -> str:

@@ -7,9 +7,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from rulespec_compiler.diagnostics import Diagnostic, Related, Severity
 from rulespec_compiler.syntax import nodes as n
 from rulespec_compiler.syntax.walk import walk
-from rulespec_compiler.variants.naming import words_of
+from rulespec_compiler.variants.afterwards import ends_within
+from rulespec_compiler.variants.naming import pass_name, words_of
 from rulespec_compiler.variants.result import Change
-from rulespec_compiler.variants.tree import NOTES, Branch
+from rulespec_compiler.variants.tree import NOTES, Branch, rules_of
 
 _MOST_LISTED = 5
 
@@ -53,6 +54,30 @@ def _players_given(example: n.Example) -> int | None:
             case n.Binary("is", n.Name("players"), n.Number(players)):
                 return players
     return None
+
+
+def skipped_additions(touched: Iterable[tuple[Change, Branch]]) -> Iterator[Diagnostic]:
+    """`add to` puts lines last, where an earlier `end` passes them by."""
+    for change, branch in touched:
+        block = branch.principal()
+        is_whole = isinstance(block.line, n.Routine) or pass_name(block.line)
+        if change.verb != "add to" or not is_whole or block.group or block.removal():
+            continue
+        spans = [x.span for x in rules_of(change.new) if not isinstance(x, n.Finally)]
+        body = block.lines()[0].body
+        last = max((at for at, line in enumerate(body) if line.span in spans), default=0)
+        above = n.Line(body=tuple(x for x in body[:last] if x.span not in spans), span=change.span)
+        if end := next(ends_within(above), None):
+            said = change.span.text.removesuffix(":")
+            yield Diagnostic(
+                "addition-skipped",
+                change.span,
+                f"These lines do not run when `end {end.name.text}` comes first.",
+                f"To run them however it ends, write `{said.replace('add to', 'add after', 1)}:`. "
+                f'If this is meant, write `accept addition-skipped "{said}", because "..."`.',
+                severity=Severity.WARNING,
+                related=(Related(end.span, "play leaves here"),),
+            )
 
 
 def stale_prose(touched: Iterable[tuple[Change, Branch]]) -> Iterator[Diagnostic]:

@@ -16,7 +16,7 @@ from rulespec_compiler.tables import name_of
 from rulespec_compiler.variants.conflicts import admit
 from rulespec_compiler.variants.fitting import BLOCKS, check_fit, fits, is_head
 from rulespec_compiler.variants.growth import MOST_GROWTH, overgrown, size_of
-from rulespec_compiler.variants.naming import levels, name_of_line
+from rulespec_compiler.variants.naming import levels, name_of_line, names_a_pass
 from rulespec_compiler.variants.originals import (
     does_original,
     fill_line,
@@ -32,7 +32,9 @@ from rulespec_compiler.variants.tree import (
     Edit,
     Layer,
     grow,
+    is_named_case,
     is_otherwise,
+    keep_cases_apart,
     rules_of,
 )
 
@@ -44,6 +46,9 @@ def remove(branch: Branch, edit: Edit) -> None:
     last, following = _last_and_next(branch)
     if following and isinstance(last, n.Case) and is_otherwise(following.line):
         following.lost_case = True
+    if following and last and is_named_case(following.line):
+        # A run of cases that this line parted from the one above stays a run of its own.
+        following.stands_apart |= not is_named_case(last) or branch.principal().stands_apart
     for found in (branch, _otherwise_of(branch)):
         if found:
             found.removed_by = edit
@@ -74,6 +79,8 @@ def replace(branch: Branch, change: n.Replace, layer: Layer, target: str) -> boo
     new_head = _keeps_body(restated) and not reads_original(*patch)
     edit = Edit(layer, change, "head" if new_head else "keeps" if wraps else "whole")
     inside = not old.group and _goes_inside(old.line, patch)
+    if names_a_pass(change, old):
+        inside = not any(type(line) is type(old.line) for line in patch)
     fresh = [line for line in patch if not is_do_original(line)]
     holder = (old if inside else branch.holder()).line
     check_fit(holder, fresh, target)
@@ -84,7 +91,10 @@ def replace(branch: Branch, change: n.Replace, layer: Layer, target: str) -> boo
     if inside:
         _replace_body(old, patch, edit)
     else:
+        was_case = isinstance(old.line, n.Case)
         _replace_line(branch, patch, restated, edit)
+        if not was_case:
+            keep_cases_apart([branch])
     return True
 
 
@@ -138,7 +148,10 @@ def _goes_inside(old: n.Line, patch: Sequence[n.Line]) -> bool:
     if isinstance(old, n.Kind | n.Game):
         return False
     if isinstance(old, n.Step):
-        return not does_original(patch) and not any(_restates(line, old) for line in rules)
+        # Lines that join the old ones come under the step's `if`, and repeat with it.
+        joins = len(rules) > 1 and bool(old.modifiers)
+        is_contents = joins or not does_original(patch)
+        return is_contents and not any(_restates(line, old) for line in rules)
     if isinstance(old, n.Case) and len(rules) == 1 and _guard_of(rules[0]):
         return False
     return isinstance(old, n.Case | n.Finally | n.WhenEmpty) and not any(

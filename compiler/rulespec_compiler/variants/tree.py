@@ -6,7 +6,8 @@ that a later variant that aims at it can be told who took it away.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+import itertools
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal
 
 import attrs
@@ -27,6 +28,9 @@ class Layer:
 
     def knows(self, other: Layer) -> bool:
         return other is self or other in self.parents
+
+    def knows_file(self, span: Span) -> bool:
+        return any(one.span.source is span.source for one in (self, *self.parents))
 
 
 @attrs.frozen(eq=False)
@@ -49,6 +53,7 @@ class Branch:
     lives on as a name. The child that is still that same thing points back at it as an `echo`.
     `more` is the rest of a paragraph, and `anchor` the place at which a variant inserted it.
     An `otherwise` that has `lost_case` always happens, unless another case is left before it.
+    A case that `stands_apart` does not go on from a case above it.
     """
 
     line: n.Line
@@ -59,6 +64,7 @@ class Branch:
     echo: Branch | None = attrs.field(default=None, repr=False)
     more: tuple[n.Line, ...] = ()
     lost_case: bool = False
+    stands_apart: bool = False
     anchor: tuple[str, Branch] | None = attrs.field(default=None, repr=False)
     edits: list[Edit] = attrs.field(factory=list, repr=False)
     removed_by: Edit | None = attrs.field(default=None, repr=False)
@@ -138,9 +144,32 @@ def _body_lines(body: Iterable[Branch]) -> Iterator[n.Line]:
         line, *more = branch.lines()
         if branch.lost_case and not after_case:
             line = n.Step(None, modifiers=line.modifiers, body=line.body, span=line.span)
+        if after_case and _stands_apart(branch):
+            yield n.Step(None, span=line.span)
         yield from (line, *more)
         if not isinstance(line, NOTES):
             after_case = isinstance(line, n.Case) and not is_otherwise(line)
+
+
+def _stands_apart(branch: Branch) -> bool:
+    """The first case that is put in the place of such a case does so too."""
+    groups = itertools.takewhile(lambda one: one is branch or one.group, branch.lineage())
+    return any(one.stands_apart and one.shown()[0] is branch for one in groups)
+
+
+def keep_cases_apart(changed: Sequence[Branch]) -> None:
+    """Cases that a change has brought together by chance stay two runs."""
+    if not changed or changed[0].parent is None:
+        return
+    inside = {one for branch in changed for one in branch.shown()}
+    body = [one for one in changed[0].holder().body() if not isinstance(one.line, NOTES)]
+    for upper, lower in itertools.pairwise(body):
+        if (upper in inside) != (lower in inside) and is_named_case(lower.line):
+            lower.stands_apart |= is_named_case(upper.line)
+
+
+def is_named_case(line: n.Line) -> bool:
+    return isinstance(line, n.Case) and line.name is not None
 
 
 def is_otherwise(line: n.Line) -> bool:
