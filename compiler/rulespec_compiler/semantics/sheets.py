@@ -10,11 +10,9 @@ import attrs
 from rulespec_compiler import tables
 from rulespec_compiler.diagnostics import Related, Span, suggest
 from rulespec_compiler.model.world import variable_name
-from rulespec_compiler.semantics import modifiers
+from rulespec_compiler.semantics import copy_counts, modifiers
 from rulespec_compiler.semantics.context import Abandoned, Scope
 from rulespec_compiler.syntax import nodes as n
-
-_COPIES = ("copies", "count", "quantity")
 
 
 @attrs.frozen
@@ -66,7 +64,8 @@ def rows_of_kind(line: n.Kind, scope: Scope) -> list[Row]:
     context, own = scope.context, variable_name(line.name.text)
     fields = [field for field in line.body if isinstance(field, n.Field)]
     wanted = {column: field for field in fields for column in columns(field, field.name.text)}
-    sheets = read(line.sheets, [*wanted, "id", "name", own, *_COPIES], scope)
+    used = [*wanted, "id", "name", own, copy_counts.COPIES]
+    sheets = read(line.sheets, used, scope)
     for field in fields:
         with context.apart(field.name.text):
             for column in columns(field, field.name.text):
@@ -74,7 +73,11 @@ def rows_of_kind(line: n.Kind, scope: Scope) -> list[Row]:
             context.declared.add(id(field))
     known = len(context.problems)
     counted = next((field for field in fields if field.name.text == "copies"), None)
-    copies = columns(counted, "copies") if counted else [c for c in _COPIES if c not in wanted]
+    copies = columns(counted, "copies")[0] if counted else "copies"
+    for sheet in sheets:
+        if line.family == "card" and copies not in sheet.columns:
+            others = [column for column in used if column != "copies"]
+            copy_counts.refuse_lookalikes(sheet, others, line, own, scope)
     every = [cells for sheet in sheets for cells in sheet.rows]
     rows: list[Row] = []
     for cells, name in zip(every, tables.name_rows(every, own, wanted), strict=True):
@@ -96,18 +99,16 @@ def _row(
     cells: dict[str, tables.Cell],
     name: str,
     naming: tuple[tables.Cell | None, tables.Cell | None],
-    copies: list[str],
+    copies: str,
     line: n.Kind,
     scope: Scope,
 ) -> Row:
     filled = {column: cell for column, cell in cells.items() if cell.text}
     id_, title = naming
     words = [cell.text for cell in naming if cell]
-    count = next((filled[column] for column in copies if column in filled), None)
-    number = tables.whole_number(count) if count and line.family == "card" else 1
-    if count and number < 0:
-        message = f"In {count.where}, the number of copies is negative."
-        scope.context.fail("bad-cell", count.span, message, "Write 0 to leave the card out.")
+    number = (
+        copy_counts.of_row(name, cells.get(copies), line, scope) if line.family == "card" else 1
+    )
     span = (id_ or title or next(iter(filled.values()))).span
     aliases = tuple(spelling(word) for word in words)
     return Row(name, span, title.text if title else None, aliases, number, cells)
