@@ -64,8 +64,14 @@ MAIN, AFTER = "phase main:\n  ", "add after main:\n  <9>"
 BUY = MAIN + "must buy\naction buy:\n  choose size in 1 to 2\n  pay size from purse to box\n  <1>"
 ROUNDS = MAIN + "repeat round, exactly 2 times:\n    <1>"
 FEE = MAIN + "must buy\naction buy:\n  do fee\n  <1>\nrule fee:\n  pay 1 from purse to box"
+NAP = "must nap, if possible\n  otherwise:\n    <2>\naction nap:\n  require tired: no\n  <1>"
 
 CASES = [
+    (MAIN + NAP, ["add after main.nap:\n  <5>"], 25),
+    (MAIN + NAP, ["add after main.nap:\n  case b, if yes:\n    <5>"], 25),
+    (MAIN + NAP, ["replace main.nap:\n  may nap"], 2),
+    (MAIN + "case a, if no:\n    <3>\n  " + NAP, ["remove main.nap"], 0),
+    (BUY, ["add before buy:\n  require small: size is 1"], 1),
     (MAIN + "<1>", [AFTER], 19),
     (MAIN + "<1>\n  end main, if trail is 1\n  <2>", [AFTER], 19),
     (MAIN + "<1>\n  end turn, if trail is 1\n  <2>", [AFTER], 19),
@@ -121,15 +127,31 @@ def test_a_change_plays_as_it_reads(load, base, changes, expected):
     [
         (MAIN + "step try:\n    end main\n  <1>", "add after try:\n  <9>", "`finally:`"),
         (FEE + "\n  <2>", "add before buy:\n  <9>", "`add before fee:`"),
+        (MAIN + "<1>", "set toll(2 to 3) to 5", "one key at a time"),
+        (
+            MAIN + "end main, if trail is 0\n  let size = 2\n  <1>",
+            "add after main:\n  set trail to size",
+            "`add to`",
+        ),
+        (
+            MAIN + "case a, if yes:\n    <1>\n  case b, if yes:\n    <2>",
+            "replace main.a:\n  case a, if yes:\n    <4>\n  <5>",
+            "under a `case`",
+        ),
         (MAIN + "<1>", "add spy to Role", "`add 1 spy to Role`"),
     ],
 )
 def test_what_is_unclear_is_refused_in_the_variant(load, base, change, fix):
     with pytest.raises(RulesError) as caught:
-        load(base, change)
+        trail(load(base, change))
     (found,) = caught.value.diagnostics
     assert found.span.source.path.endswith("v0.rules")
     assert fix in found.fix
+
+
+def test_two_variants_cannot_add_different_values_for_one_entry(load):
+    with pytest.raises(RulesError, match="both change"):
+        load(MAIN + "<1>", "add to toll:\n  2: 5", "set toll(2) to 6")
 
 
 def test_add_to_below_an_end_gets_a_warning(write):

@@ -13,6 +13,7 @@ from rulespec_compiler import tables
 from rulespec_compiler.diagnostics import Related, RulesError
 from rulespec_compiler.semantics.context import Scope
 from rulespec_compiler.syntax import nodes as n
+from rulespec_compiler.syntax.limits import LARGEST_NUMBER
 
 COPIES = "copies"
 
@@ -108,7 +109,11 @@ def _worked_out(value: n.Expr, original: int, scope: Scope) -> int:
             return original
         case n.Binary(operator="+" | "-" | "*"):
             one, other = (_worked_out(side, original, scope) for side in (value.left, value.right))
-            return {"+": one + other, "-": one - other, "*": one * other}[value.operator]
+            number = {"+": one + other, "-": one - other, "*": one * other}[value.operator]
+            if abs(number) > LARGEST_NUMBER:
+                message = "This is far too many copies."
+                scope.context.fail("too-large", value.span, message, "Use a smaller number.")
+            return number
     message = "The number of copies is settled before any setting or other cell is read."
     fix = "Write a number, or in a variant a sum such as `original + 2`."
     scope.context.fail("not-fixed", value.span, message, fix)

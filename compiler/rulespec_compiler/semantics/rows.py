@@ -93,6 +93,8 @@ def _row(made: rules.Table, row: n.Row, found: list[e.Expr], scope: Scope) -> li
     keys = tuple(key_of(node, key.type, scope) for node, key in zip(row.keys, inputs, strict=True))
     if keys in made.rows and not row.overrides:
         context.twice(row.keys[0].span.text, row.span, made.rows[keys].span)
+    if row.overrides and not all(isinstance(key, int) for key in keys):
+        _refuse_overlap(made, keys, row, scope)
     before = made.find(tuple(key if isinstance(key, int) else key[0] for key in keys))
     hint = to.widened(found[0].type, scope.world) if found else _key_kind(inputs[0])
     checked, value = _with_original(row.value, before, hint, scope)
@@ -102,6 +104,21 @@ def _row(made: rules.Table, row: n.Row, found: list[e.Expr], scope: Scope) -> li
             value, type=attrs.evolve(checked.type, low=value, high=value), span=row.span
         )
     return [checked]
+
+
+def _refuse_overlap(made: rules.Table, keys: tuple[Key, ...], row: n.Row, scope: Scope) -> None:
+    """A variant's range would lose to the entries that it covers only some of, or more than."""
+    for other in made.rows.values():
+        if other.keys != keys and all(map(_overlap, other.keys, keys)):
+            message = f"This range overlaps another entry of `{made.name}`."
+            fix = f"Set one key at a time, or an entry's own range, or `replace {made.name}:`."
+            entry = Related(other.span, "this entry")
+            scope.context.fail("misplaced-change", row.span, message, fix, entry)
+
+
+def _overlap(*keys: Key) -> bool:
+    ranges = [(key, key) if isinstance(key, int) else key for key in keys]
+    return all(high is None or low <= high for low, _ in ranges for _, high in ranges)
 
 
 def _key_kind(key: e.Variable) -> types.Type | None:

@@ -34,7 +34,7 @@ _DOES = {
 
 
 def blame(game: Assembled, found: Diagnostic) -> Diagnostic:
-    found = _with_wider_range(found, game.changes)
+    found = _with_own_let(_with_wider_range(found, game.changes), game.changes)
     path = found.span.source.path
     author = next((one for one in game.variants if one.layer.span.source.path == path), None)
     suspects = [one for one in game.variants if not (author and author.layer.knows(one.layer))]
@@ -80,6 +80,16 @@ def _with_wider_range(found: Diagnostic, changes: Iterable[Change]) -> Diagnosti
                     f"`{start}: ... = {line.value.span.text}` with a wider range."
                 )
                 return attrs.evolve(found, fix=fix)
+    return found
+
+
+def _with_own_let(found: Diagnostic, changes: Iterable[Change]) -> Diagnostic:
+    """Lines under `add after` may have become a `finally` that their author never wrote."""
+    for change in changes if found.message.startswith("`finally` can run before") else ():
+        if change.verb == "add after" and any(_holds(line, found.span) for line in change.new):
+            message = f"`{change.target}` can end before `{found.span.text}` has its value."
+            fix = "Work the value out again here, or put these lines under `add to` instead."
+            return attrs.evolve(found, message=message, fix=fix)
     return found
 
 

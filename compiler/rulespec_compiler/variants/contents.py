@@ -171,6 +171,13 @@ class Contents:
         table.append(grow([row, *change.body], layer))
         return True
 
+    def claim_entry(self, branch: Branch, row: n.Row, layer: Layer, target: str) -> None:
+        """An entry under `add to` conflicts with another variant's as a `set` of it would."""
+        table = branch.holder() if isinstance(branch.line, n.Row) else branch
+        if isinstance(table.line, n.Table):
+            change = n.Set(row.keys[0], row.value, modifiers=row.modifiers, span=row.span)
+            admit(self._part(table, row.keys), _edit(change, layer), target)
+
     def set_all(self, branch: Branch, change: n.Set, layer: Layer, target: str) -> bool:
         """`set Die to (1 to 8)`, `set House to 32` and `set Lure to "other.csv"`"""
         old = branch.principal()

@@ -127,6 +127,9 @@ class _Attempt:
         aim = self.aim(change.target)
         branch = self.one(aim)
         change = attrs.evolve(change, body=_entries(change.body, branch, overrides=True))
+        for row in change.body if not branch.removal() else ():
+            if isinstance(row, n.Row):
+                self.contents.claim_entry(branch.principal(), row, self.layer, str(aim))
         conditions = heads.conditions_round(branch)
         if inserting.insert(branch, change, self.layer, str(aim)):
             heads.check_kept(conditions, Edit(self.layer, change))

@@ -11,6 +11,7 @@ from collections.abc import Sequence
 
 from rulespec_compiler.diagnostics import Diagnostic, Related, RulesError, error
 from rulespec_compiler.syntax import nodes as n
+from rulespec_compiler.syntax.walk import walk
 from rulespec_compiler.variants.afterwards import ends_within, is_afterwards
 from rulespec_compiler.variants.conflicts import admit
 from rulespec_compiler.variants.fitting import check_fit, fits, is_head
@@ -23,6 +24,7 @@ from rulespec_compiler.variants.tree import (
     Branch,
     Edit,
     Layer,
+    can_decline,
     grow,
     is_otherwise,
     keep_cases_apart,
@@ -73,7 +75,8 @@ def _put_inside(holder: Branch, change: n.Insert, new: Sequence[Branch], target:
     is_move = heads.is_move(holder)
     if is_move:
         _check_move(holder, change, heads.mixed_rule(holder), target)
-    if position == "before" and (not is_move or opening(new) == list(new)):
+    leads = opening(new) == list(new) and not _reads(change.body, heads.of(holder))
+    if position == "before" and (not is_move or leads):
         _put_first(holder, new)
         return
     if is_move and position != "after":
@@ -92,6 +95,13 @@ def _put_inside(holder: Branch, change: n.Insert, new: Sequence[Branch], target:
         holder.append([last_lines])
     else:
         _put_last(holder, new)
+
+
+def _reads(lines: Sequence[n.Line], head: Sequence[Branch]) -> bool:
+    """Whether the lines use a name that the head gives."""
+    given = {one.line.name for one in head if isinstance(one.line, n.Let)}
+    given |= {one.line.binding.name for one in head if isinstance(one.line, n.Choose)}
+    return any(isinstance(node, n.Name) and node in given for x in lines for node in walk(x))
 
 
 def _takes_afterwards(holder: Branch) -> bool:
@@ -230,7 +240,9 @@ def _ends_cases(body: Sequence[Branch]) -> bool:
 
 def _put_beside(branch: Branch, position: str, new: Sequence[Branch]) -> None:
     lines = rules_of(one.line for one in new)
-    if lines and not all(isinstance(line, n.Case) for line in lines):
+    are_cases = all(isinstance(line, n.Case) for line in lines)
+    steals = can_decline(branch.principal().line) and not any(map(is_otherwise, lines[:1]))
+    if lines and (steals or not are_cases):
         branch = _edge_of_cases(branch, 1 if position == "after" else -1)
     assert branch.parent is not None
     siblings = branch.parent.children

@@ -31,6 +31,7 @@ from rulespec_compiler.variants.tree import (
     Branch,
     Edit,
     Layer,
+    can_decline,
     grow,
     is_named_case,
     is_otherwise,
@@ -57,8 +58,7 @@ def remove(branch: Branch, edit: Edit) -> None:
 def _otherwise_of(branch: Branch) -> Branch | None:
     """The `otherwise` that belongs to a `may`, and so goes wherever the `may` goes."""
     last, following = _last_and_next(branch)
-    may = isinstance(last, n.Invoke) and last.verb == "may"
-    return following if may and following and is_otherwise(following.line) else None
+    return following if can_decline(last) and following and is_otherwise(following.line) else None
 
 
 def _last_and_next(branch: Branch) -> tuple[n.Line | None, Branch | None]:
@@ -86,6 +86,8 @@ def replace(branch: Branch, change: n.Replace, layer: Layer, target: str) -> boo
     check_fit(holder, fresh, target)
     body = [line for child in old.children for line in child.lines()]
     _check_wraps(holder, patch, body if inside or _keeps_body(restated) else branch.lines(), target)
+    if not inside and is_named_case(old.line) and not branch.removal():
+        _check_run(branch, patch, target)
     if not admit(branch, edit, target):
         return False
     if inside:
@@ -96,6 +98,21 @@ def replace(branch: Branch, change: n.Replace, layer: Layer, target: str) -> boo
         if not was_case:
             keep_cases_apart([branch])
     return True
+
+
+def _check_run(branch: Branch, patch: Sequence[n.Line], target: str) -> None:
+    """An instruction between two cases would let both of them run."""
+    body = [one for one in branch.holder().body() if not isinstance(one.line, NOTES)]
+    at, rules = body.index(branch.principal()), rules_of(patch)
+    goes_on = at > 0 and is_named_case(body[at - 1].line)
+    is_followed = any(isinstance(one.line, n.Case) for one in body[at + 1 : at + 2])
+    is_case = [isinstance(line, n.Case | n.Broken) or is_do_original(line) for line in rules]
+    for index, line in enumerate(rules):
+        above, below = goes_on or any(is_case[:index]), is_followed or any(is_case[index:])
+        if not is_case[index] and above and below and (goes_on or is_followed):
+            message = f"`{target}` is one of several cases, and this line would part them."
+            fix = "Indent it under a `case`, or add it after the last case."
+            raise error("misplaced-change", line.span, message, fix)
 
 
 def _keeps_body(restated: n.Line | None) -> bool:
@@ -232,7 +249,7 @@ def _replace_line(
         _splice(new, list(principal.children), edit)
         old.removed_by = edit
         return
-    may = any(isinstance(line, n.Invoke) and line.verb == "may" for line in rules_of(patch)[-1:])
+    may = any(map(can_decline, rules_of(patch)[-1:]))
     _splice(new, [old, otherwise] if otherwise and not may else [old], edit)
 
 

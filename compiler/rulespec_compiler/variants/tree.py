@@ -177,9 +177,12 @@ def is_otherwise(line: n.Line) -> bool:
 
 
 def takes_otherwise(line: n.Line) -> bool:
-    return isinstance(line, n.Case | n.Broken) or (
-        isinstance(line, n.Invoke) and line.verb == "may"
-    )
+    return isinstance(line, n.Case | n.Broken) or can_decline(line)
+
+
+def can_decline(line: n.Line | None) -> bool:
+    """A `may`, or a decision that is made only `if possible`."""
+    return isinstance(line, n.Invoke) and (line.verb == "may" or bool(line.modifier("if_possible")))
 
 
 def grow(lines: Iterable[n.Line], layer: Layer) -> list[Branch]:
