@@ -7,7 +7,7 @@ from typing import Literal
 
 import attrs
 
-from rulespec.checks.reasoning.reasoner import Facts, Reasoner
+from rulespec.checks.reasoning.reasoner import Facts, Reasoner, compares_itself
 from rulespec.checks.reasoning.study import Study, contents_of, is_loop, is_own
 from rulespec_compiler.model import expressions as e
 from rulespec_compiler.model import heads, rules, types, walk
@@ -119,6 +119,11 @@ class Reading:
             case s.Step() | s.Finally() | s.Repeat() | s.TakeTurns() | s.Together():
                 self._block(line.body, facts)
         return _lasting(before)
+
+
+def is_explained(condition: Condition) -> bool:
+    """Whether `self-comparison` already says what is wrong with it."""
+    return any(map(compares_itself, walk.find(condition.test, e.Compare)))
 
 
 def _lasting(facts: Facts) -> Facts:

@@ -55,6 +55,14 @@ def key(node: Any, bound: frozenset[e.Variable] | None = None) -> Hashable:
     return plain
 
 
+def compares_itself(test: e.Compare) -> bool:
+    """Whether the two sides are written alike, or differ only as `you` and `your` do."""
+    left, right = (x.span.text.replace("your.", "you.") for x in (test.left, test.right))
+    # The test that `each food` stands for was never written, and its sides share one span.
+    is_alike = left == right and test.left.span != test.right.span
+    return is_alike and not any(walk.find(test, e.Random))
+
+
 def _any(found: Iterable[Values]) -> Values:
     return functools.reduce(operator.or_, found, v.NOTHING)
 

@@ -79,6 +79,7 @@ class Study:
         self.world = game.world
         self.survey = Survey(game)
         self.routines = list(self.survey.inside)
+        self._ranks = {routine: rank for rank, routine in enumerate(self.routines)}
         self._shared: dict[Hashable, Any] = {}
         self._deep: dict[object, frozenset[object]] = {}
 
@@ -99,7 +100,7 @@ class Study:
     def lines(self, class_: type[T], routines: Iterable[Routine] | None = None) -> Iterator[T]:
         """Of the routines that play can reach, unless others are given."""
         among = self.reached if routines is None else set(routines)
-        inside = (nodes for one, nodes in self.survey.inside.items() if one in among)
+        inside = (self.survey.inside[one] for one in sorted(among, key=self._ranks.__getitem__))
         return (node for nodes in inside for node in nodes if isinstance(node, class_))
 
     def in_order(self, top: str) -> Iterator[s.Line]:
@@ -118,6 +119,57 @@ class Study:
     @functools.cached_property
     def lets(self) -> dict[e.Variable, e.Expr]:
         return {line.variable: line.value for line in self.lines(s.Let, self.routines)}
+
+    @functools.cached_property
+    def contents(self) -> dict[Named, list[object]]:
+        """All that is in each declaration, but for examples and what play cannot reach."""
+        found: dict[Named, list[object]] = {
+            one: nodes for one, nodes in self.survey.inside.items() if one in self.reached
+        }
+        for named in (*self.rules.declarations, self.rules.winner):
+            if named and not isinstance(named, Routine | rules.Example):
+                found[named] = list(walk.walk(contents_of(named)))
+        return found
+
+    def everywhere(self, class_: type[T]) -> list[T]:
+        """In any of the `contents`, each once."""
+        nodes = (node for nodes in self.contents.values() for node in nodes)
+        return self.once(
+            ("everywhere", id(class_)),
+            lambda: [*dict.fromkeys(x for x in nodes if isinstance(x, class_))],
+        )
+
+    @functools.cached_property
+    def bindings(self) -> dict[e.Variable, e.Binding]:
+        """Where each variable of an `each` or a `choose` takes its values from."""
+        chosen = {line.variable: line.binding for line in self.lines(s.Choose)}
+        return {one.variable: one for one in self.everywhere(e.Binding)} | chosen
+
+    @functools.cached_property
+    def arguments(self) -> dict[e.Variable, list[e.Expr]]:
+        """All that is ever given for each parameter, and for the subject of each definition."""
+        pairs = [(x.routine.parameters, x.arguments) for x in self.everywhere(s.Call)]
+        for line in self.lines(s.Announce):
+            pairs += [(x.parameters, line.arguments) for x in line.event.triggers]
+        for read in self.everywhere(e.Read):
+            if isinstance(read.what, rules.Define):
+                given = tuple(x for x in (read.subject, *read.arguments) if x)
+                pairs.append((rules.inputs(read.what), given))
+        found: dict[e.Variable, list[e.Expr]] = {}
+        for parameters, values in pairs:
+            for parameter, value in zip(parameters, values, strict=False):
+                found.setdefault(parameter, []).append(value)
+        return found
+
+    def mentions(self, node: object) -> set[e.Variable]:
+        """The variables in a value, and in the `let`s that it names."""
+        found: set[e.Variable] = set()
+        waiting = [node]
+        while waiting:
+            new = {local.variable for local in walk.find(waiting.pop(), e.Local)} - found
+            found |= new
+            waiting += [self.lets[one] for one in new if one in self.lets]
+        return found
 
     def running(self, node: object) -> list[object]:
         """All that is in a line, and in the routines that can run inside it."""

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from rulespec.checks.reasoning.conditions import reading
+from rulespec.checks.reasoning.conditions import is_explained, reading
 from rulespec.checks.reasoning.study import Study
 from rulespec.checks.registry import Problem, check
 from rulespec_compiler.diagnostics import Severity
@@ -30,6 +30,8 @@ def always_true(study: Study) -> Iterator[Problem]:
         # `ending time_up, after each round: yes` says what it means.
         is_meant = isinstance(one.test, e.Constant) and one.role == "ending"
         if not is_meant and read.reasoner.assume(one.test, False, one.facts) is None:
+            if is_explained(one):
+                continue
             yield Problem(
                 one.test.span,
                 _RESULTS[one.role] + read.reasoner.explain(one.test, one.facts),

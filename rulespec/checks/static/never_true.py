@@ -10,7 +10,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from rulespec.checks.reasoning.conditions import reading
+from rulespec.checks.reasoning.conditions import is_explained, reading
 from rulespec.checks.reasoning.study import Study
 from rulespec.checks.registry import Problem, check
 from rulespec_compiler.diagnostics import Severity
@@ -31,6 +31,8 @@ def never_true(study: Study) -> Iterator[Problem]:
     for one in read.conditions:
         facts = one.before if one.role == "case" else one.facts
         if one.test and facts is not None and read.reasoner.assume(one.test, True, facts) is None:
+            if is_explained(one):
+                continue
             why = read.reasoner.explain(one.test, facts)
             if read.reasoner.assume(one.test, True, {}) is not None:
                 why = f" The lines above it rule it out.{why}"

@@ -1,14 +1,14 @@
 """Finds a phase, an action, a rule or a line that play can never get to.
 
 Players would learn a rule that they never use. Usually a `do` or an `offer` is missing, nothing
-announces the event that a trigger waits for, or a line stands below an `end`.
+announces the event that a trigger waits for, or every way to a line leaves by an `end` first.
 """
 
 from __future__ import annotations
 
-import itertools
 from collections.abc import Iterator
 
+from rulespec.checks.reasoning.exits import Exits
 from rulespec.checks.reasoning.study import Study, contents_of, is_own
 from rulespec.checks.registry import Problem, check
 from rulespec_compiler.diagnostics import Related, Severity
@@ -45,24 +45,31 @@ def unreachable(study: Study) -> Iterator[Problem]:
             f"{fix}, or remove it.",
             "nothing in `setup` or `play` leads here",
         )
+    exits = Exits(study)
     for routine in study.routines:
         inner = (getattr(line, "body", ()) for line in study.lines(s.Line, [routine]))
         for block in (routine.body, *inner):
-            yield from _below_an_end(block)
+            yield from _below_an_end(block, exits)
 
 
 def _rule(named: Named) -> tuple[object, ...]:
     return () if isinstance(named, rules.Example) else contents_of(named)
 
 
-def _below_an_end(block: s.Block) -> Iterator[Problem]:
-    lines = [line for line in block if not isinstance(line, s.Remark | s.Finally)]
-    for line, below in itertools.pairwise(lines):
-        if isinstance(line, s.End) and not (line.guard or line.waivers) and is_own(below.span):
+def _below_an_end(block: s.Block, exits: Exits) -> Iterator[Problem]:
+    lines: list[s.Line] = [line for line in block if not isinstance(line, s.Remark | s.Finally)]
+    if found := exits.first(lines[:-1], {}):
+        line, end = found
+        below = lines[lines.index(line) + 1]
+        why = f"`end {end.block}` always comes first"
+        fix = "Move it above the `end`, or give the `end` an `, if`."
+        if line is not end or end.guard:
+            why = f"every way to it leaves by an `end`, such as `end {end.block}`"
+            fix = "Move it higher up, or put it under `finally:` to run however the block ends."
+        if is_own(below.span):
             yield Problem(
                 below.span,
-                f"Play can never get to this line, since `end {line.block}` always comes first.",
-                "Move it above the `end`, or give the `end` an `, if`.",
-                related=(Related(line.span, "play leaves here"),),
+                f"Play can never get to this line, since {why}.",
+                fix,
+                related=(Related(end.span, "play leaves here"),),
             )
-            return
