@@ -22,7 +22,6 @@ from rulespec_compiler.core import expressions as core
 from rulespec_compiler.core.program import Chance, Decision, Draw, Exit, Finish, Program
 from rulespec_compiler.core.steps import (
     MOST_MOVES,
-    MOST_STEPS,
     most_moves,
     too_many_moves,
     too_much_work,
@@ -187,7 +186,7 @@ class Interpreter:
     def run(self, memory: Memory, block: int, dice: Dice | None, observer: object = None) -> None:
         blocks, shared = self._blocks, self._evaluator
         if self._build != "logging":
-            shared.meter.left[0] = MOST_STEPS
+            shared.meter.refill()
         try:
             while block:
                 block = blocks[block](memory, dice, observer)

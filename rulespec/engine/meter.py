@@ -20,8 +20,11 @@ class Spent(Exception):
 class Meter:
     def __init__(self) -> None:
         self.left = [MOST_STEPS]
+        self.spent = 0
+        """The steps that have been counted, in all."""
 
     def refill(self) -> None:
+        self.spent += MOST_STEPS - self.left[0]
         self.left[0] = MOST_STEPS
 
     def apart(self, function: Callable[..., Any], where: Callable[..., Span]) -> Callable[..., Any]:
@@ -38,6 +41,7 @@ class Meter:
             except Spent:
                 raise Halt(too_much_work(where(*arguments))) from None
             finally:
+                self.spent += MOST_STEPS - left[0]
                 left[0] = before
 
         return metered

@@ -70,7 +70,7 @@ class Code:
         own = self._context
         words = own.words
         words[_AT["status"]] = words[_AT["manual"]] = words[_AT["floor"]] = 0
-        words[_AT["overtime"]] = 0
+        words[_AT["rests"]] = words[_AT["overtime"]] = 0
         given = (one.buffer_info()[0] if isinstance(one, array.array) else one for one in arguments)
         result = self._functions[kernel](own.address, *given)
         if words[_AT["error"]]:
@@ -87,9 +87,9 @@ class Code:
         return self._context.words[_AT["status"]]
 
     @property
-    def overtime(self) -> int:
-        """How long the last step of that call ran, in units of `context.EFFORT`."""
-        return min(self._context.words[_AT["overtime"]], context.MOST_OVERTIME)
+    def rests(self) -> int:
+        """How long the rules' own loops ran in that call, in units of `context.EFFORT`."""
+        return self._context.words[_AT["rests"]]
 
     def take_tallies(self) -> list[int]:
         """Gives this thread's counters, and sets them to 0."""
@@ -101,3 +101,4 @@ class Code:
     def take_over(self, other: Code) -> None:
         """Goes on from this thread's counters in another tier of the same build."""
         self._context.words[self._tallies] = other._context.words[other._tallies]
+        self._context.words[_AT["effort"]] = other._context.words[_AT["effort"]]

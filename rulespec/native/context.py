@@ -27,7 +27,7 @@ SUGGESTED, EVERYTHING, FIRST = range(3)
 FIELDS = (
     "status", "dice", "manual", "moves", "floor", "ceiling", "fuel", "option",
     "ensure_gil", "release_gil", "check_signals", "fetch_error", "error", "error_value", "trace",
-    "effort", "overtime",
+    "effort", "overtime", "rests",
 )  # fmt: skip
 """The first words of a context. Its tallies, its listing of moves and its scratch space follow."""
 TALLIES = 24
@@ -55,6 +55,8 @@ class Game(Protocol):
     fuel: int
     effort: int
     overtime: int
+    rests: int
+    """How often the rules have used up their `effort` in this call from Python."""
     option: int
     """In a build that counts: the tally of the option that was taken last."""
     ensure_gil: int

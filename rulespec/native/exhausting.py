@@ -12,6 +12,8 @@ from rulespec_compiler.layout import POINT, TICKS
 PARENT, CHOICE, RESULT, PICK, POSITION = range(5)
 """The words of a node, which end with its position. `RESULT` is 1 more than the winners where the
 game is over. `PICK` counts within an event."""
+MOST_RESTS = 300
+"""At most about three seconds in the loops of the rules."""
 
 
 @kernel
@@ -83,7 +85,7 @@ def exhaust(
             game.status = 0
         most_ways -= ways
         for way in range(ways):
-            if count == room or most_ways < 0:
+            if count == room or most_ways < 0 or game.rests > MOST_RESTS:
                 return -count
             node = nodes + count * width
             node[PARENT] = index

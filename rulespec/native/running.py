@@ -51,7 +51,9 @@ def spend(game: Game) -> None:
 @rare_kernel
 def rest(game: Game) -> None:
     """As `refuel`, for a loop of the rules themselves that has used up its `effort`."""
-    game.overtime += 1 + -game.effort // EFFORT
+    used = 1 + -game.effort // EFFORT
+    game.overtime += used
+    game.rests += min(used, MOST_OVERTIME)
     game.effort = EFFORT
     game.attend()
     if game.overtime > MOST_OVERTIME and not game.status:

@@ -6,6 +6,7 @@ import random
 from collections.abc import Callable
 
 from rulespec.checks.reasoning.study import is_loop
+from rulespec.checks.search.effort import STEPS_IN_WORK, work_done
 from rulespec.checks.search.results import LONGEST_GAME, Searched, Trail
 from rulespec.engine.dice import Dice
 from rulespec.engine.machine import Halt
@@ -20,10 +21,12 @@ MOST_GAMES = 50
 def search(
     searched: Searched, seed: int, games: int | None, work: int, progress: Callable[[float], None]
 ) -> None:
-    luck = random.Random(seed)
+    luck, meter = random.Random(seed), searched.engine.evaluator.meter
+    before = meter.spent
     while searched.games < (games or MOST_GAMES) and not searched.is_overworked:
         is_looping = any(code == "endless-loop" for code, _ in searched.faults)
-        if not games and searched.games and (is_looping or searched.moves * MOVE_WORK > work):
+        done = work_done(searched.moves * MOVE_WORK, (meter.spent - before) // STEPS_IN_WORK)
+        if not games and searched.games and (is_looping or done > work):
             return
         witnessed: set[Claim] = set()
         _play(searched, luck, witnessed)

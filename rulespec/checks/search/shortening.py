@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import array
 
+from rulespec.checks.search.effort import REST_WORK, work_done
 from rulespec.checks.search.results import Spot, Trail
 from rulespec.checks.search.walker import Walker
 from rulespec.native import exploring as x
@@ -32,7 +33,8 @@ def _shortest(walker: Walker, trail: Trail, spot: Spot, work: float) -> Trail:
         while at < len(words) // 2 and work > 0:
             cut = words[: 2 * at] + words[2 * (at + run) :]
             steps = code.call(x.follow, position, cut, len(cut) // 2)
-            work -= 10 + steps * walker.move_work + position[TICKS] // 8
+            foretold = 10 + int(steps * walker.move_work) + position[TICKS] // 8
+            work -= work_done(foretold, code.rests * REST_WORK)
             if code.status >= FIRST_FAULT and walker.spot(code.status) == spot:
                 words = cut[: 2 * steps]
             else:

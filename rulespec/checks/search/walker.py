@@ -1,8 +1,4 @@
-"""Plays walks on native code: a start and a policy in; faults, endings and new positions out.
-
-Work is counted in steps of about a microsecond, from the moves made and the size of the game and
-never from a clock, so a seed gives the same search on any machine.
-"""
+"""Plays walks on native code: a start and a policy in; faults, endings and new positions out."""
 
 from __future__ import annotations
 
@@ -14,6 +10,7 @@ from collections.abc import Callable
 
 import attrs
 
+from rulespec.checks.search.effort import REST_WORK, work_done
 from rulespec.checks.search.evidence import follow
 from rulespec.checks.search.results import LONGEST_GAME, Circle, Searched, Spot, Trail
 from rulespec.checks.search.workshop import Order
@@ -27,7 +24,6 @@ from rulespec_compiler.layout import POINT, TICKS
 from rulespec_compiler.model.rules import Claim
 
 CALL_WORK = 12
-OVERTIME_WORK = 10_000
 MOST_JUDGED = 3
 LEAST_TIMED = 0.05
 """Seconds of play from which the time of the rest is foretold."""
@@ -56,6 +52,7 @@ class Walker:
         gauges, world = searched.probed.gauges, searched.study.world
         self.faults = native.faults(order.build)
         self.work = self.declined = 0
+        self._foretold = self._counted = 0
         self._seconds = 0.0
         self.keep: Callable[[Start, Buffer], None] | None = None
         self.stride = 8
@@ -147,7 +144,11 @@ class Walker:
             self._seconds += time.thread_time() - started
             steps = w[x.STEPS]
             trail = Trail(trail, self._trail[: 2 * steps], (trail.moves if trail else -1) + steps)
-            self.work += CALL_WORK + int((steps + w[x.TRIED]) * self.move_work + steps * watching)
+            foretold = CALL_WORK + int((steps + w[x.TRIED]) * self.move_work + steps * watching)
+            self.work += foretold
+            self._foretold += foretold
+            self._counted += self.code.rests * REST_WORK
+            self.work = max(self.work, work_done(self._foretold, self._counted))
             self.searched.moves += steps
             if stop != x.FOUND_NEWS:
                 self._note(stop, trail)
@@ -175,7 +176,6 @@ class Walker:
     def _judge(self, trail: Trail) -> None:
         """What native code declines may be a fault, which only the interpreter can tell."""
         searched = self.searched
-        self.work += self.code.overtime * OVERTIME_WORK
         if len(searched.judged) < MOST_JUDGED:
             _, fault = searched.judged[trail] = follow(searched, trail)
             if fault:
