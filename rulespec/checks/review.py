@@ -59,6 +59,7 @@ _UNSEEN = ("never-seen", "never-used", "nobody-won", "until-unmet")
 class Review:
     """`examples`, `games`, `walks` and `moves` count what was run.
 
+    `examples_left_out` are for other numbers of players than the one that was asked for.
     `proved` says in sentences what is certain to hold. `accepted` findings are not in `findings`.
     """
 
@@ -69,6 +70,7 @@ class Review:
     proved: list[str] = attrs.Factory(list)
     coverage: list[Use] = attrs.Factory(list)
     examples: int = 0
+    examples_left_out: int = 0
     games: int = 0
     walks: int = 0
     moves: int = 0
@@ -112,6 +114,7 @@ def review(
         playable = [game for game in compiled if run.prepare(game, plays=games != 0)]
         if examples and playable:
             due = [x for x in compiled[0].rules.examples if players in (None, x.players)]
+            run.review.examples_left_out = len(compiled[0].rules.examples) - len(due)
             run.examples(playable, due)
         if games != 0 and playable:
             is_native = engine != "interpreter" and native.is_available()

@@ -208,8 +208,10 @@ def _summary(result: Review) -> str:
     from rulespec.english.grammar import counted, listed
 
     summary = f"{result.title}: {result.tally()}."
-    if not (result.examples or result.games):
-        return summary
-    ran = [counted(result.examples, "example"), counted(result.games, "random game")]
-    ran += [counted(result.walks, "steered try")] * bool(result.walks)
-    return f"{summary} Ran {listed(ran)}, for {_counts(result.players)}."
+    if result.examples or result.games:
+        ran = [counted(result.examples, "example"), counted(result.games, "random game")]
+        ran += [counted(result.walks, "steered try")] * bool(result.walks)
+        summary += f" Ran {listed(ran)}, for {_counts(result.players)}."
+    if left_out := result.examples_left_out:
+        summary += f" Left out {counted(left_out, 'example')} for other numbers of players."
+    return summary

@@ -239,6 +239,8 @@ def _comes_into_view(v: Voice, what: ex.Expr, goal: ex.Expr) -> bool:
 def deal(v: Voice, line: st.Deal) -> str:
     noun, source = places.noun(v, line.source), places.spot(v, line.source)
     goal = places.spot(v, line.destination).text
+    if line.fills:
+        return v.say("move.fill", things=v.names.plural(noun), source=source, to=goal)
     is_for_each = marks.NAMED in goal or marks.OWNING in goal
     is_one = quantities.fixed(v, line.count) == 1
     if is_one and not is_for_each and not _all_are(v, line.destination, "owner"):

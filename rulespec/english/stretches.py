@@ -73,6 +73,7 @@ def _removed_alike(v: Voice, before: st.Statement, following: st.Statement) -> b
 def _are_dice(v: Voice, *lines: st.Statement) -> bool:
     return all(
         isinstance(one, st.Roll)
+        and not one.only
         and tracks.is_dice(v, one.target)
         and not v.survey.is_bookkeeping(one.target.what)
         for one in lines

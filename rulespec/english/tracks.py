@@ -32,12 +32,15 @@ def change(v: Voice, line: st.Change) -> str:
     track, value = line.target.what, line.value.type
     if not (line.as_far_as_possible and isinstance(track, ru.Track)):
         return text
+    if isinstance(track.type, types.Many):
+        return v.say("track.if_there", order=text)
     is_positive = line.verb != "set" and isinstance(value, types.Number) and value.low >= 0
-    if not (is_positive and line.verb == "add"):
-        text = v.say("track.not_below", order=text, limit=_end_of(v, track, 0))
-    if not (is_positive and line.verb == "subtract"):
-        text = v.say("track.not_above", order=text, limit=_end_of(v, track, 1))
-    return text
+    low, high = _end_of(v, track, 0), _end_of(v, track, 1)
+    if not is_positive:
+        return v.say("track.within", order=text, low=low, high=high)
+    if line.verb == "add":
+        return v.say("track.not_above", order=text, limit=high)
+    return v.say("track.not_below", order=text, limit=low)
 
 
 def _end_of(v: Voice, track: ru.Track, at: int) -> Phrase:
@@ -98,14 +101,18 @@ def _set(v: Voice, line: st.Change) -> str:
     if said is YOU or (is_role and not is_from_old):
         return said.does(v.say("track.becomes", value=target))
     if is_role and ", " not in said.text:
-        new = v.say("track.new", name=target.text.removeprefix("the "))
+        new = v.say("track.new", name=_without_the(target))
         return said.does(v.say("track.becomes", value=new))
     if is_from_old and not track.subject:
         v.being_set = track.what
         said, v.being_set = nouns.phrase(v, line.value), None
-        target = Phrase(v.say("track.new", name=target.text.removeprefix("the ")), target.plural)
+        target = Phrase(v.say("track.new", name=_without_the(target)), target.plural)
         return target.does(v.say("is.same", value=said))
     return target.does(v.say("track.is_now", value=said))
+
+
+def _without_the(name: Phrase) -> str:
+    return name.text.replace("the ", "", marks.plain(name.text).startswith("the "))
 
 
 def _replaced(v: Voice, track: ex.Read, value: ex.Expr) -> tuple[Phrase, Phrase] | None:
@@ -174,6 +181,8 @@ def is_dice(v: Voice, track: ex.Read) -> bool:
 
 
 def roll(v: Voice, line: st.Roll) -> str:
+    if line.only:
+        return v.say("track.roll_again", dice=nouns.phrase(v, line.only))
     key = "track.roll" if is_dice(v, line.target) else "track.at_random"
     return v.say(key, track=nouns.phrase(v, line.target))
 

@@ -89,7 +89,10 @@ def in_turn(v: Voice, line: st.TakeTurns) -> Draft:
     if limit := quantities.limit(v, repetition.at_most):
         key = "turns.but_at_most" if repetition.until else "turns.at_most"
         text = v.say(key, order=text, count=quantities.counted(v, limit, noun))
-    if line.in_laps:
+    if isinstance(line.among, ex.Convert) and line.among.how == "list" and line.in_laps:
+        key = "turns.only_of" if line.once_each else "turns.each_of"
+        text = v.say(key, turns=text, player=nouns.phrase(v, line.among.operand))
+    elif line.in_laps:
         key = "turns.order_once" if line.once_each else "turns.order_each_lap"
         text = v.say(key, turns=text, order=_order_of_turns(v, line))
     draft = Draft(text, line.span, leads=("turns",))

@@ -41,6 +41,7 @@ class Context(threading.local):
         pages = mmap.mmap(-1, 8 * words, access=mmap.ACCESS_COPY)
         self.words = memoryview(pages).cast("q")
         self.address = ctypes.addressof(ctypes.c_char.from_buffer(pages))
+        self.words[_AT["effort"]] = context.EFFORT
         for field, name in _PYTHON.items():
             function = ctypes.cast(getattr(ctypes.pythonapi, name), ctypes.c_void_p)
             self.words[_AT[field]] = signed(function.value or 0)

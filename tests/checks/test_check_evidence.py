@@ -116,15 +116,16 @@ def test_steering_finds_what_as_many_random_moves_do_not(tmp_path):
     assert not review(base, games=steered.moves // 60, effort=0).findings
 
 
-@pytest.mark.parametrize("engine", ["native", "interpreter"])
-def test_rules_with_long_loops_get_fewer_games(engine, tmp_path):
+@pytest.mark.parametrize(("engine", "long"), [("native", 1500), ("interpreter", 400)])
+def test_rules_with_long_loops_get_fewer_games(engine, long, tmp_path):
     def games(size):
-        terms = f"sum((a * b + noise) mod 7 for each b in (1 to {size}))"
+        terms = f"sum((a * b + noise) mod 2 for each b in (1 to {size}))"
         line = f"set noise to sum({terms} for each a in (1 to {size}))\n  add die"
-        (tmp_path / "game.rules").write_text(DICE.replace("add die", line), "utf-8")
-        return review(Rulebase(tmp_path), engine=engine, effort=0.02).games
+        text = DICE.replace("add die", line).replace("60 times", "4 times")
+        (tmp_path / "game.rules").write_text(text, "utf-8")
+        return review(Rulebase(tmp_path), engine=engine, effort=0.004).games
 
-    assert games(2) > 5 * games(300) > 0
+    assert games(2) > 5 * games(long) > 0
 
 
 def test_a_small_game_is_searched_completely_through_its_chance():

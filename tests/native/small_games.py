@@ -87,6 +87,7 @@ HEADS = [
     ("require sound: <truth>", None), ("require proper, if possible: <truth>", None),
     ("choose 2 cards in your.hand", None), ("choose up to 2 cubes in bag", None),
     ("choose up to 2 cells in spot.neighbours", None), ("pay 1 pink from your.cubes to bag", None),
+    ("pay 1 pink from bag to dish", None),
 ]  # fmt: skip
 
 EFFECTS = [
@@ -94,7 +95,9 @@ EFFECTS = [
     "set spot to <cell>", "set kept to reds(table)", "roll tally",
     "set tally to random(<numbers> + [1]) mod 10",
     "deal up to 2 from deck to <player>.hand", "deal up to 1 from deck to table",
-    "deal 1 from heap to table",
+    "deal 1 from heap to table", "fill shelf from deck", "move shelf to heap",
+    "roll (each k in dice where k < tally) in dice\nset tally to sum(dice) mod 10",
+    "subtract <cards> from kept", "subtract <cards> from kept, as far as possible",
     "move <cards> to heap", "move <cards> to bottom of deck", "move <cards> to <player>.hand",
     "move <cards> to heap, ordered by highest card.value", "move heap to deck\nshuffle deck",
     "move each card to deck\nshuffle deck", "shuffle deck",
@@ -120,6 +123,7 @@ RULES = """\
 game "Made up":
   players {players}
 
+kind Pips: 1 to 4
 kind Suit: red, green, blue
 card Card from "cards.csv":
   suit: Suit
@@ -132,11 +136,14 @@ place deck: Card, face down
 place heap: Card, in order
 place table: Card
 place bag: Cube
+place dish: Cube, holds 2
+place shelf: Card, holds 2
 place player.hand: Card{secret}
 place player.gift: Card{secret}
 place player.cubes: Cube
 track tally: 0 to 9 = 2
 track spot: Cell = Cell(1, 2)
+track dice: 3 of Pips = [1, 2, 2]
 track kept: some Card = []
 track player.points: 0 to 12 = 0
 

@@ -163,8 +163,14 @@ def _cases(f: Frames, line: s.Cases, env: Env) -> None:
 
 def _repeat(f: Frames, line: s.Repeat, env: Env) -> None:
     track = line.counter.what if line.counter else None
-    with repeating(f, line.repetition or s.Repetition(), line.span, env, bool(track)) as count:
+    is_turns = track and track.name == "turn"
+    with (
+        turns.keeping_uses(f, line, env) if is_turns else contextlib.nullcontext() as forget_uses,
+        repeating(f, line.repetition or s.Repetition(), line.span, env, bool(track)) as count,
+    ):
         count()
+        if forget_uses:
+            forget_uses()
         if isinstance(track, rules.Track) and count.counter:
             f.store(f.context.track(track), make.load(count.counter))
             f.emit(p.Enter("pass", track.name, line.span, make.load(count.counter)))

@@ -223,7 +223,8 @@ class Frames(Builder):
             message = (
                 f"`{routine.name}` starts again while it is running, more deeply than it allows."
             )
-            fix = f"Add `, nested at most {len(copies) + 1} times` to it, or break the circle."
+            heading = f"{routine.role} {routine.name}, nested at most {len(copies) + 1} times:"
+            fix = f"Where it is declared, write `{heading}`, or break the circle."
             self.require(is_free(copies[-1]), fault("too-deep", span, message, fix))
         self.enter(copies[-1], arguments, env.you)
         self.fall_into(after)

@@ -8,6 +8,7 @@ from rulespec_compiler.graph import chance, values
 from rulespec_compiler.graph.context import Env, core_type, fault, overflow
 from rulespec_compiler.graph.frames import Frames
 from rulespec_compiler.model import constants, rules, types
+from rulespec_compiler.model import expressions as e
 from rulespec_compiler.model import statements as s
 
 
@@ -23,37 +24,76 @@ def change(f: Frames, line: s.Change | s.Roll | s.Eliminate, env: Env) -> None:
         key = f.keep("owner", key, line.span)
         env = env.knowing(subject, key)
     f.require_own(key or make.none(types.NONE), line.span)
-    if isinstance(line, s.Roll):
-        value = _roll(f, line, track)
-    else:
-        value = _new_value(line, track, chance.take(f, line.value, env, in_order=True))
     slot = f.context.track(track)
-    f.store(slot, value, key)
+    if isinstance(line, s.Change):
+        f.store(slot, _new_value(f, line, track, chance.take(f, line.value, env, True)), key)
+    elif line.only:
+        _roll_again(f, line, line.only, slot, key, chance.take(f, line.only, env))
+    elif isinstance(track.type, types.Many):
+        f.store(slot, make.list_of(_throw(f, line, track.type.least)), key)
+    else:
+        f.store(slot, _throw(f, line, 1)[0], key)
     f.changed(slot)
 
 
-def _roll(f: Frames, line: s.Roll, track: rules.Track) -> c.Expr:
-    type_ = track.type
-    item = type_.item if isinstance(type_, types.Many) else type_
+def _throw(f: Frames, line: s.Roll, dice: int) -> list[c.Expr]:
+    track = line.target.what
+    item = track.type.item if isinstance(track.type, types.Many) else track.type
     assert isinstance(item, types.Scalar)
     faces = make.const(tuple(types.values_of(item)), types.Many(item, 0))
     if isinstance(item, types.Number):
         faces = make.range_(make.const(item.low, item), make.const(item.high, item))
+    return chance.pick(f, track.name, [faces] * dice, line.span)
+
+
+def _roll_again(
+    f: Frames, line: s.Roll, only: e.Expr, slot: c.Slot, key: c.Expr | None, env: Env
+) -> None:
+    """The dice are rolled in one event, so there is one for each number of them."""
+    type_ = line.target.what.type
+    assert isinstance(type_, types.Many)
+    fix = "Choose them from the track first."
+    kept = f.keep("kept", _taken_from(f, line.target, only, fix, env), line.span)
+    after = f.new()
+    for count in range(1, type_.least + 1):
+        with f.when(make.compare("==", make.count(kept), make.number(type_.least - count))):
+            dice = make.concatenate(kept, make.list_of(_throw(f, line, count)))
+            f.store(slot, values.fit(dice, core_type(type_), line.span, env), key)
+            f.jump(after)
+    f.fall_into(after)
+
+
+def _taken_from(f: Frames, track: e.Read, items: e.Expr, fix: str, env: Env) -> c.Expr:
+    """What is left of a collection. It is a fault if any of the items is not in it."""
+    old, gone = values.needed(track, env), f.keep("items", values.lower(items, env), items.span)
+    message = f"This takes `{items.span.text}` from `{track.span.text}`, where it is not."
+    missing = values.combine("-", gone, old, env)
+    f.require(make.is_empty(missing), fault("not-there", items.span, message, fix))
+    return values.combine("-", old, gone, env)
+
+
+def _new_items(f: Frames, line: s.Change, type_: types.Many, env: Env) -> c.Expr:
+    if line.verb == "set":
+        return values.fit(values.lower(line.value, env), type_, line.value.span, env)
+    if line.verb == "subtract" and not line.as_far_as_possible:
+        fix = "Say what happens then: add `, as far as possible`, or a condition with `, if`."
+        items = _taken_from(f, line.target, line.value, fix, env)
+    else:
+        old, sign = values.needed(line.target, env), "+" if line.verb == "add" else "-"
+        items = values.combine(sign, old, values.lower(line.value, env), env)
+    return values.fit(items, type_, line.target.span, env)
+
+
+def _new_value(f: Frames, line: s.Change, track: rules.Track, env: Env) -> c.Expr:
+    type_ = core_type(track.type)
     if isinstance(type_, types.Many):
-        return make.list_of(chance.pick(f, track.name, [faces] * type_.least, line.span))
-    return chance.pick(f, track.name, [faces], line.span)[0]
-
-
-def _new_value(line: s.Change, track: rules.Track, env: Env) -> c.Expr:
-    type_, value = core_type(track.type), values.lower(line.value, env)
+        return _new_items(f, line, type_, env)
+    value = values.lower(line.value, env)
     if line.verb != "set":
         old, sign = values.needed(line.target, env), "+" if line.verb == "add" else "-"
-        if isinstance(type_, types.Many):
-            value = values.combine(sign, old, value, env)
-        else:
-            value = make.arithmetic(
-                sign, old, values.require(value, line.value.span), overflow(line.span)
-            )
+        value = make.arithmetic(
+            sign, old, values.require(value, line.value.span), overflow(line.span)
+        )
     if not isinstance(type_, types.Number):
         return values.fit(value, type_, line.value.span, env)
     if line.as_far_as_possible:

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
+from collections.abc import Callable, Iterator
+
 from rulespec_compiler.core import expressions as c
 from rulespec_compiler.core import make
 from rulespec_compiler.core import program as p
@@ -22,8 +25,27 @@ from rulespec_compiler.model import types
 def take(f: Frames, line: s.TakeTurns, env: Env) -> None:
     context = f.context
     order = _Laps(f, line, env) if line.in_laps else _Clockwise(f, line, env)
-    # Turns inside a turn, such as bids, must not make the outer turn forget what it has used.
-    uses = [context.uses(routine) for routine in context.survey.counted]
+    with (
+        keeping_uses(f, line, env) as forget_uses,
+        flow.repeating(f, line.repetition or s.Repetition(), line.span, env) as count,
+    ):
+        you, takes_part = make.load(order.seat), order.arrive(count.after)
+        with f.when(make.all_of([contents.is_in_game(you, context), takes_part])):
+            count()
+            forget_uses()
+            f.emit(p.Enter("turn", "turn", line.span, you))
+            with f.acting(you, ["turn"], env) as inner:
+                flow.block(f, line.body, inner)
+        order.go_on()
+
+
+@contextlib.contextmanager
+def keeping_uses(f: Frames, line: s.Line, env: Env) -> Iterator[Callable[[], None]]:
+    """Goes around turns, and gives what starts the count of `uses_this_turn` afresh.
+
+    Turns inside a turn, such as bids, must not make the outer turn forget what it has used.
+    """
+    uses = [f.context.uses(routine) for routine in f.context.survey.counted]
     is_outermost = f.routine is not None and f.routine.role == "play" and make.known(env.you) == 0
     saved = [] if is_outermost else [(x, f.keep(x.name, make.load(x), line.span)) for x in uses]
 
@@ -31,19 +53,12 @@ def take(f: Frames, line: s.TakeTurns, env: Env) -> None:
         for slot, value in saved:
             f.store(slot, value)
 
-    with (
-        f.region((), env, restore),
-        flow.repeating(f, line.repetition or s.Repetition(), line.span, env) as count,
-    ):
-        you, takes_part = make.load(order.seat), order.arrive(count.after)
-        with f.when(make.all_of([contents.is_in_game(you, context), takes_part])):
-            count()
-            for slot in uses:
-                f.clear(slot)
-            f.emit(p.Enter("turn", "turn", line.span, you))
-            with f.acting(you, ["turn"], env) as inner:
-                flow.block(f, line.body, inner)
-        order.go_on()
+    def forget() -> None:
+        for slot in uses:
+            f.clear(slot)
+
+    with f.region((), env, restore):
+        yield forget
 
 
 def _seats(f: Frames, among: e.Expr | None, env: Env) -> c.Expr:
@@ -115,6 +130,7 @@ def together(f: Frames, line: s.Together, env: Env) -> None:
         f.require(make.is_none(make.load(actor)), nested)
 
     def part(player: c.Expr) -> None:
+        forget_uses()
         f.store(actor, player)
         f.secret = True
         with f.acting(player, (), env) as inner:
@@ -125,7 +141,7 @@ def together(f: Frames, line: s.Together, env: Env) -> None:
         f.clear(actor)
         f.emit(p.Conceal(opens=False))
 
-    with f.region((), env, unveil):
+    with keeping_uses(f, line, env) as forget_uses, f.region((), env, unveil):
         f.emit(p.Conceal(opens=True))
         f.fall_into(f.new())
         f.for_each(seats, line.span, part)

@@ -225,7 +225,7 @@ def _fit_list(value: c.Expr, type_: types.Many, span: Span, env: Env) -> c.Expr:
 
     def test(it: c.Expr) -> c.Expr:
         wanted = type_.least or f"at most {type_.most}"
-        message = f"`{span.text}` has {{0}} items here, but it must have {wanted}."
+        message = f"`{span.text}` comes to {{0}} items here, but it must have {wanted}."
         wrong = fault("out-of-range", span, message, "Change the list or its type.", make.count(it))
         fits = make.between(make.count(it), make.number(type_.least), make.number(type_.most))
         return make.checked(fits, make.take(it, make.number(type_.most)), wrong)
@@ -423,7 +423,10 @@ def selection(binding: e.Binding, env: Env) -> c.Expr:
 def _total(node: e.Total, env: Env) -> c.Expr:
     if isinstance(node.items.type, types.Amount):
         return make.total(amounts.lower(node.items, env).values(), overflow(node.span))
-    items = lower(node.items, env)
+    if isinstance(node.items, e.ListOf) and node.function != "count":
+        items = make.list_of([needed(item, env) for item in node.items.items])
+    else:
+        items = lower(node.items, env)
     if node.function == "count":
         is_place = isinstance(items.type, types.Place)
         return contents.count(items, env.world) if is_place else make.count(items)

@@ -209,11 +209,14 @@ class Move(Line):
 
 @attrs.frozen(eq=False)
 class Deal(Line):
+    """One that `fills` its destination deals up to every card of the game."""
+
     count: Expr
     source: Expr
     destination: Expr
     up_to: bool = False
     underneath: bool = False
+    fills: bool = False
 
 
 @attrs.frozen(eq=False)
@@ -250,7 +253,10 @@ class Change(Line):
 
 @attrs.frozen(eq=False)
 class Roll(Line):
+    """With `only`, just the dice that show these values are rolled."""
+
     target: Read
+    only: Expr | None = None
 
 
 @attrs.frozen(eq=False)

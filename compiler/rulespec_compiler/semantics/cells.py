@@ -23,6 +23,7 @@ from rulespec_compiler.tables import Cell
 _COUNTED = re.compile(r"(\d{1,15})\s*[x×]?\s+(.+)")
 _AND_A_COUNT = re.compile(r"(?: and | ?[&+] ?)(?=\d)", re.IGNORECASE)
 _EXPONENT = re.compile(r"(?<=\d)[eE][-+]?\d+$")
+_ONE_OF = "Write one of:"
 _FILL_IN = (
     "Fill it in, or say after the field's type what an empty cell means: `or none`, or a "
     "default such as `= 0`."
@@ -30,13 +31,16 @@ _FILL_IN = (
 
 
 def gathered(problems: list[Diagnostic]) -> list[Diagnostic]:
-    """The problems of one column, with all its empty cells as one."""
-    empty = [one for one in problems if one.fix == _FILL_IN]
-    if len(empty) < 2:
-        return problems
-    first, also = empty[0], f" The same goes for {len(empty) - 1} more in this column."
-    others = (one for one in problems if one.fix != _FILL_IN)
-    return [attrs.evolve(first, message=first.message + also), *others]
+    """The problems of one column. Cells that are wrong in the same way are told of once."""
+    alike: dict[object, list[Diagnostic]] = {}
+    for one in problems:
+        is_common = one.fix == _FILL_IN or one.fix.startswith(_ONE_OF)
+        alike.setdefault(one.fix if is_common else id(one), []).append(one)
+    also = " The same goes for {} more in this column."
+    return [
+        attrs.evolve(first, message=first.message + also.format(len(rest))) if rest else first
+        for first, *rest in alike.values()
+    ]
 
 
 def _bad(cell: Cell, trouble: str, fix: str, scope: Scope) -> NoReturn:
@@ -94,7 +98,7 @@ def _thing(text: str, cell: Cell, type_: types.Thing, scope: Scope) -> int | Non
     if type_.optional and text.casefold() in ("none", "-"):
         return None
     names = [world.things[id_].name for id_ in sorted(named or type_.ids)]
-    fix = f"Write one of: {', '.join(names[:12])}{', ...' if len(names) > 12 else '.'}"
+    fix = f"{_ONE_OF} {', '.join(names[:12])}{', ...' if len(names) > 12 else '.'}"
     if named:
         _bad(cell, f"`{text}` can mean several things", fix, scope)
     wanted = to.describe(type_, world)

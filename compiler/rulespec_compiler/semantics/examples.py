@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import attrs
 
+from rulespec_compiler.diagnostics import Related
 from rulespec_compiler.model import expressions as e
-from rulespec_compiler.model import heads, rules, types
+from rulespec_compiler.model import heads, rules, types, walk
 from rulespec_compiler.model import statements as s
 from rulespec_compiler.semantics import conversions as to
 from rulespec_compiler.semantics import expressions, modifiers, names, notes, statements
@@ -57,8 +58,29 @@ def check(line: n.Example, header: n.Game, scope: Scope) -> rules.Example | None
     example.settings = settings
     context.made[id(line)] = example
     if applies and example.players == scope.world.players:
+        known = len(context.problems)
         example.lines = tuple(_lines(line, scope))
+        if len(context.problems) == known:
+            _refuse_unmade_moves(example.lines, scope)
     return example
+
+
+def _refuse_unmade_moves(lines: Sequence[s.ExampleLine], scope: Scope) -> None:
+    """An `expect` after a move that is asked for and never made would test nothing of it."""
+    waiting: s.Decide | None = None
+    for line in lines:
+        match line:
+            case s.Start(statement=s.Decide(may=False) as asked, complete=False):
+                waiting = asked
+            case s.Start() | s.Answer():
+                waiting = None
+            case s.Expect() if waiting and not any(walk.find(line.condition, e.Can)):
+                name = waiting.call.routine.name
+                message = f"This is tested before any move of `{name}` has been chosen."
+                fix = "Make the move first, with a `play` line or with its choices in brackets."
+                asked_here = Related(waiting.span, "this waits for a choice")
+                scope.context.report("misplaced", line.span, message, fix, asked_here)
+                waiting = None
 
 
 def _is_recounted(header: n.Game, example: n.Example) -> bool:
@@ -123,7 +145,9 @@ def _meanings(node: n.Expr, scope: Scope) -> tuple[e.Expr, ...]:
         ordered = [kind for kind in scope.world.kinds_of(listed[0]) if kind in kinds]
         return tuple(expressions.check(node, scope, kind.type) for kind in ordered)
     value = to.plain(expressions.check(node, scope), scope)
-    return (to.as_list(value, scope) if isinstance(value.type, types.Amount) else value,)
+    numbered = scope.context.things.get(str(node.value), ()) if isinstance(node, n.Number) else ()
+    value = to.as_list(value, scope) if isinstance(value.type, types.Amount) else value
+    return value, *(names.thing(id_, node.span) for id_ in numbered)
 
 
 def _is_value(name: str, scope: Scope) -> bool:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import attrs
 
+from rulespec_compiler.diagnostics import Span
 from rulespec_compiler.model import expressions as e
 from rulespec_compiler.model import types
 from rulespec_compiler.model.world import Kind
@@ -22,7 +23,7 @@ def check(node: n.Expr, scope: Scope, want: types.Type | None = None) -> e.Expr:
         case n.Name():
             return read_as(node, names.resolve(node, scope, want))
         case n.Number():
-            return literal(node.value, node, scope)
+            return names.numbered(node, scope, want) or literal(node.value, node, scope)
         case n.Percent() if scope.purpose == "aim":
             return e.Percent(node.value, None, None, type=types.Number(), span=span)
         case n.Amount():
@@ -155,7 +156,7 @@ def _list(node: n.ListOf, scope: Scope, want: types.Type | None) -> e.Expr:
 def _collect(node: n.Comprehension, scope: Scope, want: types.Type | None) -> e.Expr:
     bindings, most = [], 1
     for written in node.bindings:
-        bound, scope = binding(written, scope)
+        bound, scope = item_by_item(written, scope)
         bindings.append(bound)
         source = bound.source.type
         most = min(most * (source.most if isinstance(source, types.Many) else 2**32), types.LARGEST)
@@ -203,6 +204,23 @@ def binding(node: n.Binding, scope: Scope, plural: bool = False) -> tuple[e.Bind
     if meant := to.ids_of(item) & named:
         where = _being(variable, scope.world.things[min(meant)].face, where)
     return e.Binding(variable, source, where, implied=node.source is None), scope
+
+
+def item_by_item(node: n.Binding, scope: Scope) -> tuple[e.Binding, Scope]:
+    """The binding of a `for each`."""
+    bound, inner = binding(node, scope)
+    if bound.implied and bound.variable.kind:
+        refuse_one_sort(bound.variable.kind, node.name.span, scope)
+    return bound, inner
+
+
+def refuse_one_sort(kind: Kind, span: Span, scope: Scope) -> None:
+    """A kind of piece stands for its sorts. With only one, the pieces must have been meant."""
+    things = [scope.world.things[id_] for id_ in kind.ids]
+    if kind.family == "piece" and not kind.per and len(things) == 1 and things[0].count > 1:
+        message = f"This stands for each sort of {kind.variable}, and there is only one."
+        fix = f"For the pieces themselves, say where they lie: `each {kind.variable} in ...`."
+        scope.context.fail("wrong-type", span, message, fix)
 
 
 def _being(variable: e.Variable, thing: int, also: e.Expr | None) -> e.Expr:

@@ -35,7 +35,18 @@ def check(context: Context, doubtful: set[str]) -> None:
         assert isinstance(timed, rules.Ending | rules.Claim)
         if timed.moment:
             _require_block(timed.moment.block, timed.span, blocks, context)
+    _check_uses(routines, blocks, context)
     _Turns(context).check()
+
+
+def _check_uses(routines: list[rules.Routine], blocks: set[str], context: Context) -> None:
+    bodies = tuple(routine.body for routine in routines)
+    if "turn" in blocks or any(walk.find(bodies, s.Together)):
+        return
+    for uses in walk.find(bodies, e.Uses):
+        message = "This game has no turns, so this count would never start again."
+        fix = "Let the players act under `take turns` or `repeat turn`, or count with a `track`."
+        context.report("misplaced", uses.span, message, fix)
 
 
 def _is_whole(line: n.Line) -> bool:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
+import attrs
+
 from rulespec_compiler.diagnostics import Span, suggest
 from rulespec_compiler.model import constants, geometry, types
 from rulespec_compiler.model import expressions as e
@@ -79,6 +81,7 @@ def _total(function: Any, items: e.Expr, span: Span, scope: Scope) -> e.Expr:
             scope.context.fail("misplaced", span, "`mean` belongs in an `aim`.", fix)
         return e.Total(function, to.as_single(items, scope), type=types.Number(), span=span)
     if function == "count":
+        items = _counted(items, scope)
         if isinstance(items, e.Cells):
             items = to.as_collection(
                 items, scope, items.grid.family.cards | items.grid.family.sorts
@@ -105,6 +108,41 @@ def _total(function: Any, items: e.Expr, span: Span, scope: Scope) -> e.Expr:
             to.mismatch(items, "numbers", scope, example)
         type_ = types.optional(item, items.type.least == 0)
     return e.Total(function, items, type=type_, span=span)
+
+
+def _counted(items: e.Expr, scope: Scope) -> e.Expr:
+    """`count(die is 6 for each die in dice)` counts those that hold, as a spreadsheet would."""
+    world = scope.world
+    if isinstance(items, e.Collect) and isinstance(items.value.type, types.Truth):
+        *outer, last = items.bindings
+        test = items.value
+        if last.where:
+            test = e.Logic("and", (last.where, test), type=types.TRUTH, span=items.span)
+        last = attrs.evolve(last, where=test)
+        if not outer:
+            return e.Each(last, type=expressions.selection(last, scope), span=items.span)
+        one = e.Local(last.variable, type=last.variable.type, span=last.variable.span)
+        assert isinstance(items.type, types.Many) and isinstance(one.type, types.Scalar)
+        type_ = attrs.evolve(items.type, item=one.type)
+        return e.Collect(one, (*outer, last), type=type_, span=items.span)
+    if isinstance(items.type, types.Many) and isinstance(items.type.item, types.Truth):
+        message = "This would count the items, whether they are yes or no."
+        fix = "Write `count(each x in ... where x)`."
+        if not isinstance(items, e.Each):
+            scope.context.fail("wrong-type", items.span, message, fix)
+    is_list = isinstance(items.type, types.Many)
+    if is_list and isinstance(items, e.Collect) and isinstance(items.value, e.Read):
+        name = items.bindings[-1].variable.name
+        message = f"This would count every `{name}`, whatever `{items.value.span.text}` is."
+        fix = f"Write `count(each {name} in ...)`, or add them up with `sum`."
+        if kinds := world.kinds_of(to.ids_of(items.value.type)):
+            word = kinds[0].variable
+            test = f"any({items.value.span.text} is {word} for each {name} in ...)"
+            fix = f"For how many different ones, write `count(each {word} where {test})`."
+        scope.context.fail("wrong-type", items.span, message, fix)
+    if isinstance(items, e.Members):
+        expressions.refuse_one_sort(items.kind, items.span, scope)
+    return items
 
 
 def combination(kind: Kind, arguments: tuple[n.Expr, ...], span: Span, scope: Scope) -> e.Expr:

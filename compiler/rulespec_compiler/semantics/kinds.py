@@ -169,6 +169,9 @@ def _listed(plan: Plan, line: n.Kind, known: dict[str, Plan], scope: Scope) -> N
     for node in line.members:
         if isinstance(node, n.Amount) and line.family == "card":
             plan.members.append(Member(node.sort.text, node.sort.span, copies=node.count))
+        elif line.family == "kind" and (numbers := _numbers(node, known, scope)):
+            _refuse_too_many(len(numbers[: MOST_THINGS + 1]), node.span, scope.context)
+            plan.members += [Member(str(number), node.span) for number in numbers]
         elif not isinstance(node, n.Name) or line.per:
             fix = "List names, as in `red, blue`. Cards may have copies, as in `4 guard`."
             message = f"`{node.span.text}` cannot be a member of {plan.kind.name}."
@@ -177,6 +180,22 @@ def _listed(plan: Plan, line: n.Kind, known: dict[str, Plan], scope: Scope) -> N
             plan.parts.append(_list_members(known[node.text], known, scope))
         else:
             plan.members.append(Member(node.text, node.span))
+    if line.members and not plan.parts and all(one.name.isdigit() for one in plan.members):
+        message = f"{plan.kind.name} has only numbers, and a kind of number is a range."
+        fix = "Write its lowest and highest, as in `1 to 6`."
+        scope.context.fail("wrong-type", line.members[0].span, message, fix)
+
+
+def _numbers(node: n.Expr, known: dict[str, Plan], scope: Scope) -> range:
+    """The members that a number or a range gives among names, as in `2 to 10, jack`."""
+    found: types.Number | None = None
+    if isinstance(node, n.Number):
+        found = types.Number(node.value, node.value)
+    elif isinstance(node, n.Range):
+        found = signatures.limits(node, scope)[1]
+    elif isinstance(node, n.Name) and node.text in known:
+        found = known[node.text].kind.range
+    return range(found.low, found.high + 1) if found and found.low >= 0 else range(0)
 
 
 def _sorts(plan: Plan, line: n.Kind, known: dict[str, Plan], scope: Scope) -> list[Member]:

@@ -207,6 +207,10 @@ def _relation(subject: e.Expr, name: str, scope: Scope) -> tuple[str, types.Type
         ids = frozenset(id_ for kind in kinds for id_ in kind.ids)
         return name, types.Thing(ids, type_.optional or not all(kind.in_a_loop for kind in kinds))
     if name == "number" and (kind := row_of(subject, scope)):
+        if any(world.things[id_].name.isdigit() for id_ in kind.ids):
+            message = f"This would be its place in {kind.name}, not the number in its name."
+            fix = f"Give each its value in a `table worth({kind.variable}):`."
+            scope.context.fail("wrong-type", subject.span, message, fix)
         return name, types.Number(1, len(kind.ids), type_.optional)
     return None
 

@@ -78,6 +78,12 @@ def resolve(node: n.Name, scope: Scope, want: types.Type | None) -> e.Expr:
     return _built_in(node, scope) or _unknown(node, scope, wanted)
 
 
+def numbered(node: n.Number, scope: Scope, want: types.Type | None) -> e.Expr | None:
+    """The member that a number names where one of its kind is wanted, as the 8 among ranks."""
+    fitting = to.ids_of(want).intersection(scope.context.things.get(str(node.value), ()))
+    return thing(min(fitting), node.span) if fitting else None
+
+
 def _may_hold(type_: types.Type, wanted: frozenset[int], scope: Scope) -> bool:
     ids = to.held(type_, scope.world) if isinstance(type_, types.Place) else to.ids_of(type_)
     return not wanted.isdisjoint(ids)

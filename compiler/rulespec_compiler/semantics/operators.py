@@ -50,6 +50,11 @@ def _is_bare_value(node: n.Expr, scope: Scope) -> bool:
     return isinstance(node, n.Number) or bool(names.candidates(node, scope))
 
 
+def _starts_bare(node: n.Expr, scope: Scope) -> bool:
+    is_and = isinstance(node, n.Binary) and node.operator == "and"
+    return is_and and _is_bare_value(_flattened(node, "and")[0], scope)
+
+
 def _logic(node: n.Binary, scope: Scope) -> e.Expr:
     written: list[n.Expr] = []
     for operand in _flattened(node, node.operator):
@@ -58,6 +63,10 @@ def _logic(node: n.Binary, scope: Scope) -> e.Expr:
         if node.operator == "or" and continues and _is_bare_value(operand, scope):
             assert isinstance(before, n.Binary)
             written[-1] = _one_of(before, operand)
+        elif node.operator == "or" and continues and _starts_bare(operand, scope):
+            message = "It is unclear where this `or` ends."
+            fix = "Put brackets round the alternatives, as in `(size is 3 or 4) and ...`."
+            scope.context.fail("syntax", operand.span, message, fix)
         else:
             written.append(operand)
     operands = tuple(expressions.condition(operand, scope) for operand in written)
@@ -85,7 +94,8 @@ def _hint(node: e.Expr, scope: Scope) -> types.Type:
 
 def _sides(node: n.Binary, scope: Scope, want: types.Type | None = None) -> tuple[e.Expr, e.Expr]:
     """Checks the surer side first, so that it can settle a doubtful name on the other."""
-    if len(names.candidates(node.left, scope)) > 1:
+    is_numbered = isinstance(node.left, n.Number) and str(node.left.value) in scope.context.things
+    if is_numbered or len(names.candidates(node.left, scope)) > 1:
         right = expressions.check(node.right, scope, want)
         return expressions.check(node.left, scope, _hint(right, scope)), right
     left = expressions.check(node.left, scope, want)
@@ -114,6 +124,9 @@ def _is(node: n.Binary, scope: Scope) -> e.Expr:
             return _fullness(word, subject, node, scope)
     left, right = _sides(node, scope)
     place = to.try_place(left, scope.world)
+    is_single = isinstance(left.type, types.Number | types.Thing) and not place
+    if is_single and isinstance(right, e.Range | e.ListOf):
+        to.mismatch(right, "a single value", scope, "For any one of them, write `is in`.")
     if place and to.try_only(place, scope.world) and not isinstance(left.type, types.Place):
         right = _one_piece(right)
     places = isinstance(left.type, types.Place) and isinstance(right.type, types.Place)
@@ -160,16 +173,20 @@ def _fullness(state: Any, subject: e.Expr, node: n.Binary, scope: Scope) -> e.Ex
     if state == "full":
         if not places:
             to.mismatch(subject, "a place", scope, "Only a place or a grid can be full.")
-        type_ = places.type.item if isinstance(places.type, types.Many) else places.type
-        assert isinstance(type_, types.Place)
-        for family in scope.context.families(type_):
-            if family not in scope.context.bounded:
-                message = f"`{family.name}` has no limit, so it is never full."
-                fix = "Add `, holds N` where the place is declared."
-                scope.context.fail("wrong-type", subject.span, message, fix)
+        require_limit(places, scope)
     elif not places and not isinstance(subject.type, types.Many | types.Amount):
         to.mismatch(subject, "a place or a collection", scope, "For one value, write `is none`.")
     return e.Fullness(state, places or subject, type=types.TRUTH, span=node.span)
+
+
+def require_limit(places: e.Expr, scope: Scope) -> None:
+    type_ = places.type.item if isinstance(places.type, types.Many) else places.type
+    assert isinstance(type_, types.Place)
+    for family in scope.context.families(type_):
+        if family not in scope.context.bounded:
+            message = f"`{family.name}` has no limit, so it is never full."
+            fix = "Add `, holds N` where the place is declared."
+            scope.context.fail("wrong-type", places.span, message, fix)
 
 
 def _one_piece(node: e.Expr) -> e.Expr:
@@ -182,7 +199,8 @@ def _is_in(node: n.Binary, scope: Scope) -> e.Expr:
     item, collection = _sides(node, scope)
     item = _one_piece(item)
     if isinstance(item.type, types.Amount | types.Many):
-        fix = f"For all of them, write `{item.span.text} - {collection.span.text} is empty`."
+        these = f"({item.span.text})" if isinstance(item, e.Range) else item.span.text
+        fix = f"For all of them, write `{these} - {collection.span.text} is empty`."
         if isinstance(item, e.AmountOf):
             fix = f"Compare numbers, as in `{collection.span.text}.{item.sort.span.text} >= 2`."
         to.mismatch(item, "a single value", scope, fix)
@@ -236,6 +254,8 @@ def _of(node: n.Binary, scope: Scope, want: types.Type | None) -> e.Expr:
         items = expressions.check(
             node.right, scope, want if isinstance(node.right, n.ListOf) else None
         )
+        if end in ("top", "bottom") and isinstance(items.type, types.Place):
+            _require_ends(items, end, scope)
         if not to.is_of(items.type, frozenset(scope.world.sorts)):
             items = to.as_list(items, scope)
             assert isinstance(items.type, types.Many)
@@ -246,6 +266,15 @@ def _of(node: n.Binary, scope: Scope, want: types.Type | None) -> e.Expr:
     if isinstance(node.right, n.Name):
         return amount_of(count, names.resolve_sort(node.right, scope, want), node, scope)
     return amount_of(count, expressions.check(node.right, scope, want), node, scope)
+
+
+def _require_ends(place: e.Expr, end: str, scope: Scope) -> None:
+    assert isinstance(place.type, types.Place)
+    for family in scope.context.families(place.type):
+        if not (family.ordered or to.holds_one(family)):
+            message = f"`{family.name}` is not kept in order, so it has no {end}."
+            fix = "Declare it `, in order` or `, face down`."
+            scope.context.fail("wrong-type", place.span, message, fix)
 
 
 def amount_of(count: e.Expr, sort: e.Expr, node: n.Expr, scope: Scope) -> e.Expr:
@@ -291,6 +320,8 @@ def _need_rounding(node: n.Binary, whole: e.Expr, times: int, divisor: int, scop
 
 def _arithmetic(node: n.Binary, scope: Scope, want: types.Type | None) -> e.Expr:
     operator: Any = node.operator
+    for side in (node.left, node.right) if operator == "*" else ():
+        _refuse_fraction(side, scope)
     left, right = _sides(node, scope, want)
     if operator == "*" and isinstance(left.type, types.Amount):
         left, right = right, left
@@ -303,6 +334,10 @@ def _arithmetic(node: n.Binary, scope: Scope, want: types.Type | None) -> e.Expr
     if operator in "+-" and isinstance(right.type, types.Number) and members.row_of(left, scope):
         steps = f"{'ahead' if operator == '+' else 'behind'}({right.span.text})"
         to.mismatch(left, "a number", scope, f"To count along, write `{left.span.text}.{steps}`.")
+    if isinstance(node.right, n.Binary) and isinstance(right, e.AmountOf):
+        count = f"{node.left.span.text} {operator} {node.right.left.span.text}"
+        fix = f"Put the number in brackets: `({count}) of {node.right.right.span.text}`."
+        to.mismatch(right, "a number", scope, fix)
     left, right = to.as_number(left, scope), to.as_number(right, scope)
     assert isinstance(left.type, types.Number) and isinstance(right.type, types.Number)
     divisor = (
@@ -317,6 +352,15 @@ def _arithmetic(node: n.Binary, scope: Scope, want: types.Type | None) -> e.Expr
     type_ = types.Number(kind=left.type.kind or (right.type.kind if operator in "+-*" else None))
     rounding = scope.rounding if operator == "/" else None
     return e.Arithmetic(operator, left, right, rounding, type=type_, span=node.span)
+
+
+def _refuse_fraction(node: n.Expr, scope: Scope) -> None:
+    match node:
+        case n.Binary("/", n.Number(above), n.Number(below)) if below and above % below:
+            message = f"`{node.span.text}` would be rounded by itself, before it is multiplied."
+            fix = f"Multiply first, as in `price * {above} / {below}, rounded down`."
+            if scope.purpose != "aim":
+                scope.context.fail("needs-rounding", node.span, message, fix)
 
 
 def _collections(left: e.Expr, right: e.Expr, scope: Scope) -> tuple[e.Expr, e.Expr] | None:

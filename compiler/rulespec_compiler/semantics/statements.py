@@ -183,7 +183,7 @@ def _block_line(line: n.Line, scope: Scope) -> s.Statement:
     """The body is checked even if the first line is at fault."""
     if isinstance(line, n.ForEach):
         try:
-            binding, inner = expressions.binding(line.binding, scope)
+            binding, inner = expressions.item_by_item(line.binding, scope)
         except Abandoned:
             block(line.body, scope.without(line.binding.name.text))
             raise
@@ -289,7 +289,7 @@ def _simple(line: n.Line, scope: Scope) -> s.Statement:
             return _roll(line, scope)
         case n.Eliminate():
             return s.Eliminate(expressions.players(line.who, scope), **effect(line, scope))
-        case n.Transfer() | n.Swap() | n.Remove() | n.Shuffle() | n.Reveal():
+        case n.Transfer() | n.Fill() | n.Swap() | n.Remove() | n.Shuffle() | n.Reveal():
             return transfers.check(line, scope)
         case n.Given() | n.Answer() | n.Expect():
             message = "This line belongs directly under an `example`."
@@ -371,15 +371,24 @@ def _change(verb: Any, line: n.Line, written: n.Expr, given: n.Expr, scope: Scop
         to.mismatch(
             target, "a number or a collection", scope, f"Write `set {written.span.text} to ...`."
         )
-    value = to.shape(expressions.check(given, scope, type_), type_, scope)
+    value = expressions.check(given, scope, type_)
+    if isinstance(type_, types.Many) and isinstance(value.type, types.Number):
+        fix = f"For one item, write `[{given.span.text}]`."
+        to.mismatch(value, to.describe(type_, scope.world), scope, fix)
+    value = to.shape(value, type_, scope)
     clamps = line.modifier("as_far_as_possible") is not None
     if verb == "set" and not clamps:
         to.refuse_misfit(value, type_, scope)
-    extra = ["as_far_as_possible"] if isinstance(type_, types.Number) else []
+    may_fall_short = isinstance(type_, types.Number) or verb == "subtract"
+    extra = ["as_far_as_possible"] if may_fall_short else []
     return s.Change(verb, target, value, clamps, **effect(line, scope, *extra))
 
 
 def _roll(line: n.Roll, scope: Scope) -> s.Roll:
+    if isinstance(line.target, n.Name) and line.target.text in scope.variables:
+        message = f"`{line.target.text}` is not a track, so nothing says which dice to roll."
+        fix = f"Name their track, as in `roll {line.target.text} in dice`."
+        scope.context.fail("wrong-type", line.target.span, message, fix)
     target = _track(line.target, scope)
     type_ = target.what.type
     item = type_.item if isinstance(type_, types.Many) else type_
@@ -387,4 +396,16 @@ def _roll(line: n.Roll, scope: Scope) -> s.Roll:
     if (isinstance(type_, types.Many) and not type_.least) or not 0 < types.size(item) <= 10_000:
         fix = "Give the track a type such as `1 to 6` or `2 of Die`."
         to.mismatch(target, "a track with a few values", scope, fix)
-    return s.Roll(target, **effect(line, scope))
+    only = None
+    if line.only:
+        if not isinstance(type_, types.Many):
+            to.mismatch(target, "several dice", scope, f"Write `roll {target.span.text}`.")
+        if isinstance(line.only, n.Number):
+            message = "It is unclear whether this is how many dice, or what one of them shows."
+            fix = f"Choose the dice first. For one that shows it, write `[{line.only.value}]`."
+            scope.context.fail("wrong-type", line.only.span, message, fix)
+        only = expressions.check(line.only, scope, type_)
+        if isinstance(only.type, types.Number | types.Truth):
+            only = e.ListOf((only,), type=types.Many(only.type, 1, least=1), span=only.span)
+        only = to.shape(only, type_, scope)
+    return s.Roll(target, only, **effect(line, scope))

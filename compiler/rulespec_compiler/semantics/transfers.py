@@ -19,13 +19,17 @@ from rulespec_compiler.semantics import (
 from rulespec_compiler.semantics.context import Scope
 from rulespec_compiler.syntax import nodes as n
 
+Handling = n.Transfer | n.Fill | n.Swap | n.Remove | n.Shuffle | n.Reveal
 
-def check(line: n.Transfer | n.Swap | n.Remove | n.Shuffle | n.Reveal, scope: Scope) -> s.Statement:
+
+def check(line: Handling, scope: Scope) -> s.Statement:
     match line:
         case n.Transfer(verb="move" | "pay"):
             return _move(line, scope)
         case n.Transfer():
             return _deal(line, scope)
+        case n.Fill():
+            return _fill(line, scope)
         case n.Remove():
             everything = frozenset((*scope.world.cards, *scope.world.sorts))
             what = _things(line.what, None, everything, scope)
@@ -101,6 +105,12 @@ def _things(node: n.Expr, source: e.Expr | None, allowed: frozenset[int], scope:
             )
             to.mismatch(what, "cards or pieces", scope, fix)
         return amount
+    if isinstance(node, n.Name) and isinstance(what, e.Constant) and what.value in world.sorts:
+        assert isinstance(what.value, int)
+        if world.things[what.value].count > 1:
+            message = f"This does not say how much `{node.text}`."
+            fix = f"Write `1 {node.text}`, or `each {node.text}` for all."
+            scope.context.fail("wrong-type", node.span, message, fix)
     ids = to.ids_of(what.type)
     cards, pieces = ids.intersection(world.cards), ids.intersection(world.sorts)
     if cards and pieces and cards & allowed and pieces & allowed:
@@ -150,7 +160,10 @@ def _move(line: n.Transfer, scope: Scope) -> s.Move:
     owner = (source and operators.player_of(source, scope)) or operators.player_of(
         destination, scope
     )
-    what = _things(line.what, source, allowed, attrs.evolve(scope, colour=owner))
+    written = line.what
+    if isinstance(written, n.Each) and not (written.binding.source or written.binding.order):
+        written = attrs.evolve(written, binding=attrs.evolve(written.binding, source=line.source))
+    what = _things(written, source, allowed, attrs.evolve(scope, colour=owner))
     for place in filter(None, (source, destination)):
         _refuse_strangers(what, place, scope)
     if pay:
@@ -205,6 +218,15 @@ def _deal(line: n.Transfer, scope: Scope) -> s.Deal:
     partly = line.verb == "deal up to" or line.modifier("as_far_as_possible") is not None
     shared = statements.effect(line, scope, "as_far_as_possible")
     return s.Deal(count, source, destination, partly, underneath, **shared)
+
+
+def _fill(line: n.Fill, scope: Scope) -> s.Deal:
+    source, destination = (expressions.place(x, scope) for x in (line.source, line.destination))
+    _require_order(source, "has no top to deal from", "Use `move`", scope)
+    _refuse_strangers(source, destination, scope)
+    operators.require_limit(destination, scope)
+    every = expressions.literal(len(scope.world.cards), line, scope)
+    return s.Deal(every, source, destination, True, fills=True, **statements.effect(line, scope))
 
 
 def _refuse_picking(word: n.Name, source: e.Expr, scope: Scope) -> None:

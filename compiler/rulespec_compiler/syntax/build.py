@@ -28,6 +28,7 @@ _PLAIN: dict[str, Callable[..., n.Node]] = {
     "ending": n.Ending,
     "event": n.Event,
     "expect": n.Expect,
+    "fill": n.Fill,
     "finally_block": n.Finally,
     "for_each": n.ForEach,
     "given": n.Given,
@@ -48,7 +49,6 @@ _PLAIN: dict[str, Callable[..., n.Node]] = {
     "replace": n.Replace,
     "require": n.Require,
     "reveal": n.Reveal,
-    "roll": n.Roll,
     "set": n.Set,
     "setting": n.Setting,
     "shuffle": n.Shuffle,
@@ -246,6 +246,8 @@ def _statement(rule: str, keywords: list[Any], parts: list[Any], rest: dict[str,
             verb: Any = "deal up to" if rule == "deal_up_to" else keywords[0]
             source = parts[1] if len(parts) == 3 else None
             return n.Transfer(verb, parts[0], source, parts[-1], **rest)
+        case "roll":
+            return n.Roll(*reversed(parts), **rest)
         case "raise_by":
             return n.Raise(parts[0], parts[1], keywords[0] == "lower", **rest)
         case "insert":

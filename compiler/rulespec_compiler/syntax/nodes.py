@@ -591,6 +591,12 @@ class Transfer(Line):
 
 
 @attrs.frozen
+class Fill(Line):
+    destination: Expr
+    source: Expr
+
+
+@attrs.frozen
 class Swap(Line):
     one: Expr
     other: Expr
@@ -633,6 +639,7 @@ class Subtract(Line):
 @attrs.frozen
 class Roll(Line):
     target: Expr
+    only: Expr | None = None
 
 
 @attrs.frozen

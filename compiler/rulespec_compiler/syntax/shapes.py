@@ -106,6 +106,7 @@ EXAMPLES = {
         "pay 2 food from your.stores to supply",
         "move card to discards",
         "deal 5 from deck to player.hand",
+        "fill row from deck",
         "swap card with top of deck",
         "remove card",
         "shuffle deck",

@@ -8,7 +8,7 @@ const DECLARING = words(`action aim always card define ending event example game
   menu phase piece place power ranking rule section setting setup sometimes step table track use
   variant winner`);
 const OPENING = words(`for accept add ages announce artist ask at case choose deal designer do edition
-  eliminate end expect finally given highest let lower lowest may minus minutes move must needs offer
+  eliminate end expect fill finally given highest let lower lowest may minus minutes move must needs offer
   language otherwise pay play players plus prefer publisher raise remove repeat replace require reveal roll
   score set shuffle subtract swap take then waive when year`);
 const JOINING = words(`after among and as at because before by can cannot choose each exactly for
