@@ -51,7 +51,7 @@ def changes(edition: Edition) -> Document:
     kept = list(differences.lines(now))
     if lost := [line for line in differences.lines(was) if not differences.nearest(line, kept)]:
         nodes += [paragraph(say("leave_out")), Panel("term", (paragraph(" ".join(lost)),))]
-    old, new = dict(_topics(base)), dict(_topics(edition))
+    old, new = (dict(_topics(one)) for one in _laid_out_alike(base, edition))
     for group, topics in itertools.groupby(new.items(), key=lambda pair: pair[1].group):
         pairs = list(topics)
         if found := list(_chapter(edition, [(old.get(key), topic) for key, topic in pairs])):
@@ -76,6 +76,15 @@ def _usual(original: Rulebase, counts: range) -> Game:
     rules = copy.copy(game.rules)
     rules.player_counts = counts
     return Game(original, rules, {}, None)
+
+
+def _laid_out_alike(base: Edition, variant: Edition) -> list[Edition]:
+    """A move that one book spells out in line and the other under a heading is no change."""
+    apart = base.english.moves_in_line() ^ variant.english.moves_in_line()
+    apart &= base.rules.routines.keys() & variant.rules.routines.keys()
+    return [
+        Edition(one.game, one.theme, one.width, apart) if apart else one for one in (base, variant)
+    ]
 
 
 def _own_words(was: Sequence[Block], now: Sequence[Block]) -> Iterator[Block]:

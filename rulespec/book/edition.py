@@ -7,7 +7,7 @@ sample round are for the number of players that the game was loaded with.
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 import attrs
 
@@ -58,9 +58,12 @@ class Occasion:
 
 
 class Edition:
-    """`width` is that of the text in points, which pictures are laid out to fit."""
+    """`width` is that of the text in points, which pictures are laid out to fit.
 
-    def __init__(self, game: Game, theme: Theme, width: float) -> None:
+    The routines named in `apart` get a passage of their own.
+    """
+
+    def __init__(self, game: Game, theme: Theme, width: float, apart: Collection[str] = ()) -> None:
         self.game = game
         self.theme = theme
         self.say = theme.say
@@ -70,7 +73,7 @@ class Edition:
         self.phrases = theme.folder if theme.folder and has_phrases else game.folder
         self._games = {Occasion(game.players): game}
         self.rules = self.game_for(Occasion(game.player_counts[-1])).rules
-        self.english = English(self.rules, self.phrases)
+        self.english = English(self.rules, self.phrases, apart)
         self.names = self.english.names
 
     def game_for(self, occasion: Occasion) -> Game:

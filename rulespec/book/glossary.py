@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
@@ -33,7 +34,7 @@ class Index:
         passage, title = edition.passages[named], edition.title(named)
         term = next((run.text for run in first.runs if run.style == "term"), None)
         if term and isinstance(named, ru.Define | ru.Track | ru.Setting):
-            title = grammar.capital(term)
+            title = grammar.capital(re.sub("^an? ", "", term).strip("“”"))
         meaning = _gloss(named, blocks) if term and not passage.needs_title else None
         self._entries[named] = Entry(title, passage.key, meaning, edition.say("see", where=chapter))
 

@@ -61,8 +61,10 @@ def _rows(edition: Edition, kind: Kind, face: Face, found: list[Face]) -> Iterat
         field = fields.get(label) or fields.get(label.partition(", ")[0])
         values = list(dict.fromkeys(dict(one.fields).get(label, "") for one in found))
         is_number = field and isinstance(field.type, types.Number)
+        if field and isinstance(field.type, types.Truth):
+            values = [edition.names.value(truth, field.type) for truth in (1, 0)]
         among = _range(edition, field) if field and is_number else _among(values)
-        notes = [grammar.capital(among) + "."] if among else []
+        notes = [grammar.capital(among) + "."] if among and among != value else []
         if field and (readers := _readers(edition, field)):
             notes.append(edition.say("used_in", rules=readers[0]))
         # A field that has several lines is explained at the first.

@@ -22,6 +22,7 @@ SEED = 1
 
 _MOST_SETUP_DECISIONS = 1000
 _MOST_DECISIONS = 60
+_MOST_ITEMS = 16
 _MOST_LETTERS = 3600
 _FIRST_STREAM = 100
 
@@ -118,7 +119,10 @@ def after_setup(engine: Engine) -> State:
 
 
 def first_round(state: State) -> Iterator[list[str]]:
-    """What everyone sees of each decision, until a counted loop comes round or a page is full."""
+    """What everyone sees of each decision, until a counted loop comes round or a page is full.
+
+    A full page does not cut off the choices that finish a move.
+    """
 
     def passes() -> list[object]:
         tracks = state.sight(None).tracks()
@@ -133,15 +137,18 @@ def first_round(state: State) -> Iterator[list[str]]:
     turns = {state.engine.words.sentence("turn", whose=player) for player in whose}
     players = [grammar.capital(names.player(id_)) for id_ in names.world.player_ids]
     deciders = tuple(player + start for player in players for start in (": ", " declines "))
-    start, told, letters = passes(), len(state.log()), 0
+    start, told, letters, items = passes(), len(state.log()), 0, 0
     if counter:
         before = state.log()
         begun = f"{grammar.capital(grammar.words(counter.name))} 1."
         opening = before[before.index(begun) :] if begun in before else []
         if opening[1:] and sum(map(len, opening)) < _MOST_LETTERS / 4:
+            items += 1
             yield opening
     for _ in range(_MOST_DECISIONS):
-        if state.is_over or passes() != start or letters > _MOST_LETTERS:
+        is_midway = (waiting := _waiting(state)) and isinstance(waiting.line, st.Choose)
+        is_full = letters > _MOST_LETTERS or items >= _MOST_ITEMS
+        if state.is_over or passes() != start or (is_full and not is_midway):
             return
         declined = _move(state)
         log = state.log()
@@ -154,4 +161,5 @@ def first_round(state: State) -> Iterator[list[str]]:
         # Choices that were made at the same time all reach the log together.
         starts = [at for at, line in enumerate(lines) if not at or line.startswith(deciders)]
         if len(lines) > declined:
+            items += len(starts)
             yield from (lines[a:b] for a, b in itertools.pairwise([*starts, len(lines)]))

@@ -33,7 +33,6 @@ from rulespec_compiler.model.walk import find
 _PANEL_PADDING = 18
 _LONGEST_LEGEND = 330
 _MOST_IN_A_LEGEND = 4
-_MOST_MOVES = 16
 
 
 @attrs.frozen
@@ -167,12 +166,11 @@ class _Positions:
     def sample_round(self) -> Iterator[Node]:
         game, say = self.game, self.edition.say
         state = self.first_turn.copy()
-        moves = list(itertools.islice(playing.first_round(state), _MOST_MOVES + 1))
-        items = tuple((_told(lines),) for lines in moves[:_MOST_MOVES])
+        items = tuple((_told(lines),) for lines in playing.first_round(state))
         if items:
             yield paragraph(say("sample_opening", players=self.edition.players([game.players])))
             yield Listing(items, numbered=True)
-            if not (state.is_over and len(moves) == len(items)):
+            if not state.is_over:
                 yield paragraph(say("sample_goes_on"))
 
 

@@ -59,7 +59,8 @@ def sheet(edition: Edition, aid: bool = False) -> Sheet:
     """The aid has both sides of a sheet and no setup, and the summary one side."""
     brief = _Brief(edition)
     first, *others = map(SheetStep, brief.outline_and_chapters())
-    steps = [*others, *brief.details(), *([] if aid else [SheetStep(brief.setup())])]
+    last = [brief.full([effect]) for effect in brief.effects] if aid else [brief.setup()]
+    steps = [*others, *brief.details(), *map(SheetStep, last)]
     title = edition.say("aid" if aid else "summary")
     return Sheet(title, "book--summary", (first, *(s for s in steps if s.words)), 2 if aid else 1)
 
@@ -95,10 +96,11 @@ class _Brief:
         }
         self.playing = self.items("play", "rules")
         self.scoring = [n for n in self.items("end") if isinstance(n, ru.Define | ru.Table)]
-        # What a card does is on the card.
+        # What a card does is on the card, so it comes last, and only on the aid.
         effects = {call.routine for call in edition.rules.effects.values()}
         rules = (named for named in self.playing if _has_role(named, "action", "menu", "rule"))
         self.rules = [named for named in rules if named not in effects]
+        self.effects = [named for named in self.playing if named in effects]
 
     def outline_and_chapters(self) -> Iterator[_Words]:
         """The first is the least that a sheet can say."""

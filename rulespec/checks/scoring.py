@@ -1,6 +1,6 @@
 """How a score adds up: a position in, each line of `winner` with its value and its terms out.
 
-What depends on hidden cards is left out, so anyone at the table may read it.
+What depends on hidden cards is not worked out, so anyone at the table may read it.
 """
 
 from __future__ import annotations
@@ -27,6 +27,11 @@ class Figure:
     value: rules.Define
     terms: tuple[rules.Define, ...]
 
+    @property
+    def is_named(self) -> bool:
+        """Whether it is one value with a name, and no calculation."""
+        return all(word.isalnum() for word in self.value.name.split(" "))
+
 
 class Scoring:
     def __init__(self, game: rules.Rules) -> None:
@@ -49,16 +54,33 @@ class Scoring:
         lines = []
         for seat in range(1 if program.cooperative else self.rules.players):
             said = [words for one in figures if (words := self._told(one, state, seat + 1))]
+            if said and self.is_hidden and not only_sums:
+                said.insert(0, f"{self._name(figures[0], state)} not known (hidden cards)")
             who = "Everyone" if program.cooperative else f"Player {seat + 1}"
             if said and seat not in out:
                 lines.append(f"{who}: {'; '.join(said)}.")
         return lines
 
+    @property
+    def is_hidden(self) -> bool:
+        """Whether what counts first depends on hidden cards."""
+        readable = dict(self._engine.program.values)
+        return any(figure.value not in readable for figure in self.figures[:1])
+
+    def _name(self, figure: Figure, state: State) -> str:
+        define = figure.value
+        assert define.value and define.subject
+        if figure.is_named:
+            return define.name
+        return state.engine.words.english.value_of(define.value, define.subject)
+
     def _told(self, figure: Figure, state: State, player: int) -> str | None:
         total, *terms = (self._read(x, state, player) for x in (figure.value, *figure.terms))
         if total is None:
             return None
-        said = f"{figure.value.name} {state.engine.words.value(total, figure.value.type)}"
+        value = state.engine.words.value(total, figure.value.type)
+        between = " " if figure.is_named else ": " if figure.value.type == types.TRUTH else " is "
+        said = f"{self._name(figure, state)}{between}{value}"
         if not terms or None in terms:
             return said
         sum_ = " ".join(

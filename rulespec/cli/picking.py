@@ -137,6 +137,20 @@ def typed(state: State, text: str) -> Move | None:
     return None
 
 
+def actions_meant(state: State, text: str) -> list[str]:
+    """The actions of this decision, legal or not, that the words name in whole or in part."""
+    wanted = _folded(text).split()
+    names = dict.fromkeys(option.name for option in state.asking().menu.options)
+    whole = [name for name in names if _folded(name).split() == wanted]
+    return whole or [name for name in names if wanted and set(wanted) <= set(_folded(name).split())]
+
+
+def require_a_way(state: State, action: str) -> None:
+    """Raises `IllegalMove` with the reason, if the action cannot be taken with any choices."""
+    asking = state.asking()
+    next(asking.fitting(action, [(index, {}) for index in asking.named(action)]))
+
+
 def alluded(state: State, text: str) -> list[Move]:
     """The moves that have all these words in this order, as `Play a card: bun` has `play bun`."""
     wanted = re.findall(r"[^\W_]+", text.casefold())

@@ -101,8 +101,8 @@ class Screen:
     def scores(self, state: State, seat: int | None) -> None:
         """How they add up, as far as anyone may know. Otherwise the seat's own, if it knows it."""
         lines = self._scoring.lines(state)
-        if not lines:
-            lines = ["What decides the winner depends on hidden cards."]
+        if not lines or self._scoring.is_hidden:
+            lines = lines or ["What decides the winner depends on hidden cards."]
             if seat is not None and (own := _own_score(state, seat)) is not None:
                 lines.append(f"By what you have seen, your score is {own:,}.")
         self.paragraphs(lines)

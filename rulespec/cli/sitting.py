@@ -188,17 +188,33 @@ class Sitting:
         return self.state.move(choice.action, *answers)
 
     def _why(self, words: str) -> None:
+        words = words.removeprefix("not ")
+        actions = picking.actions_meant(self.state, words)
+        for action in actions:
+            try:
+                picking.require_a_way(self.state, action)
+            except IllegalMove as refusal:
+                self._refused(
+                    refusal, f"{grammar.capital(grammar.words(action))}: " * bool(actions[1:])
+                )
+            else:
+                self.screen.say(f"You may do that now: {grammar.words(action)}.")
+        if actions:
+            return
         try:
-            move = picking.typed(self.state, words.removeprefix("not ")) if words else None
+            move = picking.typed(self.state, words) if words else None
         except IllegalMove as refusal:
-            where = [f"The rule is at {refusal.reason.span}."] if refusal.reason else []
-            self.screen.paragraphs([str(refusal), *where])
+            self._refused(refusal)
             return
         if move is None:
             options = self.state.asking().menu.options
-            actions = dict.fromkeys(grammar.words(option.name) for option in options)
-            raise UsageError(f"After `why`, type a move of this decision: {', '.join(actions)}.")
+            names = dict.fromkeys(grammar.words(option.name) for option in options)
+            raise UsageError(f"After `why`, type a move of this decision: {', '.join(names)}.")
         self.screen.say("That move is allowed. Type it without `why` to make it.")
+
+    def _refused(self, refusal: IllegalMove, lead: str = "") -> None:
+        where = [f"The rule is at {refusal.reason.span}."] if refusal.reason else []
+        self.screen.paragraphs([f"{lead}{refusal}", *where])
 
     def _undo(self) -> None:
         earlier = self.state.copy()

@@ -159,7 +159,8 @@ class Journal:
         for card, glimpse in glimpses.items():
             self._follow(memory, card, glimpse)
             by_source.setdefault(glimpse.place, []).append(glimpse)
-        for source in sorted(by_source):
+        # Those that were there already come last, where a shuffle makes their line needless.
+        for source in sorted(by_source, key=lambda source: (source == place, source)):
             if source != place or self._table.spots[place].row:
                 self._add(memory, self._moved(source, place, underneath, by_source[source]))
 

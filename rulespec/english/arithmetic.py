@@ -28,6 +28,7 @@ from rulespec_compiler.model import types
 
 _Quantity = ex.Percent | ex.Arithmetic | ex.Negative | ex.Total | ex.AmountOf
 _SHORT = 32
+_RELATIVE = re.compile(r" (whose|where) |(?<! in)(?<! on)(?<! of) that ")
 
 
 def phrase(v: Voice, expr: _Quantity, unit: str | None) -> Phrase:
@@ -63,6 +64,10 @@ def rounded(v: Voice, text: str, rounding: str | None) -> str:
     return v.say("number.rounded", value=text, way=rounding) if rounding else text
 
 
+def ends_rounded(v: Voice, text: str) -> bool:
+    return any(text.endswith(rounded(v, "", way)) for way in ("up", "down"))
+
+
 def _amount_of(v: Voice, expr: ex.AmountOf) -> Phrase:
     pieces, sort = quantities.fixed(v, expr), nouns.resolved(v, expr.sort)
     if isinstance(pieces, Mapping):
@@ -74,6 +79,11 @@ def _amount_of(v: Voice, expr: ex.AmountOf) -> Phrase:
         # What sort they are goes with the noun, and not at the end of a long count.
         return Phrase(quantities.counted(v, expr.count, _of_sort(v, noun, sort)))
     said = quantities.counted(v, expr.count, noun)
+    figure = said.partition(" ")[0]
+    if isinstance(sort, ex.Local):
+        named = nouns.phrase(v, sort)
+        if marks.plain(named.text).endswith(f" {noun}") and "(" not in said:
+            return Phrase(v.say("part.count", count=figure, whole=named))
     return Phrase(said if isinstance(sort, ex.Constant) else _of_sort(v, said, sort))
 
 
@@ -118,7 +128,11 @@ def terms_of(v: Voice, expr: ex.Expr) -> tuple[ex.Expr, list[tuple[str, ex.Expr]
 
 def term(v: Voice, expr: ex.Expr, unit: str | None) -> str:
     is_nested = terms_of(v, expr)[1]
-    return operand(v, expr, unit) if is_nested else quantities.number(v, expr, unit).text
+    if is_nested:
+        return operand(v, expr, unit)
+    said = quantities.number(v, expr, unit).text
+    # At the end of a sum, "rounded down" would seem to be said of all of it.
+    return f"({said})" if ends_rounded(v, said) else said
 
 
 def _sum(v: Voice, expr: ex.Arithmetic, unit: str | None) -> Phrase:
@@ -126,7 +140,7 @@ def _sum(v: Voice, expr: ex.Arithmetic, unit: str | None) -> Phrase:
     if is_shortfall and places.read_of(v, expr.right) and not places.is_heap(v, expr.right):
         amount, place = operand(v, expr.left, unit), places.spot(v, expr.right)
         return Phrase(v.say("amount.uncovered", amount=amount, place=place))
-    if others := _the_others(v, expr):
+    if others := _the_others(v, expr) or _all_but_an_end(v, expr):
         return others
     first, terms = terms_of(v, expr)
     figures = [quantities.fixed(v, term) for term in (first, *(term for _, term in terms))]
@@ -146,7 +160,7 @@ def _sum(v: Voice, expr: ex.Arithmetic, unit: str | None) -> Phrase:
         said.append(v.say(f"{family}.{'plus' if operator == '+' else 'minus'}", value=words))
     is_long = (
         len(said) > (2 if family == "collection" else 3)
-        or (family == "collection" and re.search(" (whose|that|where) ", said[0]) is not None)
+        or (family == "collection" and _RELATIVE.search(said[0]) is not None)
         or any(len(marks.plain(words)) > 2 * _SHORT for words in said)
         or any(
             isinstance(nouns.resolved(v, term), ex.Arithmetic)
@@ -170,6 +184,19 @@ def _the_others(v: Voice, expr: ex.Arithmetic) -> Phrase | None:
                 noun = v.link(define, name if many else grammar.singular(name))
                 return Phrase(v.say("other.one", noun=noun), many)
     return None
+
+
+def _all_but_an_end(v: Voice, expr: ex.Arithmetic) -> Phrase | None:
+    """ "all but the top card of the discards" """
+    taken = nouns.resolved(v, expr.right)
+    if isinstance(taken, ex.ListOf) and len(taken.items) == 1:
+        taken = nouns.resolved(v, taken.items[0])
+    if expr.operator != "-" or not isinstance(taken, ex.EndOf):
+        return None
+    pile = places.read_of(v, expr.left) and places.spot(v, expr.left)
+    if not (pile and places.read_of(v, taken.items) and pile == places.spot(v, taken.items)):
+        return None
+    return Phrase(v.say("collection.all_but", value=nouns.phrase(v, taken)), plural=True)
 
 
 def _factors(v: Voice, expr: ex.Expr) -> list[ex.Expr]:

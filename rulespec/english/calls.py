@@ -51,14 +51,29 @@ def phrase_of(v: Voice, routine: Routine | Event) -> Written | None:
             return None
         return Written((f"{verb} {grammar.a(rest[0])}",), None, routine.span)
     (only,) = routine.parameters
+    hole = ex.Local(only, type=only.type, span=only.span)
+    if counted := _what_is_counted(v, routine, " ".join(rest)):
+        return Written((f"{verb} ", hole, f" {counted}"), None, routine.span)
     is_open = not rest or rest[-1] in lexicon.PREPOSITIONS
     if not is_open or only in v.survey.always_you:
         return None
     if not rest and verb in lexicon.WAY_TO and isinstance(only.type, types.Thing):
         is_going = only.kind and only.kind.family == "kind" and not v.is_player(only.type)
         name = f"{verb} {lexicon.WAY_TO[verb]}" if is_going else name
-    hole = ex.Local(only, type=only.type, span=only.span)
     return Written((f"{name} ", hole), None, routine.span)
+
+
+def _what_is_counted(v: Voice, routine: Routine, noun: str) -> str | None:
+    """ "wood" in `gain_wood(n)`, if every call gives a number that can stand before it."""
+    if not (noun and v.letter(routine.parameters[0])) or " " in noun:
+        return None
+    uses = (getattr(use, "call", None) for _, use in v.survey.uses.get(routine, ()))
+    given = (one for call in uses if call for one in call.arguments)
+    if not all(quantities.in_figures(v, one, noun) for one in given):
+        return None
+    is_piece = noun in map(v.names.sort, v.world.sorts)
+    is_counted = is_piece or grammar.is_mass(noun) or grammar.is_plural(noun)
+    return v.names.plural(noun) if is_counted else None
 
 
 def title(v: Voice, routine: Routine | Event) -> str:

@@ -278,18 +278,28 @@ def _starts_with(found: Clause, variable: ex.Variable) -> bool:
     return isinstance(found, Simple) and found.subject.root is variable
 
 
-def _hung(
-    v: Voice, found: Clause, variable: ex.Variable, plural: bool, nested: bool = False
-) -> str:
+def _hung(v: Voice, found: Clause, variable: ex.Variable, plural: bool, depth: int = 0) -> str:
+    nested = depth > 0
     if isinstance(found, Joined) and _starts_with(found, variable):
         first, *rest = found.clauses
         if isinstance(first, Simple) and not nested and share_a_subject(found, first.subject):
             many = first.subject.plural if first.subject.tail else plural
             others = [part.agreed(many) for part in rest if isinstance(part, Simple)]
-            return _joined(v, found, [_hung(v, first, variable, plural, True), *others], nested)
-        said = [_hung(v, part, variable, plural, nested=True) for part in found.clauses]
+            return _joined(v, found, [_hung(v, first, variable, plural, 1), *others], nested)
+        said = [_hung(v, part, variable, plural, depth + 1) for part in found.clauses]
+        if nested and found.word == "and" and all(isinstance(c, Simple) for c in found.clauses):
+            both = f" {v.say('clause.and')} ".join(said)
+            # "Both whose" is no English. Under the outermost "or", the comma does the grouping.
+            return both if depth == 1 else f"({both})"
         return _joined(v, found, said, nested)
     if not (isinstance(found, Simple) and found.subject.root is variable):
+        its = f"{v.called(variable).owning} "
+        if isinstance(found, Simple) and not plural and found.subject.text.startswith(its):
+            name, predicate = (
+                found.subject.text.removeprefix(its),
+                found.agreed(found.subject.plural),
+            )
+            return v.say("clause.whose", name=name, predicate=predicate)
         key = "clause.for_whom" if v.is_player(variable.type) else "clause.where"
         return v.say(key, clause=stated_as(v, found))
     whose = re.escape(marks.plain(found.subject.tail))

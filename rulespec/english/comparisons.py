@@ -19,7 +19,7 @@ from rulespec.english import (
     truths,
 )
 from rulespec.english.names import fixed_words, written, written_for
-from rulespec.english.parts import YOU, Clause, Phrase, Simple
+from rulespec.english.parts import YOU, Clause, Phrase, Simple, Whole
 from rulespec.english.voice import Voice
 from rulespec_compiler.model import expressions as ex
 from rulespec_compiler.model import rules as ru
@@ -53,7 +53,7 @@ def compare(v: Voice, expr: ex.Compare, holds: bool) -> Clause:
             or _numbers(v, left, how, right)
         )
     if isinstance(left.type, types.Many | types.Amount):
-        return _collections(v, left, how, right)
+        return _with_the_order(v, _collections(v, left, how, right), left, right)
     if how in ("same", "different"):
         return _things(v, left, how, right)
     return Simple(nouns.phrase(v, left), v.say(f"ranks.{how}", value=nouns.phrase(v, right)))
@@ -143,6 +143,30 @@ def owner_of(v: Voice, expr: ex.Expr) -> ex.Variable | None:
         else None
     )
     return subject.variable if isinstance(subject, ex.Local) else None
+
+
+def _with_the_order(v: Voice, found: Clause, left: ex.Expr, right: ex.Expr) -> Clause:
+    """Says whether the order counts, where one side has an order."""
+    one, other = left.type, right.type
+    if not (isinstance(one, types.Many) and isinstance(other, types.Many)) or v.in_example:
+        return found
+    items = nouns.resolved(v, right)
+    is_listed = isinstance(items, ex.ListOf | ex.Constant)
+    is_uniform = isinstance(items, ex.ListOf) and (
+        len({nouns.phrase(v, item).text for item in items.items}) < 2
+    )
+    if min(one.most, other.most) < 2 or is_uniform or (one.is_set and (other.is_set or is_listed)):
+        return found
+    if one.is_set or other.is_set:
+        key = "order.any"
+    elif not is_listed:
+        key = "order.same"
+    else:
+        key = "order.upwards" if places.is_place(nouns.resolved(v, left).type) else "order.given"
+    if isinstance(found, Simple):
+        is_said = v.say("is.in_order", things="").partition(" ")[2].strip() in found.predicate
+        return found if is_said else Simple(found.subject, v.say(key, clause=found.predicate))
+    return Whole(v.say(key, clause=clauses.stated_as(v, found)))
 
 
 def _collections(v: Voice, left: ex.Expr, how: str, right: ex.Expr) -> Clause:

@@ -117,7 +117,8 @@ def decide(v: Voice, line: st.Decide, player: Phrase | None = None) -> list[Draf
         return [draft]
     if not otherwise:
         return [attrs.evolve(draft, text=v.say("decide.or_pass", order=draft.text))]
-    lead = v.say("decide.declined" if player is YOU else "decide.declined_by", who=player)
+    key = "decide.declined" if line.may or line.repetition else "decide.unable"
+    lead = v.say(key if player is YOU else f"{key}_by", who=player)
     declined = drafts.under(lead, "if", otherwise, line.otherwise.span)
     return [draft, drafts.noted(declined, flow.asides(v, line.otherwise.notes))]
 

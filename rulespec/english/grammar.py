@@ -39,7 +39,8 @@ def capital(text: str) -> str:
 
 
 def is_participle(word: str) -> bool:
-    is_regular = word.endswith("ed") and not word.endswith("eed") and len(word) > 4
+    is_long = len(word) > 4 or word[:-1] in lexicon.VERBS
+    is_regular = word.endswith("ed") and not word.endswith("eed") and is_long
     return is_regular or word in lexicon.PARTICIPLES - lexicon.VERBS
 
 

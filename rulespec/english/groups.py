@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import attrs
 
-from rulespec.english import clauses, grammar, lexicon, marks, nouns, places, quantities
+from rulespec.english import arithmetic, clauses, grammar, lexicon, marks, nouns, places, quantities
 from rulespec.english.parts import Phrase, short
 from rulespec.english.survey import mentions
 from rulespec.english.voice import Voice
@@ -86,6 +86,8 @@ def of(v: Voice, source: ex.Expr, noun: str | None = None, is_part: bool = False
         ):
             sides = [_where_from(v, side) for side in (source.left, source.right)]
             return Group(noun, grammar.listed(sides, "or"))
+        case ex.Arithmetic("+") if options := _alternatives(v, source):
+            return Group(noun, v.say("choose.options", options=options))
         case ex.Builtin(name="rows" | "columns"):
             return Group(noun)
     whole = nouns.phrase(v, source)
@@ -99,6 +101,23 @@ def of(v: Voice, source: ex.Expr, noun: str | None = None, is_part: bool = False
     is_line = grammar.head(marks.plain(whole.text)) in lexicon.SURFACES
     where = v.say("place.among" if whole.plural else "place.on" if is_line else "place.in")
     return Group(noun, f"{where} {whole}")
+
+
+def _alternatives(v: Voice, joined: ex.Arithmetic) -> str | None:
+    """ "one of its neighbours, or the king": an item of joined collections is from just one."""
+    first, terms = arithmetic.terms_of(v, joined)
+    if not isinstance(joined.type, types.Many) or any(sign != "+" for sign, _ in terms):
+        return None
+    said = []
+    for side in (first, *(term for _, term in terms)):
+        found = nouns.resolved(v, side)
+        if isinstance(found, ex.ListOf):
+            said += [nouns.phrase(v, item).text for item in found.items]
+        elif isinstance(found.type, types.Thing | types.Number):
+            said.append(nouns.phrase(v, found).text)
+        else:
+            said.append(some(v, side, "a").text)
+    return f", {v.say('clause.or')} ".join(said)
 
 
 def starting_with(v: Voice, start: str) -> str:

@@ -50,6 +50,8 @@ def line(words: PlayWords, fact: Fact, seat: int | None) -> str | None:
             return words.sentence("decided", who=names.player(player, seat), move=move)
         case Rolled():
             return _rolled(words, fact, seat)
+        case CardsMoved(source, place) if source == place:
+            return _restacked(words, fact, seat)
         case CardsMoved(source, place, underneath, cards):
             what = _cards(words, cards, source)
             return _moved(words, what, len(cards), source, place, seat, underneath)
@@ -100,6 +102,8 @@ def joined(one: Fact, other: Fact) -> Fact | None:
             return other
         case CardsMoved(), CardsMoved() if attrs.evolve(other, cards=one.cards) == one:
             return attrs.evolve(one, cards=one.cards + other.cards)
+        case CardsMoved(source, place), Shuffled(shuffled) if source == place == shuffled:
+            return other
         case Revealed(), Revealed() if attrs.evolve(other, cards=one.cards) == one:
             return attrs.evolve(one, cards=one.cards + other.cards)
         case PiecesMoved(), PiecesMoved() if attrs.evolve(other, pieces=one.pieces) == one:
@@ -123,6 +127,8 @@ def _rolled(words: PlayWords, fact: Rolled, seat: int | None) -> str:
     values = grammar.listed(words.value(value, type_, seat) for value, type_ in fact.values)
     if grammar.head(name) == "die":
         return words.sentence("rolled_die", track=grammar.the(name), value=values)
+    if grammar.head(name) == "dice":
+        return words.sentence("rolled_some", values=values, several=len(fact.values) != 1)
     return words.sentence("picked" if name == "random" else "rolled", name=name, values=values)
 
 
@@ -167,6 +173,21 @@ def _cards(words: PlayWords, cards: Sequence[CardAt], place: int) -> str:
         for face, count in faces.items()
     ]
     return grammar.listed([*known, *([words.unseen(place, unseen)] if unseen else [])])
+
+
+def _restacked(words: PlayWords, fact: CardsMoved, seat: int | None) -> str:
+    """Cards that go to an end of the place where they already lie."""
+    family, faces = words.world.family_of[fact.place], {card.face for card in fact.cards}
+    what = _cards(words, fact.cards, fact.place)
+    if len(faces) > _LONGEST_LIST:
+        what = words.names.counted(len(fact.cards), words.names.noun(family.cards))
+    return words.sentence(
+        "restacked",
+        what=what,
+        several=len(fact.cards) != 1,
+        place=words.spot(fact.place, seat),
+        underneath=fact.underneath,
+    )
 
 
 def _pieces_moved(words: PlayWords, fact: PiecesMoved, seat: int | None) -> str:

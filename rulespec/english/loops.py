@@ -94,7 +94,9 @@ def repeated(v: Voice, repetition: st.Repetition, body: list[Draft], span: Span)
 
 def _repeat(v: Voice, line: st.Repeat) -> Draft:
     repetition, body = line.repetition or st.Repetition(), flow.block(v, line.body)
-    if line.counter is None or (repetition.until and _is_only_a_name(v, line, line.counter.what)):
+    is_played = holds(inside(*line.body), st.Decide | st.Choose | st.Do | st.Announce | st.End)
+    is_chore = repetition.until or not is_played
+    if line.counter is None or (is_chore and _is_only_a_name(v, line, line.counter.what)):
         return repeated(v, repetition, body, line.span)
     noun = v.label(line.counter.what)
     verb, limit = lexicon.VERB_FOR.get(noun, "play"), quantities.limit(v, repetition.at_most)

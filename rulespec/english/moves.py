@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from rulespec.english import (
+    arithmetic,
     built_ins,
     calls,
     grammar,
@@ -62,6 +63,8 @@ def _moved(v: Voice, line: st.Move) -> str:
         is_long = len(things) > _LONG / 2 or " their " in things.text
         key = "give_them" if is_long else "give_all"
         return v.say(f"move.{'take_all' if receiver is YOU else key}", things=things, to=receiver)
+    if arithmetic.ends_rounded(v, things.text):
+        things = Phrase(things.text + ",", things.plural)
     key, where = _destination(v, goal, line.underneath)
     preposition = places.preposition(v, goal)
     what = nouns.resolved(v, line.what)
@@ -134,10 +137,12 @@ def _handed_over(v: Voice, line: st.Move, source: ex.Expr, goal: ex.Expr) -> str
         receiver = Phrase(v.say("move.bottom", place=receiver))
     if giver is YOU:
         key = "pay_yours" if line.pay else "give"
-    elif receiver is YOU and not line.pay:
-        key = "take"
+    elif receiver is YOU:
+        key = "take_in_full" if line.pay else "take"
     elif places.sole_keeper(v, source) and not line.pay:
         key = "move.pay_yours" if places.currency(v, source) else "move.give"
+        if ", " in things.text:  # "Rounded down to the bank" would run together.
+            key = "move.pay_them" if places.currency(v, source) else "move.give_them"
         return calls.told(giver, v.say(key, things=things, to=receiver))
     elif places.sole_keeper(v, goal) and not line.pay:
         key = "give_from"
@@ -146,6 +151,8 @@ def _handed_over(v: Voice, line: st.Move, source: ex.Expr, goal: ex.Expr) -> str
     is_long = len(things) > _LONG or ", " in things.text or things.text.startswith("as m")
     if not (is_long and isinstance(line.what.type, types.Amount)):
         return v.say(f"move.{key}", things=things, source=giver, to=receiver)
+    if key == "give_from":
+        return v.say("move.from_give", things=things, source=giver, to=receiver)
     order = v.say(f"move.{key}", things=v.say("move.this"), source=giver, to=receiver)
     return v.say("move.namely", order=order, things=things)
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 import functools
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from rulespec.english.names import bare, written
@@ -49,8 +49,9 @@ def _rules_under(span: Span) -> Iterator[int]:
 
 
 class Placement(Survey):
-    def __init__(self, rules: ru.Rules) -> None:
+    def __init__(self, rules: ru.Rules, apart: Collection[str] = ()) -> None:
         super().__init__(rules)
+        self._apart = apart
         changes = (node for node in self.in_play if isinstance(node, st.Change))
         self._changed = {change.target for change in changes if _in_the_library(change.span)}
         self._hidden = self._inner_workings()
@@ -144,7 +145,12 @@ class Placement(Survey):
         return isinstance(named, ru.Routine) and self._fits_in_line(named, host, use)
 
     def _fits_in_line(self, routine: ru.Routine, host: Named, use: object) -> bool:
-        if routine.role == "phase" or routine.depth > 1 or routine.event:
+        if (
+            routine.role == "phase"
+            or routine.depth > 1
+            or routine.event
+            or routine.name in self._apart
+        ):
             return False
         if any(step in self.nodes[routine] for step in self.temporary.values()):
             return False

@@ -138,7 +138,11 @@ def inside(v: Voice, expr: ex.Expr) -> str:
 def sole_keeper(v: Voice, expr: ex.Expr) -> ex.Expr | None:
     """The player whose place it is, if players keep these pieces nowhere else."""
     found = read_of(v, expr)
-    return found[1] if found and v.names.is_purse(found[0]) else None
+    if not (found and v.names.is_purse(found[0])):
+        return None
+    # Pieces in a player's colour are theirs wherever they lie, so "give" would not say where.
+    is_coloured = any(v.world.things[sort].owner for sort in found[0].sorts)
+    return None if is_coloured and not is_heap(v, expr) else found[1]
 
 
 def party(v: Voice, expr: ex.Expr) -> Phrase:

@@ -14,7 +14,7 @@ from rulespec.english import (
 )
 from rulespec.english.names import bare
 from rulespec.english.parts import Phrase
-from rulespec.english.survey import is_for_programs
+from rulespec.english.survey import inside, is_for_programs
 from rulespec.english.voice import Voice
 from rulespec_compiler.model import expressions as ex
 from rulespec_compiler.model import rules as ru
@@ -131,6 +131,25 @@ def as_figures(v: Voice, expr: ex.Expr) -> str | None:
     return v.say("number.by_players", values=grammar.listed(said, "or"), players=players)
 
 
+def worked_out(v: Voice, count: ex.Expr, noun: str, by_players: bool = False) -> str | None:
+    """ "48 seeds", for a calculation with figures and settings, or else `by_players`."""
+    found = nouns.resolved(v, count)
+    reads = (node.what for node in inside(found) if isinstance(node, ex.Read))
+    is_settled = all(isinstance(one, ru.Setting) and one not in v.survey.raised for one in reads)
+    if not (isinstance(found, ex.Arithmetic) and is_settled):
+        return None
+    counts = v.rules.player_counts
+    values = [value for players in counts if (value := _with_players(found, players)) is not None]
+    if len(values) < len(counts):
+        return None
+    if len(set(values)) == 1:
+        return v.names.counted(values[0], noun)
+    if not by_players:
+        return None
+    things = f"{grammar.listed(map(grammar.digits, values), 'or')} {v.names.plural(noun)}"
+    return v.say("number.by_players", values=things, players=grammar.listed(map(str, counts), "or"))
+
+
 def letter_for(v: Voice, count: ex.Expr) -> str | None:
     found = nouns.resolved(v, count)
     return v.letter(found.variable) if isinstance(found, ex.Local) else None
@@ -147,7 +166,7 @@ def in_figures(v: Voice, count: ex.Expr, noun: str) -> str | None:
 
 
 def counted(v: Voice, count: ex.Expr, noun: str) -> str:
-    if figures := in_figures(v, count, noun):
+    if figures := in_figures(v, count, noun) or worked_out(v, count, noun):
         return figures
     found, many = nouns.resolved(v, count), v.names.plural(noun)
     if isinstance(found, ex.Local) and grammar.words(found.variable.name) == many:
@@ -158,11 +177,15 @@ def counted(v: Voice, count: ex.Expr, noun: str) -> str:
             return v.say("number.and_more", pieces=base, each=each)
     if each := arithmetic.one_for_each(v, count):
         return v.say("number.for_each", value=v.names.counted(1, noun), each=each)
+    if isinstance(found, ex.Arithmetic) and found.operator == "*":
+        for scale, factor in ((found.left, found.right), (found.right, found.left)):
+            figure, each = fixed(v, scale), arithmetic.one_for_each(v, factor)
+            if isinstance(figure, int) and each:
+                return v.say("number.for_each", value=v.names.counted(figure, noun), each=each)
     if isinstance(found, ex.Arithmetic) and found.operator == "/" and fixed(v, found.right) == 2:
-        half = v.say("number.half_as_many", nouns=many, count=compared(v, found.left, many))
-        if not grammar.is_mass(noun) and not isinstance(
-            nouns.resolved(v, found.left), ex.Arithmetic
-        ):
+        key = "number.half_as_much" if grammar.is_mass(noun) else "number.half_as_many"
+        half = v.say(key, nouns=many, count=compared(v, found.left, many))
+        if not isinstance(nouns.resolved(v, found.left), ex.Arithmetic):
             return arithmetic.rounded(v, half, found.rounding)
     key = "number.as_much" if grammar.is_mass(noun) else "number.as_many"
     return v.say(key, nouns=many, count=compared(v, count, many))
@@ -175,6 +198,10 @@ def compared(v: Voice, count: ex.Expr, many: str) -> str:
         is_printed = isinstance(found.what, ru.Table) and v.label(found.what) == marks.plain(many)
         if is_printed:
             return nouns.phrase(v, found.subject).does(v.say("is.showing", value="")).rstrip()
+    amount = marks.after(said, v.the(v.say("number.amount_of", things=marks.plain(many))) + " ")
+    is_whole = amount and not isinstance(found, ex.Arithmetic)
+    if amount and is_whole and marks.plain(amount).split(" ")[0] in ("in", "on", "among"):
+        return v.say("number.there_is", where=amount)
     is_count = isinstance(found, ex.Total) or places.is_place(found.type)
     start = v.the(v.say("number.of", things=marks.plain(many))) + " "
     rest = marks.after(said, start) if is_count and not grammar.is_mass(many) else None

@@ -173,8 +173,21 @@ def against_a_number(v: Voice, left: ex.Expr, how: str, right: ex.Expr) -> Claus
     return Simple(holder, v.say(f"tally.{verb}", things=things))
 
 
+def _all_among(v: Voice, rest: ex.Expr, holds: bool) -> Clause | None:
+    """ "the dice include 1, 2 and 3", for `[1, 2, 3] - dice is empty`."""
+    match rest:
+        case ex.Arithmetic("-", wanted, among, type=types.Many()):
+            if isinstance(nouns.resolved(v, wanted), ex.ListOf | ex.Range):
+                things = nouns.phrase(v, wanted)
+                key = "including" if holds else "lacking_some" if things.plural else "lacking"
+                return Simple(nouns.phrase(v, among), v.say(f"is.{key}", things=things))
+    return None
+
+
 def fullness(v: Voice, expr: ex.Fullness, holds: bool) -> Clause:
     found = nouns.resolved(v, expr.subject)
+    if included := _all_among(v, found, holds):
+        return included
     if not clauses.is_location(v, expr.subject):
         return held(v, _holder_of(v, expr.subject), "same" if holds else "more", 0)
     read = places.read_of(v, found)

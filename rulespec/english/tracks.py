@@ -63,9 +63,11 @@ def _added(v: Voice, line: st.Change) -> str:
             order = v.say(f"track.{line.verb}_held", count=grammar.digits(figure), name=name)
             return calls.told(holder, order)
     value = quantities.number(v, line.value, unit)
+    is_taken_out = line.verb == "subtract" and isinstance(line.target.type, types.Many)
+    key = "track.take_out" if is_taken_out else f"track.{line.verb}"
     if len(value) <= _LONG and ", " not in value.text:
-        return v.say(f"track.{line.verb}", value=value, track=target)
-    order = v.say(f"track.{line.verb}", value=v.say("move.this"), track=target)
+        return v.say(key, value=value, track=target)
+    order = v.say(key, value=v.say("move.this"), track=target)
     return v.say("move.namely", order=order, things=value)
 
 
@@ -79,6 +81,8 @@ def _set(v: Voice, line: st.Change) -> str:
         absent = ex.Compare("is", track, value, type=types.TRUTH, span=line.span)
         return now(v, clauses.clause(v, absent))
     target = nouns.phrase(v, track)
+    if isinstance(value, ex.ListOf) and not value.items:
+        return v.say("track.clear", track=target)
     if replaced := _replaced(v, track, value):
         return v.say("track.replace", track=target, old=replaced[0], new=replaced[1])
     if isinstance(value, ex.Not) and clauses.clause(v, value.operand) == clauses.clause(v, track):
@@ -182,7 +186,12 @@ def is_dice(v: Voice, track: ex.Read) -> bool:
 
 def roll(v: Voice, line: st.Roll) -> str:
     if line.only:
-        return v.say("track.roll_again", dice=nouns.phrase(v, line.only))
+        dice = nouns.phrase(v, line.only)
+        if isinstance(nouns.resolved(v, line.only), ex.ListOf):
+            dice = Phrase(
+                v.say("track.dice_showing" if dice.plural else "track.die_showing", faces=dice)
+            )
+        return v.say("track.roll_again", dice=dice)
     key = "track.roll" if is_dice(v, line.target) else "track.at_random"
     return v.say(key, track=nouns.phrase(v, line.target))
 

@@ -49,6 +49,8 @@ def truth(
         return Simple(marker, v.say("is.marker_on" if holds else "is.marker_off"))
     else:
         subject, predicate = _from_name(v, what, given)
+        if subject and subject.text.startswith("“"):
+            return _quoted(v, what, given, holds, defining)
     found = clauses.simple(v, subject, predicate, holds) if subject else Whole(predicate)
     if not subject and not holds:
         found = Whole(v.say("clause.untrue", clause=predicate))
@@ -67,6 +69,22 @@ def truth(
     if verb == "is" and article in ("a", "an"):
         many = f"are {mark(what, rest.replace(f'{article} {noun}', v.names.plural(noun)))}"
     return Simple(found.subject, marked, many, adjective=mark(what, rest) if is_adjective else None)
+
+
+def _quoted(
+    v: Voice, what: ru.Readable, given: dict[ex.Variable, Phrase], holds: bool, defining: bool
+) -> Clause:
+    """A name that makes no statement: "“run from” is true for a start of 1 and a length of 4"."""
+    name = (v.term if defining else v.link)(what, marks.clean(grammar.words(what.name)))
+    arguments = []
+    for parameter, words in given.items():
+        role = None if defining or len(given) < 2 else v.own_name(parameter)
+        key = "call.measure" if words.text[:1].isdigit() else "call.in_role"
+        arguments.append(v.say(key, name=role, value=words) if role else words.text)
+    predicate = v.say("is.true")
+    if arguments:
+        predicate = v.say("mention.for", value=predicate, arguments=grammar.listed(arguments))
+    return clauses.simple(v, Phrase(f"“{name}”"), predicate, holds)
 
 
 def _is_a_marker(v: Voice, what: ru.Readable) -> bool:

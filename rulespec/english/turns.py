@@ -79,22 +79,24 @@ def in_turn(v: Voice, line: st.TakeTurns) -> Draft:
         key = "turns.among" if line.once_each or line.repetition else "turns.while_any"
         text = v.say(key, order=text, players=nouns.phrase(v, line.among))
     noun = v.say("turns.go" if is_nested else "turns.turn")
-    if repetition.exactly:
-        text = v.say(
-            "turns.exactly", order=text, count=quantities.counted(v, repetition.exactly, noun)
-        )
-    if repetition.until:
-        key = "turns.stopping" if line.once_each or repetition.exactly else "loop.until"
+    limit = quantities.limit(v, repetition.at_most)
+    if repetition.until and not repetition.exactly:
+        key = "turns.stopping" if line.once_each else "loop.until"
         text = v.say(key, order=text, clause=clauses.stated(v, repetition.until))
-    if limit := quantities.limit(v, repetition.at_most):
-        key = "turns.but_at_most" if repetition.until else "turns.at_most"
-        text = v.say(key, order=text, count=quantities.counted(v, limit, noun))
+        if limit:
+            text, limit = v.say("turns.but_at_most", order=text, count=_many(v, limit, noun)), None
     if isinstance(line.among, ex.Convert) and line.among.how == "list" and line.in_laps:
         key = "turns.only_of" if line.once_each else "turns.each_of"
         text = v.say(key, turns=text, player=nouns.phrase(v, line.among.operand))
     elif line.in_laps:
         key = "turns.order_once" if line.once_each else "turns.order_each_lap"
         text = v.say(key, turns=text, order=_order_of_turns(v, line))
+    if repetition.exactly:
+        text = v.say("turns.exactly", order=text, count=_many(v, repetition.exactly, noun))
+        if repetition.until:
+            text = v.say("turns.or_once", order=text, clause=clauses.stated(v, repetition.until))
+    if limit:
+        text = v.say("turns.at_most", order=text, count=_many(v, limit, noun))
     draft = Draft(text, line.span, leads=("turns",))
     if is_nested and (order := _one_decision(v, line, Phrase(v.say("turns.each_in_turn")))):
         return attrs.evolve(draft, more=(order,))
@@ -102,6 +104,12 @@ def in_turn(v: Voice, line: st.TakeTurns) -> Draft:
     lead = v.say("turns.on_your_go" if is_nested else "turns.on_your_turn")
     is_addressed = body and marks.plain(body[0].text).startswith("you ")
     return loops.followed_by(draft, lead if is_addressed and not is_nested else lead + ",", body)
+
+
+def _many(v: Voice, count: ex.Expr, noun: str) -> str:
+    """In figures if it can be: "2 turns for each player" would seem to promise them to each."""
+    figures = quantities.worked_out(v, count, noun, by_players=True)
+    return figures or quantities.counted(v, count, noun)
 
 
 def _order_of_turns(v: Voice, line: st.TakeTurns) -> str:

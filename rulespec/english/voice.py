@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 
 import attrs
 
@@ -24,11 +24,11 @@ class Voice:
     `being_set` is a track whose new value is being worded from its old one.
     """
 
-    def __init__(self, rules: Rules, phrasebook: Phrasebook) -> None:
+    def __init__(self, rules: Rules, phrasebook: Phrasebook, apart: Collection[str] = ()) -> None:
         self.rules = rules
         self.world = rules.world
         self.names = Names(rules, phrasebook.plurals)
-        self.survey = Placement(rules)
+        self.survey = Placement(rules, apart)
         self.say = phrasebook.say
 
         self.host: Named | None = None

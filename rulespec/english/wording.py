@@ -8,7 +8,7 @@ right for every player count.
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 import attrs
@@ -29,6 +29,7 @@ from rulespec.english import (
     marks,
     moves,
     powers,
+    quantities,
     rankings,
     routines,
     tables,
@@ -55,11 +56,16 @@ from rulespec_compiler.model.world import Grid, Kind, Named, PlaceFamily
 
 
 class English:
-    """`folder` may hold a `phrases.toml` that replaces any of the built-in phrases."""
+    """`folder` may hold a `phrases.toml` that replaces any of the built-in phrases.
 
-    def __init__(self, rules: ru.Rules, folder: Path | None = None) -> None:
+    The routines named in `apart` get a passage of their own, however short they are.
+    """
+
+    def __init__(
+        self, rules: ru.Rules, folder: Path | None = None, apart: Collection[str] = ()
+    ) -> None:
         self.rules = rules
-        self._voice = Voice(rules, Phrasebook(folder))
+        self._voice = Voice(rules, Phrasebook(folder), apart)
         self._survey = self._voice.survey
         self.names = self._voice.names
         self._passages: dict[Named, Passage] = {}
@@ -75,6 +81,11 @@ class English:
     def is_printed(self, named: Named) -> bool:
         """False for what other passages already tell, and for what is no rule of play."""
         return self._survey.is_printed(named)
+
+    def moves_in_line(self) -> set[str]:
+        """The actions and menus that are named and spelled out where they are offered."""
+        routines = (one for one in self._survey.inlined if isinstance(one, ru.Routine))
+        return {one.name for one in routines if not isinstance(self._survey.uses[one][0][1], st.Do)}
 
     def passage(self, named: Named) -> Passage:
         if named not in self._passages:
@@ -249,6 +260,12 @@ class English:
         given = {track.subject: who} if track.subject else {}
         found = truths.phrased(v, track, given, value) or truths.truth(v, track, given, bool(value))
         return str(drafts.sentence(tracks.at_present(v, found) or clauses.stated_as(v, found)))
+
+    def value_of(self, value: ex.Expr, player: ex.Variable) -> str:
+        """A value of some player's: "the amount of gold in their supply"."""
+        v = self._voice
+        with v.calling({player: v.topic(player)}):
+            return marks.plain(quantities.number(v, value).text)
 
     def goes_without_saying(self, track: ru.Track, value: types.Value) -> bool:
         """Whether a library's track is only counting for itself, or going back to its start."""

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from rulespec import catalog
-from rulespec.english.grammar import ordinal
+from rulespec.english.grammar import ordinal, singular
 from rulespec.game import Game
 from rulespec.playtest import intervals, usage
 from rulespec.playtest.aims import MISSED, Verdict
@@ -162,7 +162,10 @@ def _headlines(
 def _length(f: Figures) -> str | None:
     name = "rounds" if f.series("rounds") else "moves"
     length, unit = f.series(name), f.labels[name].removesuffix(" in a game").lower()
-    return f"A game lasts {length.text()} {unit} on average." if length else None
+    if not length:
+        return None
+    unit = singular(unit) if length.text() == "1" else unit
+    return f"A game lasts {length.text()} {unit} on average."
 
 
 def _fairness(f: Figures) -> str:

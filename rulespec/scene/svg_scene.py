@@ -163,7 +163,7 @@ def describe(scene: Scene) -> Iterator[str]:
         yield from [f"{loop.name}: {', '.join(found)}."] if found else []
     things = (Area(grammar.capital(t.label), None, t.facts, t.piles) for t in scene.things)
     for area in (scene.shared, *things, *scene.players):
-        said = [*map(wording.fact, wording.major(area.facts, "track", "value"))]
+        said = [wording.fact(one, ": ") for one in wording.major(area.facts, "track", "value")]
         said += [f"{pile.name}: {wording.contents(pile, area.seat)}" for pile in area.piles]
         if said := said + ["out of the game"] * area.is_out:
             yield f"{area.title}: {'; '.join(said)}."

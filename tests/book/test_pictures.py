@@ -27,14 +27,14 @@ def said(fair):
 def test_after_an_example_only_what_is_new_is_shown(fair):
     fair.edit("game.rules", "  expect player_1", "  expect player_2.glory is 2\n  expect player_1")
     before, after = said(fair).partition("Before: ")[2].split("After: what is new: ")
-    assert "Player 2: glory 2" in before and "Player 1: glory 2" in before
-    assert "Player 1: glory 4" in after and "Player 2" not in after
+    assert "Player 2: glory: 2" in before and "Player 1: glory: 2" in before
+    assert "Player 1: glory: 4" in after and "Player 2" not in after
 
 
 def test_a_truth_that_ends_is_news(fair):
     fair.edit("game.rules", "place deck", "track player.is_keen: yes or no = yes\nplace deck")
     fair.edit("game.rules", "  do prize.effect", "  set your.is_keen to no\n  do prize.effect")
-    assert "keen no" in said(fair).partition("After")[2]
+    assert "keen: no" in said(fair).partition("After")[2]
 
 
 def test_players_who_start_alike_are_drawn_once(fair):

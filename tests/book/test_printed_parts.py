@@ -179,3 +179,41 @@ def test_a_changed_cell_is_given_with_its_old_value(fair):
     fair.write("dear.rules", 'variant "Dear" of "game.rules":\n  set p3.points to 9\n')
     text = fair.print("changes", file="dear.rules").data.decode()
     assert "| Drum | Points | 3 | **9** |" in text and "Effect" not in text
+
+
+def test_an_action_that_a_variant_uses_again_is_not_new(fair):
+    fair.edit("game.rules", "    must draw\n", "    must draw\n    may rest\n")
+    fair.edit("game.rules", "rule tip:", "action rest:\n  shuffle deck\n\nrule tip:")
+    fair.write("lazy.rules", 'variant "Lazy" of "game.rules":\n  add to tip:\n    may rest\n')
+    text = fair.read("changes", file="lazy.rules")
+    assert "You may rest." in text and "(new)" not in text and "Drawing" not in text
+
+
+def test_an_aid_with_room_says_what_the_cards_do(fair):
+    assert "Tip. Take 1 coin from the bank." in fair.read("aid")
+
+
+def test_the_key_to_a_card_gives_both_answers_of_a_yes_or_no(fair):
+    fair.edit("game.rules", "  effect: rule\n", "  effect: rule\n  is_soft: yes or no\n")
+    fair.write(
+        "prizes.csv",
+        "id,name,points,effect,is_soft\np1,Bear,1,tip,yes\np2,Kite,2,tip,no\np3,Drum,3,shrug,no\n",
+    )
+    assert "yes. Yes or no." in fair.read()
+
+
+def test_a_position_parts_a_track_from_its_value(fair):
+    fair.edit("game.rules", "place bank", "track first_player: Player = player_1\nplace bank")
+    assert "first player: player 1" in fair.read()
+
+
+def test_a_sample_round_ends_with_a_whole_move(fair):
+    fair.write(
+        "paint.rules",
+        'game "Paint":\n  players 2\ntrack coats: 0 to 999 = 0\nwinner:\n  highest coats\n'
+        "play:\n  take turns, at most 30 times:\n    must paint\n"
+        "action paint:\n  add 1 to coats\n  choose inner in 1 to 2\n  add inner to coats\n"
+        "  choose outer in 1 to 2\n  add outer to coats\n",
+    )
+    text = fair.read(file="paint.rules")
+    assert text.count(": paint.") == text.count(": choose outer") == 6

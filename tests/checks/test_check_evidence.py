@@ -233,3 +233,14 @@ def test_the_search_builds_a_pet_spa_and_wins_cat_therapy():
     for game, name in (("cat-opoly", "build_a_pet_spa"), ("cat-therapy", "win")):
         uses = review(Rulebase(game), effort=2, examples=False).coverage
         assert next(use.count for use in uses if use.name == name)
+
+
+def test_a_score_is_told_in_words_and_says_what_it_leaves_out(tmp_path):
+    parts = (
+        "card Gem: ruby, opal\nplace player.hand: Gem, seen by owner\n"
+        "piece Good: 5 wood, 5 gold\nplace player.supply: Good\n"
+    )
+    winner = "highest count(each ruby in player.hand)\n  then highest player.supply.gold"
+    game = load(written(tmp_path, DICE.replace("highest player.points", winner) + parts))
+    line = Scoring(game.rules).lines(game.start(seed=1))[0]
+    assert line.endswith("not known (hidden cards); the amount of gold in their supply is 0.")

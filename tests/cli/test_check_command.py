@@ -111,3 +111,13 @@ def test_a_game_that_never_ends_is_a_warning(run, write):
 def test_a_missing_base_is_a_finding(run, write):
     ran = run("check", write(variant("set goal to 1", of="nowhere")), "--json")
     assert (ran.status, ran.json["findings"][0]["code"]) == (1, "missing-base")
+
+
+def test_why_takes_part_of_an_actions_name(run, write):
+    rules = RACE.replace("must walk", "may move_on") + (
+        "menu move_on:\n  offer walk\n  offer rest_a_while\n"
+        "action rest_a_while:\n  require tired: your.steps > 2\n  subtract 1 from your.steps\n"
+    )
+    ran = run("play", write(rules), "--bots", "human", typed="why rest\nwhy walk\nwhy pass\n")
+    assert "You must have more than 2 steps." in ran.out
+    assert "You may do that now: walk." in ran.out and "You may do that now: pass." in ran.out

@@ -23,6 +23,9 @@ place player.gems: Gem
 place player.holdings: Ware
 place player.shelf: Ware
 track die: 4 to 4
+kind Face: 5 to 5
+track dice: 3 of Face
+place crate: Ware, face down
 track wind: 0 to 1 = 0
 track player.sail: 0 to 1 = 0
   written "{player} has the sail up", for 1
@@ -58,6 +61,11 @@ def answer(state, action):
         ("move 5 from player_1.cash to player_2.cash", "Player 1 pays $5 to player 2."),
         ("move 2 from mine to player_2.gems", "Player 2 takes 2 gems from the mine."),
         ("roll die", "The die shows 4."),
+        ("roll dice\nroll [5, 5] in dice", "The rolled dice show 5 and 5."),
+        (
+            "move cake to crate\nmove 1 bun to crate\nmove cake to bottom of crate",
+            "Cake in the crate goes to the bottom.",
+        ),
         ("set player_2.sail to 1", "Player 2 now has the sail up."),
         (
             "move each ware to player_1.shelf\nmove player_1.shelf to player_1.holdings",
@@ -116,3 +124,15 @@ winner:
     log = Engine(lower(rules)).start(1).log()
     assert log[0] == "First deal."
     assert [line for line in log if "move" in line] == ["Second move of this turn."] * 2
+
+
+def test_gathering_a_deck_tells_only_of_the_cards_from_elsewhere():
+    log = started(
+        "move each ware to crate\nmove cake to player_1.shelf\n"
+        "move each ware to crate\nshuffle crate"
+    ).log()
+    told = log.index("The crate is shuffled.")
+    assert log[told - 2 : told] == [
+        "Cake goes from the crate to player 1's shelf.",
+        "Cake goes from player 1's shelf to the crate.",
+    ]

@@ -310,3 +310,9 @@ def test_an_overpowered_cathood_card_tops_the_report(run, write):
     )
     assert "B01" not in strong("cathood")
     assert strong(write(variant))[0] == "B01"
+
+
+def test_a_game_of_one_round_lasts_one_round(run, write):
+    rules = write(DICE.replace("exactly 3 times", "exactly 1 times"))
+    ran = run("playtest", rules, "--bots", "random", "--games", 10, "--extra-games", 0)
+    assert "A game lasts 1 round on average." in " ".join(ran.out.split())
