@@ -207,7 +207,7 @@ class _Run:
         some = "; ".join(map(str, state.moves()[:5]))
         raise Failure(
             f"These values do not make a move. {state.prompt} Among the moves are: {some}.",
-            "Give a value for each of the move's choices, in order.",
+            f"Give a value for each choice, in order: `play {action or options[0].name}(...)`.",
         )
 
     def _attempts(self, step: Respond, index: int) -> Iterator[Attempt]:

@@ -59,7 +59,6 @@ _UNSEEN = ("never-seen", "never-used", "nobody-won", "until-unmet")
 class Review:
     """`examples`, `games`, `walks` and `moves` count what was run.
 
-    `examples_left_out` are for other numbers of players than the one that was asked for.
     `proved` says in sentences what is certain to hold. `accepted` findings are not in `findings`.
     """
 
@@ -70,7 +69,6 @@ class Review:
     proved: list[str] = attrs.Factory(list)
     coverage: list[Use] = attrs.Factory(list)
     examples: int = 0
-    examples_left_out: int = 0
     games: int = 0
     walks: int = 0
     moves: int = 0
@@ -100,7 +98,7 @@ def review(
 ) -> Review:
     """Plays `games` at random at each count, and then steers. With no `effort`, it does not steer.
 
-    Examples run with their own settings, whatever is given here.
+    Examples run with their own players and settings, whatever is given here.
     """
     counts = list(base.player_counts) if players is None else [players]
     run = _Run(base, Review(str(base.path), counts), progress)
@@ -113,9 +111,7 @@ def review(
             run.read(compiled)
         playable = [game for game in compiled if run.prepare(game, plays=games != 0)]
         if examples and playable:
-            due = [x for x in compiled[0].rules.examples if players in (None, x.players)]
-            run.review.examples_left_out = len(compiled[0].rules.examples) - len(due)
-            run.examples(playable, due)
+            run.examples(playable, compiled[0].rules.examples)
         if games != 0 and playable:
             is_native = engine != "interpreter" and native.is_available()
             run.play(playable, games, seed, int(WORK * effort / len(counts)), is_native)

@@ -212,6 +212,4 @@ def _summary(result: Review) -> str:
         ran = [counted(result.examples, "example"), counted(result.games, "random game")]
         ran += [counted(result.walks, "steered try")] * bool(result.walks)
         summary += f" Ran {listed(ran)}, for {_counts(result.players)}."
-    if left_out := result.examples_left_out:
-        summary += f" Left out {counted(left_out, 'example')} for other numbers of players."
     return summary

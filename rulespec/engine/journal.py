@@ -246,7 +246,8 @@ class Journal:
             self.publish(memory, facts.Changed(slot, key, new))
 
     def enter(self, memory: Memory, operation: Enter, value: int | None) -> None:
-        self.publish(memory, facts.Entered(operation, value))
+        if value != 0:
+            self.publish(memory, facts.Entered(operation, value))
 
     def conceal(self, memory: Memory, opens: bool) -> None:
         self.entries.append(Entry(0, lambda _: facts.Together(opens)))

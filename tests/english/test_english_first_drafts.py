@@ -237,6 +237,7 @@ def test_seat_order_is_told_where_it_matters(line, more, matters):
 
 def test_the_best_of_the_best_is_said_once():
     text = TABLE.replace("highest player.wins", "highest max(player.hand)")
+    text = text.replace("  suit: Suit\n", "")
     said = printed(checked(text + "action act:\n  shuffle deck\n"))
     assert "the player with the highest card among the cards in their hand." in said
 

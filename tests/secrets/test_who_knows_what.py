@@ -219,3 +219,58 @@ def test_a_hand_put_in_a_pile_does_not_sort_itself_around_a_known_card():
     assert cards(low, 0, "cellar") != cards(high, 0, "cellar")
     assert low.view(1) == high.view(1)
     assert low.information(1) == high.information(1)
+
+
+PLOT = """\
+game "Plot":
+  players 2
+card Card from "cards.csv":
+  size: 1 to 2
+  effect: rule
+place deck: Card, face down
+place player.hand: Card, seen by owner
+setup:
+  move each card to deck
+  shuffle deck
+  deal 1 from deck to player_1.hand
+play:
+  ask player_1 to scheme
+action scheme:
+  choose card in your.hand
+  {opening}
+  let size = card.size + count(deck)
+  {line}
+rule stab:
+  shuffle deck
+rule steal:
+  shuffle deck
+winner:
+  highest count(player.hand)
+"""
+CASES = "case big, if {0}:\n    do stab\n  case small, if not {0}:\n    do steal"
+
+
+@pytest.mark.parametrize(
+    ("line", "is_named_once_shown"),
+    [
+        ("do card.effect", True),
+        (CASES.format("card is axe"), True),
+        (CASES.format("axe is in your.hand"), False),
+        (CASES.format("size is 4"), False),
+    ],
+)
+def test_the_log_names_no_case_or_effect_of_a_hidden_card(line, is_named_once_shown, tmp_path):
+    (tmp_path / "cards.csv").write_text("name,size,effect\naxe,2,stab\nbag,1,steal\ncap,1,none\n")
+
+    def games(opening):
+        (tmp_path / "game.rules").write_text(PLOT.format(opening=opening, line=line))
+        for card in ("axe", "bag"):
+            state = rulespec.load(tmp_path).start(seed=0, chance="manual")
+            state.apply(next(one for one, _ in state.outcomes() if card in one.values.values()))
+            state.apply(state.moves()[0])
+            yield state
+
+    one, other = games("do nothing")
+    assert (one.log(1), one.information(1)) == (other.log(1), other.information(1))
+    log = str(next(games("reveal card")).log(1))
+    assert ("Stab." in log or "Big." in log) == is_named_once_shown

@@ -117,7 +117,10 @@ class Tell:
 
 @attrs.frozen(eq=False)
 class Enter:
-    """Play enters a phase, a pass of a named loop, a player's turn or a named case, for the log."""
+    """Play enters a phase, a pass of a named loop, a player's turn or a named case, for the log.
+
+    A case or an effect whose `value` is no or none depends on hidden cards, and is not told.
+    """
 
     what: Literal["phase", "pass", "turn", "case", "effect"]
     name: str

@@ -52,6 +52,7 @@ class Context:
     slots: list[c.Slot] = attrs.Factory(list)
     made: dict[Hashable, Any] = attrs.Factory(dict)
     lets: dict[e.Variable, e.Expr] = attrs.Factory(dict)
+    told_by_secrets: set[c.Slot] = attrs.Factory(set)
 
     @property
     def world(self) -> World:

@@ -128,9 +128,9 @@ def _option(
         shown.append(p.Shown(choice.variable, choice.value, slot, choice.line))
     for clause in clauses:
         if isinstance(clause, c.Bind) and clause.temp.name != heads.POSSIBLE:
-            stored[clause.temp] = f.keep(
-                clause.temp.name, walk.substitute(clause.value, stored), span
-            )
+            value = walk.substitute(clause.value, stored)
+            stored[clause.temp] = f.keep(clause.temp.name, value, span)
+            contents.note_secret(stored[clause.temp], value, f.context)
 
     def settle(env: Env) -> Env:
         known = {

@@ -48,6 +48,7 @@ def read(node: e.Read | e.OneOf | e.Raised, sort: int | None, env: Env) -> c.Exp
             amount = _term(change.amount, sort, Env(env.context, env.you))
             term = make.if_(contents.in_force(test, env), amount, amounts.ZERO)
             total = _add(total, term, change.lowers, sort, overflow(node.span))
+            total = make.arithmetic("max", total, amounts.ZERO) if change.stops_at_0 else total
         return total
     if isinstance(node, e.OneOf):
         return make.let(values.lower(node.subject, env), lambda it: _one_of(node, it, sort, env))

@@ -8,7 +8,7 @@ from rulespec_compiler.core import expressions as c
 from rulespec_compiler.core import make
 from rulespec_compiler.core import program as p
 from rulespec_compiler.diagnostics import error
-from rulespec_compiler.graph import contents, definitions, flow, values
+from rulespec_compiler.graph import definitions, flow, values
 from rulespec_compiler.graph.context import Env, fault
 from rulespec_compiler.graph.frames import Frames, Procedure, is_free
 from rulespec_compiler.model import expressions as e
@@ -71,7 +71,7 @@ def _handler(f: Frames, event: rules.Event) -> Procedure:
                 f.clear(queue)
 
         with f.region((), env, forget), f.looping(event.span) as again:
-            with f.when(contents.is_in_game(env.you, context)):
+            with f.when(make.any_of([make.not_(f.is_out(env)), f.was_out])):
                 triggers(env)
             with f.when(make.not_(make.is_empty(make.load(queues[0])))):
                 f.tick(event.span)

@@ -13,8 +13,8 @@ from rulespec_compiler.diagnostics import Span
 from rulespec_compiler.graph import flow, heads, values
 from rulespec_compiler.graph.context import Env, Lowered
 from rulespec_compiler.graph.frames import Frames
+from rulespec_compiler.model import acting, rules, types
 from rulespec_compiler.model import expressions as e
-from rulespec_compiler.model import rules, types
 from rulespec_compiler.model import statements as s
 
 
@@ -56,6 +56,9 @@ def script(f: Frames, example: rules.Example, resets: list[int]) -> p.Script:
 
 
 def _start(f: Frames, line: s.Statement, env: Env) -> None:
+    """What needs nobody to be acting runs on nobody's turn, as it does in play."""
+    if isinstance(line, s.Do) and not any(acting.uses_of_you(line, f.context.rules, set())):
+        env = env.acting(make.none(f.context.seat))
     with f.region((), env, acts=True):
         flow.block(f, (line,), env)
     if isinstance(line, s.Do) and line.call and line.call.routine.role == "play":

@@ -36,7 +36,8 @@ def block(f: Frames, lines: s.Block, env: Env, names: Sequence[str] = ()) -> Non
 
     def cleanup(known: Env) -> None:
         for final in finals:
-            with f.when(_is_acting(known, f) if final.is_added and not f.finishing else make.YES):
+            is_skipped = f.is_out(known) if final.is_added and not f.finishing else make.NO
+            with f.when(make.not_(is_skipped)):
                 block(f, final.body, known)
 
     with f.region(names, env, cleanup) as envs:
@@ -50,14 +51,6 @@ def block(f: Frames, lines: s.Block, env: Env, names: Sequence[str] = ()) -> Non
         envs[-1] = env
 
 
-def _is_acting(env: Env, f: Frames) -> c.Expr:
-    """Whether `you` is still in the game, or it is nobody's turn."""
-    slot = f.context.eliminated
-    if slot is None or make.known(env.you) == 0:
-        return make.YES
-    return make.not_(make.unless_none(env.you, lambda you: make.load(slot, you)))
-
-
 def statement(f: Frames, line: s.Statement, env: Env) -> Env:
     """Lowers one line, and gives the names that the lines below it know."""
     if isinstance(line, s.Remark | s.Finally):
@@ -65,7 +58,10 @@ def statement(f: Frames, line: s.Statement, env: Env) -> Env:
     if isinstance(line, s.Let):
         f.context.lets[line.variable] = line.value
         inner = chance.take(f, line.value, env, in_order=isinstance(line.value.type, types.Many))
-        value = f.keep_any(line.variable.name, values.lower_any(line.value, inner), line.span)
+        lowered = values.lower_any(line.value, inner)
+        value = f.keep_any(line.variable.name, lowered, line.span)
+        if not isinstance(lowered, dict):
+            contents.note_secret(value, lowered, f.context)
         return env.knowing(line.variable, value)
     active = definitions.applies(line, chance.take(f, line.guard, env))
     with f.when(active), f.region([line.name] if line.name else [], env):
@@ -146,17 +142,19 @@ def _once(f: Frames, line: s.Statement, env: Env) -> None:
             assert_never(line)
 
 
-def case(f: Frames, line: s.Case, env: Env) -> None:
+def case(f: Frames, line: s.Case, env: Env, is_public: c.Expr = make.YES) -> None:
     if line.name:
-        f.emit(p.Enter("case", line.name, line.span))
+        f.emit(p.Enter("case", line.name, line.span, None if is_public is make.YES else is_public))
     block(f, line.body, env, [line.name] if line.name else [])
 
 
 def _cases(f: Frames, line: s.Cases, env: Env) -> None:
-    after = f.new()
+    after, is_public = f.new(), make.YES
     for one in line.cases:
-        with f.when(definitions.applies(one, chance.take(f, one.guard, env))):
-            case(f, one, env)
+        fits = definitions.applies(one, chance.take(f, one.guard, env))
+        is_public = make.all_of([is_public, contents.is_public(fits, f.context)])
+        with f.when(fits):
+            case(f, one, env, is_public)
             f.jump(after)
     f.fall_into(after)
 
@@ -186,7 +184,13 @@ def _for_each(f: Frames, line: s.ForEach, env: Env) -> None:
         with f.when(contents.is_in_game(item, f.context) if is_seats else make.YES):
             block(f, line.body, env.knowing(line.binding.variable, item))
 
-    if make.many(items).most:
+    if not make.many(items).most:
+        return
+    source = line.binding.source
+    if is_seats and not (isinstance(source, e.Word) and source.word == "others"):
+        with f.apart_from(env, finishing=True):
+            f.for_each(items, line.span, body)
+    else:
         f.for_each(items, line.span, body)
 
 
@@ -210,12 +214,12 @@ def _do(f: Frames, line: s.Do | s.DoEffect, env: Env) -> None:
             with asked(f, line.player, env) as inner:
                 run(f, line.call.routine, arguments, line.span, inner)
         return
-    effect = f.keep(
-        "effect", values.lower(line.effect, chance.take(f, line.effect, env)), line.span
-    )
+    lowered = values.lower(line.effect, chance.take(f, line.effect, env))
+    effect = f.keep("effect", lowered, line.span)
+    told = make.if_(contents.is_public(lowered, f.context), effect, make.none(effect.type))
     calls = {id_: f.context.rules.effects[id_] for id_ in sorted(make.ids(effect))}
     with asked(f, line.player, env) as inner, f.when(make.not_(make.is_none(effect))):
-        f.emit(p.Enter("effect", "effect", line.span, make.present(effect)))
+        f.emit(p.Enter("effect", "effect", line.span, told))
         after = f.new()
         for routine in dict.fromkeys(call.routine for call in calls.values()):
             own = {id_: call for id_, call in calls.items() if call.routine is routine}

@@ -35,6 +35,8 @@ class Region:
     env: Env
     cleanup: Cleanup | None
     acts: bool
+    is_timed: c.Expr
+    """Whether its start and end are moments. A turn inside another has none."""
 
 
 @attrs.frozen(eq=False)
@@ -60,18 +62,27 @@ class Frames(Builder):
     quiet: bool = False
     """While `given` arranges a position, the game cannot end."""
     finishing: bool = False
-    """The procedure has eliminated someone, and runs to its end all the same."""
+    """What is being written runs to its end, even if `you` is eliminated."""
+    has_eliminated: bool = False
+    """The procedure has an `eliminate` of its own above, and so is finishing from there on."""
     eliminations: int = 0
+    was_out: c.Expr = make.NO
+    """Whether `you` was out before the procedure began, so that it has nothing to stop for."""
 
     # ---- Regions
 
     @contextlib.contextmanager
     def region(
-        self, names: Sequence[str], env: Env, cleanup: Cleanup | None = None, acts: bool = False
+        self,
+        names: Sequence[str],
+        env: Env,
+        cleanup: Cleanup | None = None,
+        acts: bool = False,
+        is_timed: c.Expr = make.YES,
     ) -> Iterator[list[Env]]:
         """Yields a list, whose last item the body may replace with the names known at its end."""
-        region, envs = Region(names, self.new(), env, cleanup, acts), [env]
-        self._moment("before", names)
+        region, envs = Region(names, self.new(), env, cleanup, acts, is_timed), [env]
+        self._moment("before", region)
         self.regions.append(region)
         yield envs
         self.leave(len(self.regions) - 1, envs[-1])
@@ -89,7 +100,7 @@ class Frames(Builder):
             self.regions, region = regions[:at], regions[at]
             if region.cleanup:
                 region.cleanup(env.acting(region.env.you))
-            self._moment("after", region.names)
+            self._moment("after", region)
         self.regions = regions
 
     def end(self, name: str, span: Span, env: Env) -> None:
@@ -127,21 +138,35 @@ class Frames(Builder):
     @contextlib.contextmanager
     def acting(self, player: c.Expr, names: Sequence[str], env: Env) -> Iterator[Env]:
         """A region in which another player is `you`."""
-        before, finishing, inner = self.eliminations, self.finishing, env.acting(player)
-        self.finishing = False
-        with self.region(names, inner, acts=True):
-            yield inner
+        inner, is_outermost = env.acting(player), make.is_none(env.you)
+        with self.apart_from(env, finishing=False):
+            self.was_out = make.NO
+            with self.region(names, inner, acts=True, is_timed=is_outermost):
+                yield inner
+
+    @contextlib.contextmanager
+    def apart_from(self, env: Env, finishing: bool) -> Iterator[None]:
+        """Around lines that do not act for `you`. If they put you out, that tells afterwards."""
+        before, outer = self.eliminations, (self.finishing, self.was_out)
         self.finishing = finishing
+        yield
+        self.finishing, self.was_out = outer
+        self.finishing |= finishing and self.has_eliminated
         if self.eliminations > before:
             self.stop_if_out(env)
+
+    def is_out(self, env: Env) -> c.Expr:
+        slot = self.context.eliminated
+        if slot is None or make.known(env.you) == 0:
+            return make.NO
+        return make.unless_none(env.you, lambda you: make.load(slot, you))
 
     def stop_if_out(self, env: Env) -> None:
         """Ends whatever acts for `you`, if you have just been eliminated."""
         self.eliminations += 1
-        slot = self.context.eliminated
-        if slot is None or self.finishing or make.known(env.you) == 0:
+        if self.finishing or (is_out := self.is_out(env)) is make.NO:
             return
-        with self.when(make.unless_none(env.you, lambda you: make.load(slot, you))):
+        with self.when(make.all_of([is_out, make.not_(self.was_out)])):
             acting = [index for index, region in enumerate(self.regions) if region.acts]
             if acting or self.regions:
                 self.leave(acting[-1] if acting else 0, env)
@@ -180,6 +205,10 @@ class Frames(Builder):
         def write(made: Procedure, env: Env) -> None:
             self.begin(routine, made.entry, secret)
             self.way_out = self.new()
+            if routine is None or context.survey.may_eliminate([routine]):
+                self.was_out = self.keep(
+                    "was out", self.is_out(env), (routine or context.rules).span
+                )
             with self.region((), env):
                 body(env)
             self.fall_into(self.way_out)
@@ -193,7 +222,8 @@ class Frames(Builder):
     ) -> int:
         """Starts writing something that no other block runs on into."""
         self.routine, self.secret, self.regions, self.way_out = routine, secret, [], None
-        self.lenient = self.quiet = self.finishing = False
+        self.lenient = self.quiet = self.finishing = self.has_eliminated = False
+        self.was_out = make.NO
         overworked = too_much_work((routine or self.context.rules).span)
         self.stretch = Stretch(entry or self.new(), overworked)
         return self.at(self.stretch.start)
@@ -246,16 +276,18 @@ class Frames(Builder):
     def playing(self) -> c.Slot:
         return self.context.shared("playing", types.TRUTH)
 
-    def _moment(self, when: str, names: Sequence[str]) -> None:
-        game = self.context.rules
-
+    def _moment(self, when: str, region: Region) -> None:
         def is_now(moment: rules.Moment | None) -> bool:
-            return moment is not None and moment.when == when and moment.block in names
+            return moment is not None and moment.when == when and moment.block in region.names
 
-        for claim in game.claims:
-            if is_now(claim.moment):
-                self.emit(self.verify(claim))
-        self._test_endings([ending for ending in game.endings if is_now(ending.moment)])
+        game = self.context.rules
+        claims = [claim for claim in game.claims if is_now(claim.moment)]
+        endings = [ending for ending in game.endings if is_now(ending.moment)]
+        if claims or endings:
+            with self.when(region.is_timed):
+                for claim in claims:
+                    self.emit(self.verify(claim))
+                self._test_endings(endings)
 
     def verify(self, claim: rules.Claim) -> p.Verify:
         return p.Verify(claim, self._condition(claim, Env(self.context, peeks=True)))

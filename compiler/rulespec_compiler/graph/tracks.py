@@ -124,5 +124,5 @@ def _eliminate(f: Frames, line: s.Eliminate, env: Env) -> None:
     if any(region.acts for region in f.regions):
         f.stop_if_out(env)
     else:
-        f.finishing = True
+        f.finishing = f.has_eliminated = True
         f.eliminations += 1

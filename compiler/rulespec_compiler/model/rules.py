@@ -11,7 +11,7 @@ from rulespec_compiler.diagnostics import Source, Span
 from rulespec_compiler.model.expressions import Constant, Convert, Expr, ListOf, Read, Variable
 from rulespec_compiler.model.notes import Note
 from rulespec_compiler.model.statements import Block, Call, DoEffect, ExampleLine, Line
-from rulespec_compiler.model.types import Thing, Type, Value
+from rulespec_compiler.model.types import Number, Thing, Type, Value
 from rulespec_compiler.model.world import Named, PlaceFamily, World
 
 
@@ -176,6 +176,13 @@ class Raise:
     amount: Expr
     lowers: bool
     span: Span
+
+    @property
+    def stops_at_0(self) -> bool:
+        """A number that is stated, not worked out, and is never negative, is not lowered below."""
+        target, type_ = self.target, self.target.type
+        is_stated = not isinstance(target, Define) or isinstance(target.value, Constant)
+        return self.lowers and is_stated and isinstance(type_, Number) and type_.low >= 0
 
 
 @attrs.define(eq=False)

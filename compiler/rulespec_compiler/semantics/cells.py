@@ -130,9 +130,12 @@ def effect(cells: Mapping[str, Cell], scope: Scope) -> int | None:
     """The thing for a call such as `advance(scat)`, or for a name and cells of arguments."""
     if not cells or not (first := next(iter(cells.values()))).text:
         return None
+    word = sheets.spelling(first.text)
+    if word in ("", "none", "nothing", "do_nothing") and word not in scope.context.rules.routines:
+        return None
     if "(" in first.text:
         return effect_of(syntax.parse_expression(first.text, first.span), scope)
-    name = n.Name(sheets.spelling(first.text), span=first.span)
+    name = n.Name(word, span=first.span)
     routine = calls.find(name, scope, "rule")
     rest = list(cells.values())[1:]
     if len(rest) < len(routine.parameters):

@@ -78,6 +78,8 @@ class Context:
     declared: set[int] = attrs.Factory(set)
     """The `id` of each value that has its entry, and of each field that has its columns."""
     move_names: set[str] = attrs.Factory(set)
+    choice_names: set[str] = attrs.Factory(set)
+    """A decision that is not an action goes by the name of its first choice."""
     rows_found: dict[Span, bool] = attrs.Factory(dict)
     """For each row that a variant names, whether some spreadsheet has it."""
     later: list[Callable[[], object]] = attrs.Factory(list)

@@ -164,6 +164,8 @@ def _answer(line: n.Answer, scope: Scope) -> s.Answer:
     action, written = None, (move,)
     if name and not by_chance and name in context.move_names and name not in scope.variables:
         action, written = name, move.arguments if isinstance(move, n.Call) else ()  # type: ignore[assignment]
+    elif isinstance(move, n.Call) and name in context.choice_names and not by_chance:
+        action, written = name, move.arguments  # type: ignore[assignment]
     elif isinstance(callee, n.Name) and not _is_value(callee.text, scope):
         names.no_such_move(callee, scope)
     count = expressions.fixed(times, types.Number(1, 1000), scope) if times else 1

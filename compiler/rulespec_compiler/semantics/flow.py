@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
 from rulespec_compiler.diagnostics import Related, Span, suggest
+from rulespec_compiler.model import acting, heads, rules, types, walk
 from rulespec_compiler.model import expressions as e
-from rulespec_compiler.model import heads, rules, walk
 from rulespec_compiler.model import statements as s
 from rulespec_compiler.semantics import names
 from rulespec_compiler.semantics.context import Context, Scope
@@ -36,7 +34,7 @@ def check(context: Context, doubtful: set[str]) -> None:
         if timed.moment:
             _require_block(timed.moment.block, timed.span, blocks, context)
     _check_uses(routines, blocks, context)
-    _Turns(context).check()
+    _check_turns(context)
 
 
 def _check_uses(routines: list[rules.Routine], blocks: set[str], context: Context) -> None:
@@ -99,7 +97,7 @@ def _check_effects(block: s.Block, context: Context) -> None:
             message = f"It is too late for `{word}`: it decides whether a move is allowed at all."
             fix = f"Put it at the top of an action, before its first effect, or use {instead}."
             context.report("misplaced", line.span, message, fix)
-        for callee in _started(line, context):
+        for callee in acting.started(line, context.rules):
             _refuse_late_head(line, callee, context)
         for inner in _blocks(line):
             _check_effects(inner, context)
@@ -124,15 +122,6 @@ def _blocks(line: s.Statement) -> list[s.Block]:
     if isinstance(line, s.Decide):
         return [line.otherwise.body] if line.otherwise else []
     return [getattr(line, "body", ())]
-
-
-def _started(line: object, context: Context) -> list[rules.Routine]:
-    """The rules and phases that a `do` may run."""
-    if isinstance(line, s.Do) and line.call:
-        return [line.call.routine]
-    if isinstance(line, s.DoEffect):
-        return [call.routine for call in context.rules.calls_of(line)]
-    return []
 
 
 def _check_calls(routines: list[rules.Routine], context: Context) -> None:
@@ -169,59 +158,20 @@ def _check_calls(routines: list[rules.Routine], context: Context) -> None:
             measure(routine, 0)
 
 
-class _Turns:
-    """Finds each `you` that can be reached while it is nobody's turn."""
-
-    def __init__(self, context: Context) -> None:
-        self.context = context
-        self.visited: set[object] = set()
-
-    def check(self) -> None:
-        game = self.context.rules
-        roots: list[object] = [
-            game.routines[x].body for x in ("setup", "play") if x in game.routines
-        ]
-        roots += [ending.condition for ending in game.endings]
-        roots += [claim.condition for claim in game.claims]
-        roots += [game.winner.criteria, game.winner.score] if game.winner else []
-        for root in filter(None, roots):
-            for span, word in self._uses(root):
-                message = f"{word} is about whoever is acting, and it is nobody's turn here."
-                fix = "Put it under `take turns`, name a player, or use `ask PLAYER to ...`."
-                if (kind := self._coloured(span.text)) is not None:
-                    fix = f"Say whose colour is meant, as in `2 of player.{kind}`."
-                self.context.report("nobodys-turn", span, message, fix)
-
-    def _coloured(self, word: str) -> str | None:
-        """The name of the players' own pieces, if the word is that."""
-        kind = names.kind_for(word, Scope(self.context), plural=True)
-        return kind.variable if kind and kind.per else None
-
-    def _uses(self, node: object) -> Iterator[tuple[Span, str]]:
-        inside = list(walk.children(node))
-        match node:
-            case e.Word(word="you" | "others") if not getattr(node.type, "optional", False):
-                yield node.span, f"`{node.span.text}`"
-            case s.Decide(player=None):
-                yield node.span, "`may`" if node.may else "`must`"
-                return
-            case s.Choose(player=None):
-                yield node.span, "`choose`"
-                return
-            case s.TakeTurns() | s.Together():
-                inside = [x for x in inside if not any(x is line for line in node.body)]
-        for child in inside:
-            yield from self._uses(child)
-        for named, body in self._entered(node):
-            if named not in self.visited:
-                self.visited.add(named)
-                yield from self._uses(body)
-
-    def _entered(self, node: object) -> list[tuple[object, tuple[object, ...]]]:
-        routines = [] if getattr(node, "player", None) else _started(node, self.context)
-        routines = node.event.triggers if isinstance(node, s.Announce) else routines
-        if isinstance(node, e.Read) and isinstance(node.what, rules.Define):
-            return [(node.what, (node.what.value, node.what.parts))]
-        if isinstance(node, e.Best):
-            return [(node.ranking, node.ranking.criteria)]
-        return [(routine, (routine.guard, routine.body)) for routine in routines]
+def _check_turns(context: Context) -> None:
+    """Refuses each `you` that can be reached while it is nobody's turn."""
+    game = context.rules
+    roots: list[object] = [game.routines[x].body for x in ("setup", "play") if x in game.routines]
+    roots += [ending.condition for ending in game.endings]
+    roots += [claim.condition for claim in game.claims]
+    roots += [game.winner.criteria, game.winner.score] if game.winner else []
+    for use in acting.uses_of_you(tuple(filter(None, roots)), game, set()):
+        if isinstance(use, e.Word) and types.is_optional(use.type):
+            continue  # A power asks whose turn it is, and may find that it is nobody's.
+        word = use.span.text if isinstance(use, e.Word) else use.span.text.split()[0]
+        message = f"`{word}` is about whoever is acting, and it is nobody's turn here."
+        fix = "Put it under `take turns`, name a player, or use `ask PLAYER to ...`."
+        kind = names.kind_for(use.span.text, Scope(context), plural=True)
+        if kind and kind.per:
+            fix = f"Say whose colour is meant, as in `2 of player.{kind.variable}`."
+        context.report("nobodys-turn", use.span, message, fix)

@@ -10,7 +10,7 @@ from rulespec_compiler.diagnostics import Span, suggest
 from rulespec_compiler.model import constants, geometry, types
 from rulespec_compiler.model import expressions as e
 from rulespec_compiler.model.world import Kind, World
-from rulespec_compiler.semantics import calls, expressions, members
+from rulespec_compiler.semantics import calls, expressions, members, operators
 from rulespec_compiler.semantics import conversions as to
 from rulespec_compiler.semantics.context import Scope
 from rulespec_compiler.syntax import nodes as n
@@ -106,6 +106,7 @@ def _total(function: Any, items: e.Expr, span: Span, scope: Scope) -> e.Expr:
     else:
         if not isinstance(item, types.Number | types.Thing):
             to.mismatch(items, "numbers", scope, example)
+        operators.require_order(items, scope)
         type_ = types.optional(item, items.type.least == 0)
     return e.Total(function, items, type=type_, span=span)
 
@@ -137,8 +138,12 @@ def _counted(items: e.Expr, scope: Scope) -> e.Expr:
         fix = f"Write `count(each {name} in ...)`, or add them up with `sum`."
         if kinds := world.kinds_of(to.ids_of(items.value.type)):
             word = kinds[0].variable
-            test = f"any({items.value.span.text} is {word} for each {name} in ...)"
-            fix = f"For how many different ones, write `count(each {word} where {test})`."
+            met = f"any({items.value.span.text} is {word} for each {name} in ...)"
+            fix = f"For how many different ones, write `count(each {word} where {met})`."
+        scope.context.fail("wrong-type", items.span, message, fix)
+    if to.is_of(items.type, world.group("Row") | world.group("Column")):
+        message = f"This would count the cells of `{items.span.text}`, and not what lies on them."
+        fix = f"Write `count(each cell in {items.span.text} where cell is not empty)`."
         scope.context.fail("wrong-type", items.span, message, fix)
     if isinstance(items, e.Members):
         expressions.refuse_one_sort(items.kind, items.span, scope)

@@ -210,6 +210,8 @@ def _check_the_rest(
     offers = (modifiers.label(line) for line in _only(n.Invoke, every_line) if line.verb == "offer")
     actions = (name for name, one in made.routines.items() if one.role in ("action", "menu"))
     context.move_names.update(actions, filter(None, offers), ("pass", "done", "give_up"))
+    choices = _only(n.Choose, every_line)
+    context.choice_names.update(modifiers.label(x) or x.binding.name.text for x in choices)
     header.credits(game, scope)
     for line in lines:
         with context.apart():
@@ -285,5 +287,9 @@ def _check_need(line: n.Needs, scope: Scope) -> None:
     if entry is None:
         context.unknown(name, message, fix)
     found = getattr(context.need(entry, line.span), "type", None)
-    if found is None or types.join(found, signatures.check(line.type, scope)) is None:
+    if signatures.is_word(line.type, "value"):
+        fits = isinstance(found, types.Number | types.Thing)
+    else:
+        fits = bool(found and types.join(found, signatures.check(line.type, scope)))
+    if not fits:
         context.fail("wrong-type", entry.span, message, "Give it that type.")

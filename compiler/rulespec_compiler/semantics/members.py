@@ -262,6 +262,8 @@ def _no_member(subject: e.Expr, name: n.Name, scope: Scope) -> NoReturn:
     if isinstance(subject.type, types.Many | types.Place) and name.text in context.members:
         fix = f"Read it from one at a time, as in `sum(x.{name.text} for each x in {text})`"
         fix += f" or, with brackets, `(top of {text}).{name.text}`."
+    elif name.text in context.variables and to.try_place(subject, scope.world):
+        fix = f"Write `{text} is a {name.text}`, or `count(each {name.text} in {text})`."
     elif name.text in context.values:
         fix = f"`{name.text}` belongs to nobody. Write it without `{text}.` in front."
     else:

@@ -149,6 +149,9 @@ def is_empty_seat(node: n.Expr, scope: Scope) -> bool:
 
 def _unknown(node: n.Name, scope: Scope, wanted: frozenset[int]) -> NoReturn:
     context, name = scope.context, node.text
+    if name in ("ending", "winner"):
+        message = f"`{name}` is known only afterwards, to an example or a check."
+        context.unknown(node, message, "Put the condition in a `define`, and test that here too.")
     if name in context.members:
         kind = context.members[name][0].subject
         assert kind

@@ -163,6 +163,12 @@ def _alike(left: e.Expr, right: e.Expr, scope: Scope) -> tuple[e.Expr, e.Expr]:
 def _fullness(state: Any, subject: e.Expr, node: n.Binary, scope: Scope) -> e.Expr:
     world = scope.world
     places = to.try_place(subject, world)
+    if state == "empty" and isinstance(subject, e.Builtin) and to.try_places(subject, world):
+        text = subject.span.text
+        message = f"This can mean that `{text}` has no cells, or that nothing lies on them."
+        fix = f"Write `all(other is empty for each other in {text})`, or `count({text}) is 0`."
+        if isinstance(subject.type, types.Many):
+            scope.context.fail("wrong-type", node.span, message, fix)
     # A collection of cells is empty when it has no cells; a grid or a line, when they are bare.
     if not places and (
         state == "full"
@@ -235,10 +241,22 @@ def _ordering(node: n.Binary, scope: Scope) -> e.Expr:
         left, right = to.shape(left, right.type, scope), to.shape(right, left.type, scope)
     else:
         left, right = _alike(to.as_single(left, scope), to.as_single(right, scope), scope)
+        require_order(left, scope)
         if isinstance(left.type, types.Truth):
             to.mismatch(left, "a number", scope, "To test a range, write `x is in (1 to 5)`.")
     operator: Any = node.operator
     return e.Compare(operator, left, right, type=types.TRUTH, span=node.span)
+
+
+def require_order(value: e.Expr, scope: Scope) -> e.Expr:
+    """Cards with several fields are in the order of the file, which nobody means by "higher"."""
+    for kind in scope.world.kinds_of(to.ids_of(value.type)):
+        first = scope.world.things[kind.ids[0]]
+        if kind.family == "card" and (kind.sheets or len(first.parts) > 1):
+            message = f"Nothing says which of two cards of {kind.name} is the higher."
+            fix = f"Compare a field, as in `{kind.variable}.rank`."
+            scope.context.fail("wrong-type", value.span, message, fix)
+    return value
 
 
 def _of(node: n.Binary, scope: Scope, want: types.Type | None) -> e.Expr:

@@ -231,6 +231,10 @@ def _take_turns(
     start = expressions.player(line.start, scope) if line.start else None
     seats = expressions.players(listed, scope) if listed else among
     once = line.modifier("once_each") is not None
+    if once and (times := modifiers.value(line, "exactly")):
+        message = "`exactly` counts single turns, and `once each` has settled how many there are."
+        fix = f"For several laps, put `repeat, exactly {times.span.text} times:` round it."
+        scope.context.fail("misplaced", times.span, message, fix)
     return s.TakeTurns(start, once, seats, body, in_laps, ordered_by, **shared)
 
 

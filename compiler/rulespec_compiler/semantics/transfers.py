@@ -201,6 +201,7 @@ def order_of(
     if key is None:
         return None
     checked = to.as_single(expressions.check(key, scope.with_variables(variable)), scope)
+    operators.require_order(checked, scope)
     return variable, checked, line.modifier("by_highest") is not None
 
 

@@ -128,6 +128,11 @@ class Reasoner:
                 for _, change in node.raises:
                     amount = self.value(change.amount, {}) | v.NO
                     total = v.combine("-" if change.lowers else "+", total, amount)
+                    total = (
+                        v.between(max(total.low, 0), max(total.high, 0))
+                        if change.stops_at_0
+                        else total
+                    )
                 return total
             case e.Arithmetic() if isinstance(node.type, types.Number):
                 sides = self.value(node.left, facts), self.value(node.right, facts)

@@ -30,6 +30,8 @@ def whose_power(study: Study) -> Iterator[Problem]:
             odd := _mismatch(line, line.waivers, list(walk.walk(line)), None, study)
         ):
             yield _waived(line, *odd, study)
+        elif line.waivers and (loop := _for_everyone(line, study)):
+            yield _waived_for_all(line, loop, study)
         for value in own:
             if not isinstance(value, e.Raised) or not isinstance(value.base, e.Read):
                 continue
@@ -65,6 +67,16 @@ def _mismatch(
     if owner in about or not about or (owner != "you" and about != {"you"}):
         return None
     return owner, min(about)
+
+
+def _for_everyone(line: s.Line, study: Study) -> s.ForEach | None:
+    """The loop, if the line goes by your power and does nothing but go through the players."""
+    is_yours = any(isinstance(x, e.Word) for one in line.waivers for x in one.holders)
+    lines = line.body if isinstance(line, s.Step) else (line,)
+    first, *rest = [one for one in lines if not isinstance(one, s.Remark)] or [line]
+    if is_yours and not rest and isinstance(first, s.ForEach) and first.binding.implied:
+        return first if is_player(first.binding.variable.type, study) else None
+    return None
 
 
 def _unsaid(holder: e.Expr) -> bool:
@@ -107,4 +119,13 @@ def _waived(line: s.Line, owner: str, about: str, study: Study) -> Problem:
         line.span,
         f"Whether `{card}` waives this goes by {_of(owner)}, though it is about `{about}`.",
         fix,
+    )
+
+
+def _waived_for_all(line: s.Line, loop: s.ForEach, study: Study) -> Problem:
+    card = study.world.things[line.waivers[0].card].name
+    return Problem(
+        loop.span,
+        f"`{card}` waives this for everyone on its owner's turn, and otherwise for nobody.",
+        "To spare its owner, name a line inside the loop with `, as NAME`, and waive that.",
     )
