@@ -295,3 +295,15 @@ def player_loops(study: Study) -> list[s.ForEach]:
     """Each `for each player` that can go round more than once."""
     loops = study.lines(s.ForEach) if study.world.players > 1 else ()
     return [loop for loop in loops if is_player(loop.binding.variable.type, study)]
+
+
+def unordered(place: e.Expr, things: frozenset[int], study: Study) -> bool:
+    """Whether it is a declared place that can hold different ones of the cards in no order."""
+    world = study.world
+    return any(
+        not family.ordered
+        and getattr(family.holds, "value", None) != 1
+        and family is not world.family_of[world.box]
+        and len({world.things[card].face for card in family.cards & things}) > 1
+        for family in study.families(place)
+    )

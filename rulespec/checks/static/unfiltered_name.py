@@ -3,6 +3,9 @@
 Only the name of a kind, a card or a piece narrows what a variable takes. If `treasure` is a value
 of the cards' `type`, or a yes or no field, `each treasure in your.hand` is every card in the hand.
 Say what is meant with a `where`, or name the variable `card`.
+
+If one card has the name of such a value, the card wins: with a card called Treasure,
+`each treasure` leaves out the other cards of that `type`.
 """
 
 from __future__ import annotations
@@ -13,7 +16,7 @@ from collections.abc import Iterator
 import attrs
 
 from rulespec.checks.reasoning.data import UNKNOWN, data_of
-from rulespec.checks.reasoning.references import variable_of
+from rulespec.checks.reasoning.references import picked, variable_of
 from rulespec.checks.reasoning.study import Study, ids_in, is_own
 from rulespec.checks.registry import Problem, check
 from rulespec.english import grammar
@@ -35,12 +38,44 @@ def unfiltered_name(study: Study) -> Iterator[Problem]:
         word, items = grammar.singular(variable.name), ids_in(variable.type)
         if variable.kind or word not in meanings or not is_own(variable.span):
             continue
+        yield from _too_narrow(binding, meanings[word], study)
         is_thing = any(grammar.singular(study.world.things[x].name) == word for x in items)
         fitting = [(x, member) for x, member in meanings[word] if items & _owners(x)]
         if is_thing or not fitting or any((x, variable) in asked for x, _ in fitting):
             continue
         if all(_Strays(study, x, member, items).pass_through(binding) for x, member in fitting):
             yield _problem(binding, *fitting[0])
+
+
+def _too_narrow(
+    binding: e.Binding, meanings: list[tuple[Field, Thing | None]], study: Study
+) -> Iterator[Problem]:
+    """A name that takes one card, where other cards share a value of that name with it."""
+    world, name, taken = study.world, binding.variable.name, picked(binding)
+    names = {grammar.singular(world.things[x].name) for x in taken}
+    if names != {grammar.singular(name)} or not taken.issubset(world.cards):
+        return
+    for field, member in meanings:
+        if not member or not member.kind or member.id in world.cards or not taken <= _owners(field):
+            continue
+        strays = _Strays(study, field, member, taken)
+        cards = sorted(ids_in(binding.source.type) & _owners(field))
+        others = (x for x in cards if world.things[x].face not in taken)
+        other = next((x for x in others if not strays.is_stray(x)), None)
+        if other and not any(map(strays.is_stray, taken)):
+            card = world.things[min(taken)]
+            kind = card.kind.name if card.kind else "Card"
+            variable = card.kind.variable if card.kind else "card"
+            source = "" if binding.implied else f" in {binding.source.span.text}"
+            yield Problem(
+                binding.variable.span,
+                f"`{name}` takes only the card of that name. It leaves out others with that "
+                f"`{field.name}`, such as `{world.things[other].name}`.",
+                f"For all of them, write `{variable}{source} where "
+                f"{_test(variable, field, member)}`. For that card alone, end it with "
+                f"`where {variable} is {kind}.{card.name}`.",
+            )
+            return
 
 
 def _owners(field: Field) -> frozenset[int]:
@@ -74,7 +109,7 @@ class _Strays:
     items: frozenset[int]
     _met: set[object] = attrs.Factory(set)
 
-    def _is_stray(self, item: int) -> bool:
+    def is_stray(self, item: int) -> bool:
         subject = e.Constant(item, type=types.Thing(frozenset([item])), span=self.field.span)
         read = e.Read(self.field, subject, type=self.field.type, span=self.field.span)
         value = data_of(self.study).get(read, {})
@@ -88,7 +123,7 @@ class _Strays:
 
     def pass_through(self, binding: e.Binding) -> bool:
         where, data = binding.where, data_of(self.study)
-        strays = filter(self._is_stray, self.items & ids_in(binding.variable.type))
+        strays = filter(self.is_stray, self.items & ids_in(binding.variable.type))
         passing = (not where or data.get(where, {binding.variable: x}) for x in strays)
         return not self._asks(where) and any(passing) and self._come_from(binding.source)
 
@@ -113,7 +148,7 @@ class _Strays:
             case e.Convert() | e.EndOf() | e.Random() | e.ListOf() | e.Arithmetic():
                 return any(self._come_from(x) for x in walk.children(node))  # type: ignore[arg-type]
             case e.Constant() | e.Members() | e.Word() | e.Cells() | e.AmountOf() | e.InOrder():
-                return any(map(self._is_stray, self.items & ids_in(node.type)))
+                return any(map(self.is_stray, self.items & ids_in(node.type)))
         return False
 
     def _lie_in(self, family: PlaceFamily) -> bool:
@@ -134,14 +169,17 @@ def _arrivals(study: Study) -> dict[PlaceFamily, list[e.Expr]]:
     return found
 
 
+def _test(name: str, field: Field, member: Thing | None) -> str:
+    read = f"{name}.{field.name}"
+    if not member or not member.kind:
+        return read
+    value = f"{member.kind.name}.{member.name}"
+    return f"{value} is in {read}" if isinstance(field.type, types.Many) else f"{read} is {value}"
+
+
 def _problem(binding: e.Binding, field: Field, member: Thing | None) -> Problem:
     name = binding.variable.name
-    test = f"{name}.{field.name}"
-    if member and member.kind:
-        value = f"{member.kind.name}.{member.name}"
-        test = (
-            f"{value} is in {test}" if isinstance(field.type, types.Many) else f"{test} is {value}"
-        )
+    test = _test(name, field, member)
     return Problem(
         binding.variable.span,
         f"`{name}` is only a name here. It takes any of `{binding.source.span.text}`, without "
