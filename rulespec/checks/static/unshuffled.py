@@ -55,8 +55,8 @@ def _in_order(study: Study) -> list[s.Line]:
         for routine in study.survey.callees(line):
             if routine not in met:
                 met.add(routine)
-                for inner in routine.body:
-                    visit(inner)
+                for called in routine.body:
+                    visit(called)
         for inner in lines_under(line):
             visit(inner)
         # A deal goes on after the `when empty` that it has set off.
