@@ -52,13 +52,28 @@ def edits(theme: Theme, old: Sequence[Block], new: Sequence[Block]) -> Iterator[
         yield Panel("term", tuple(_marked(new, list(lines(old)))))
         return
     has_order = any(isinstance(block, Listing) and block.numbered for block in new)
-    for _, i, j, k, m in found:
+    for i, j, k, m in (part for _, *edit in found for part in _parted(was, now, *edit)):
         where = theme.say("add")
         if has_order and not all(isinstance(unit[0], Ruling) for unit in now[k:m]):
             where = _position(theme, now[:k], now[m:])
         elif lead := _lead_of(new, now[k:m]):
             where = theme.say("add_to_list", lead=_quote([lead]))
         yield from _edit(theme, was[i:j], now[k:m], where)
+
+
+def _parted(
+    was: list[_Unit], now: list[_Unit], i: int, j: int, k: int, m: int
+) -> list[tuple[int, int, int, int]]:
+    """An edit, with the wholly new steps at its ends as edits of their own."""
+    known = [line for unit in was[i:j] for line in lines(unit)]
+    fresh = [not any(nearest(line, known) for line in lines(unit)) for unit in now[k:m]]
+    if all(fresh) or m - k <= j - i:
+        return [(i, j, k, m)]
+    spare = (m - k) - (j - i)
+    last = min(fresh[::-1].index(False), spare)
+    start, end = k + min(fresh.index(False), spare - last), m - last
+    parts = [(i, i, k, start), (i, j, start, end), (j, j, end, m)]
+    return [part for part in parts if part[2] < part[3]]
 
 
 def _units(blocks: Iterable[Block]) -> Iterator[_Unit]:

@@ -138,7 +138,7 @@ class BlockTranslator(Translator):
     def _store(self, store: graph.Store) -> None:
         slot, text = store.slot, self.value(store.value)
         key = self.value(store.key) if store.key else None
-        if self.build == "logging" and slot.track:
+        if self.build == "logging" and (slot.track or slot is self.program.eliminated):
             text = self.source.atom(text)
             self._note("store", self.namespace.constant(slot), str(key), text)
         at = self.addresses.slot(slot, key)

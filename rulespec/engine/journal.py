@@ -241,8 +241,11 @@ class Journal:
     def store(self, memory: Memory, slot: Slot, key: int | None, value: Any) -> None:
         """Is called before the value is stored."""
         new = int(value) if isinstance(value, int) else tuple(value)
-        is_told = slot.track and not slot.track.is_counter
-        if is_told and new != self._layout.slots[slot].read(memory, key):
+        if new == self._layout.slots[slot].read(memory, key):
+            return
+        if key and slot is self._evaluator.program.eliminated:
+            self.publish(memory, facts.Eliminated(key))
+        elif slot.track and not slot.track.is_counter:
             self.publish(memory, facts.Changed(slot, key, new))
 
     def enter(self, memory: Memory, operation: Enter, value: int | None) -> None:

@@ -1,9 +1,9 @@
 """English from checked rules. `wording.English` words a rulebook, and `play` and `log` a game.
 
-    Planning      survey, seating, placement: what the rules use, and where each declaration is told
+    Planning      survey, seating, nesting, placement: what the rules use, and where each is told
     Context       voice, names: what each thing and variable is called
     Declarations  routines, components, board, tables, terms, rankings, endings, powers, examples,
-                  limits
+                  limits, telling
     Lines         flow, and under it branches, loops, turns, stretches, decisions, demands, calls,
                   moves, tracks
     Conditions    clauses, comparisons, tallies, truths

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 
 import attrs
 
-from rulespec.english import grammar, groups, lexicon, marks, nouns, quantities
+from rulespec.english import clauses, grammar, groups, lexicon, marks, nouns, quantities
 from rulespec.english.names import bare, fixed_words, written
 from rulespec.english.parts import YOU, Clause, Phrase, Simple, Whole, short
 from rulespec.english.survey import mentions
@@ -81,7 +82,8 @@ def title(v: Voice, routine: Routine | Event) -> str:
     own = phrase_of(v, routine)
     if own is None:
         return v.label(routine)
-    text = marks.plain(nouns.filled(v, own, {p: introduced(v, p) for p in routine.parameters}))
+    given = {p: introduced(v, p) for p in routine.parameters}
+    text = marks.plain(nouns.filled(v, own, given | dict(_adverbs(v, own))))
     if left_out := left_out_of_title(v, routine):
         text = text.rpartition(f" {left_out[0]} ")[0]
     if isinstance(routine, Routine) and (party := _last_party(v, routine)):
@@ -90,6 +92,19 @@ def title(v: Voice, routine: Routine | Event) -> str:
         found = re.fullmatch(rf"(\w+ .+?)(?:, with {one} as the .*| (?:to|from) {one})", text)
         text = found[1] if found else text
     return _FILLER.sub("", text)
+
+
+def _adverbs(v: Voice, own: Written) -> Iterator[tuple[ex.Variable, Phrase]]:
+    """The holes that say which way, after a verb has had its object: "turn a tile either way"."""
+    for at, part in enumerate(own.parts):
+        hole = bare(part) if isinstance(part, ex.Node) else None
+        before = " ".join(one if isinstance(one, str) else "_" for one in own.parts[:at]).split()
+        if not (isinstance(hole, ex.Local) and before[1:]):
+            continue
+        is_object = before[-1] in lexicon.PREPOSITIONS or before[-1] in ("a", "an", "the")
+        if v.noun_of(hole.variable) in ("way", "direction") and not is_object:
+            key = "call.either_way" if len(groups.ids(hole.type)) == 2 else "call.some_way"
+            yield hole.variable, Phrase(v.say(key))
 
 
 def _last_party(v: Voice, routine: Routine) -> str | None:
@@ -171,9 +186,9 @@ def command(v: Voice, call: st.Call, who: Phrase = YOU, defining: bool = False) 
         else _as_an_order(v, routine, name, mark)
     )
     rest = [
-        _argument(v, parameter, given[parameter])
+        _argument(v, parameter, (given | selves)[parameter])
         for parameter in unnamed_parameters(v, routine)
-        if parameter in given and not (given[parameter] is YOU and who is YOU)
+        if parameter in given and not (parameter in selves and parameter in v.survey.always_you)
     ]
     if rest:
         text = v.say("call.with", action=text, arguments=grammar.listed(rest))
@@ -283,6 +298,19 @@ def told(who: Phrase, order: str) -> str:
     return who.does(marks.first_word(order, grammar.for_one))
 
 
+def announce(v: Voice, line: st.Announce) -> str:
+    """It says "now" only if the event's rules cannot be under way already."""
+    event = line.event
+    pairs = zip(event.parameters, line.arguments, strict=False)
+    given = {name: nouns.argument(v, value, name) for name, value in pairs}
+    later = "_later" * v.nesting.always_waits(line)
+    if occasion := as_a_noun(v, event, given, defining=False):
+        return v.say(f"event.apply{later}", occasion=occasion)
+    when = later or "_now_or_later" * (line.span in v.nesting.can_wait(event))
+    clause = clauses.stated_as(v, happening(v, event, given, defining=False))
+    return v.say(f"event.announce{when}", clause=clause)
+
+
 def happening(v: Voice, event: Event, given: dict[ex.Variable, Phrase], defining: bool) -> Clause:
     """ "you land on a space" """
     mark = v.term if defining else v.link
@@ -293,7 +321,7 @@ def happening(v: Voice, event: Event, given: dict[ex.Variable, Phrase], defining
     verb, *rest = name.split(" ")
     if grammar.is_finite(verb) or (grammar.is_plural(verb) and set(rest) & lexicon.PREPOSITIONS):
         return Simple(YOU, f"{mark(event, name)} {arguments}".rstrip())
-    text = v.say("event.named", name=mark(event, name))
+    text = v.say("event.named", name=mark(event, grammar.capital(name)))
     return Whole(v.say("mention.for", value=text, arguments=arguments) if arguments else text)
 
 

@@ -354,6 +354,14 @@ def is_a_tally(v: Voice, track: ru.Track) -> bool:
     return is_free and is_counted and is_round
 
 
+def setting_name(v: Voice, setting: ru.Setting) -> str:
+    """As the subject of "is": "goal", "number of actions"."""
+    name = v.label(setting)
+    said = name if setting.in_a_program else v.term(setting, name)
+    is_count = isinstance(setting.type, types.Number) and grammar.is_plural(name)
+    return v.say("number.of", things=said) if is_count else said
+
+
 def setting(v: Voice, setting: ru.Setting) -> tuple[Block, ...]:
     if isinstance(setting.type, types.Truth):
         name = clauses.stated_as(v, truths.truth(v, setting, {}, holds=True))
@@ -361,5 +369,5 @@ def setting(v: Voice, setting: ru.Setting) -> tuple[Block, ...]:
     else:
         value = nouns.constant(v, setting.value, setting.type)
         key = "setting.raised" if setting in v.survey.raised else "setting.value"
-        text = v.say(key, name=v.term(setting, v.label(setting)), value=value)
+        text = v.say(key, name=setting_name(v, setting), value=value)
     return _passage(v, [Draft(text, setting.span)], setting.notes)

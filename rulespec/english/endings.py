@@ -57,6 +57,8 @@ def moment(v: Voice, moment: ru.Moment) -> str:
         name = v.say("ending.phase", name=v.link(routine, name))
     elif routine and routine.role != "phase":
         name = v.say("ending.rule", name=v.link(routine, calls.title(v, routine)))
+    elif moment.block == "turn" and not routine and v.nesting.inner_turns:
+        name = v.say("ending.outer_turn")
     return v.say(f"ending.{moment.when}", name=name)
 
 

@@ -94,6 +94,11 @@ class Changed:
 
 
 @attrs.frozen
+class Eliminated:
+    player: int
+
+
+@attrs.frozen
 class Entered:
     operation: graph.Enter
     value: int | None
@@ -112,5 +117,5 @@ class Ended:
 
 Fact = (
     Decided | Rolled | CardsMoved | PiecesMoved | Swapped | Shuffled | Revealed | Told
-    | Changed | Entered | Together | Ended
+    | Changed | Eliminated | Entered | Together | Ended
 )  # fmt: skip

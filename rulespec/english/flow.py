@@ -296,7 +296,9 @@ def _bare(v: Voice, statement: st.Statement) -> list[Draft]:
         case st.Announce(event) if event.mechanic and not event.triggers:
             return []
         case st.Change() | st.Roll() if v.survey.is_bookkeeping(statement.target.what):
-            return []
+            # A rule that is itself bookkeeping is worded only for whoever asks what is in it.
+            if not (v.host and v.survey.is_bookkeeping(v.host)):
+                return []
     text = _order(v, statement)
     return [Draft(text, statement.span, leads=("aside",) if ": " in text else ())]
 
@@ -310,13 +312,8 @@ def _order(v: Voice, statement: _Order) -> str:
             return calls.told(decisions.who(v, statement.player), order)
         case st.End():
             return _end(v, statement)
-        case st.Announce(event=event):
-            pairs = zip(event.parameters, statement.arguments, strict=False)
-            given = {name: nouns.argument(v, value, name) for name, value in pairs}
-            if occasion := calls.as_a_noun(v, event, given, defining=False):
-                return v.say("event.apply", occasion=occasion)
-            happening = clauses.stated_as(v, calls.happening(v, event, given, defining=False))
-            return v.say("event.announce", clause=happening)
+        case st.Announce():
+            return calls.announce(v, statement)
         case st.Choose():
             text = decisions.choose(v, [statement])
             key = f"choose.if_possible{_enough(v, statement)}"

@@ -18,7 +18,7 @@ from rulespec.english import (
 )
 from rulespec.english.drafts import Draft
 from rulespec.english.parts import Phrase
-from rulespec.english.survey import inside, is_for_programs
+from rulespec.english.survey import holds, inside, is_for_programs
 from rulespec.english.text import Block
 from rulespec.english.voice import Voice
 from rulespec_compiler.model import expressions as ex
@@ -60,7 +60,7 @@ def _limits(v: Voice, named: Named) -> Iterator[Draft]:
         value = nouns.constant(v, named.value, named.type)
         is_told = any(isinstance(host, ru.Routine) for host, _ in v.survey.uses.get(named, ()))
         if not is_told:
-            text = v.say("setting.value", name=v.label(named), value=value)
+            text = v.say("setting.value", name=components.setting_name(v, named), value=value)
             yield drafts.noted(Draft(text, named.span), flow.asides(v, named.notes))
     if isinstance(named, ru.Routine) and named.depth > 1:
         name = grammar.capital(calls.title(v, named))
@@ -111,6 +111,7 @@ def needs_room(v: Voice, line: st.Move) -> bool:
 def conventions(v: Voice) -> tuple[Block, ...]:
     """The general rules of the language, as far as this game leans on them."""
     lines = [node for node in v.survey.in_play if isinstance(node, st.Line)]
+    goes_on, in_a_loop = v.nesting.goes_on_after_eliminating(), v.nesting.eliminates_in_a_loop()
     applies = {
         "requirements": any(isinstance(line, st.Require) for line in lines),
         "paying": any(isinstance(line, st.Move) and line.pay for line in lines),
@@ -129,6 +130,9 @@ def conventions(v: Voice) -> tuple[Block, ...]:
         "seats": bool(v.survey.in_seat_order)
         or any(isinstance(line, st.TakeTurns) and line.in_laps for line in lines),
         "powers": bool(v.rules.powers),
-        "eliminated": any(isinstance(line, st.Eliminate) for line in lines),
+        "eliminated": holds(lines, st.Eliminate) and not (goes_on or in_a_loop),
+        "eliminated_later": goes_on or in_a_loop,
+        "eliminated_in_a_rule": goes_on,
+        "eliminated_in_a_loop": in_a_loop,
     }
     return _bullets([Draft(v.say(f"convention.{key}")) for key, used in applies.items() if used])

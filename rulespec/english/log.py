@@ -18,6 +18,7 @@ from rulespec.english.facts import (
     CardsMoved,
     Changed,
     Decided,
+    Eliminated,
     Ended,
     Entered,
     Fact,
@@ -76,6 +77,9 @@ def line(words: PlayWords, fact: Fact, seat: int | None) -> str | None:
             return _told(words, fact, seat)
         case Changed():
             return _changed(words, fact, seat)
+        case Eliminated(player):
+            who = names.player(player, seat)
+            return words.sentence("eliminated", who=who, s=_ending(who))
         case Entered():
             return _entered(words, fact, seat)
         case Together(opens):
@@ -250,16 +254,15 @@ def _moved(
 
 def _told(words: PlayWords, fact: Told, seat: int | None) -> str:
     tell = fact.operation
-    about = [
-        f"{grammar.words(variable.name)}: {words.value(value, expr.type, seat)}"
+    known = {
+        variable: words.value(value, expr.type, seat)
         for (variable, expr), value in zip(tell.locals, fact.about, strict=True)
         if value is not None
-    ]
+    }
     return words.sentence(
         "told",
         audience=_players(words, fact.audience, seat),
-        what=grammar.words(tell.line.what.span.text.replace(".", "'s ")),
-        about="; ".join(about),
+        what=words.english.told(tell.line, known),
         answer=fact.value is not None and words.value(fact.value, tell.value.type, seat),
     )
 

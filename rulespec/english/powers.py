@@ -11,15 +11,16 @@ from rulespec.english import (
     marks,
     nouns,
     quantities,
+    routines,
 )
 from rulespec.english.drafts import Draft
-from rulespec.english.names import written
+from rulespec.english.names import bare, written
 from rulespec.english.text import Sentence
 from rulespec.english.voice import Voice
 from rulespec_compiler.model import rules as ru
 from rulespec_compiler.model import statements as st
 from rulespec_compiler.model import types
-from rulespec_compiler.model.expressions import Variable
+from rulespec_compiler.model.expressions import Constant, Expr, Variable
 
 _MOST_ON_A_CARD = 200
 
@@ -37,8 +38,23 @@ def effect_text(v: Voice, effect: int) -> list[Sentence]:
         if len(whole := drafts.as_text(body)) <= _MOST_ON_A_CARD:
             if not all(draft.is_sentence for draft in body):
                 return [drafts.cell(whole, call.span)]
-            steps = body
+            return [
+                *(drafts.sentence(step.text, step.span) for step in body),
+                *_only_action(v, routine, given),
+            ]
     return [drafts.sentence(step.text, step.span) for step in steps]
+
+
+def _only_action(v: Voice, effect: ru.Routine, given: dict[Variable, Expr]) -> list[Sentence]:
+    """What the action does, if the effect only names one and no phrase of the author's tells."""
+    match [line for line in effect.body if not isinstance(line, st.Remark)]:
+        case [st.Decide(call=call, player=None, otherwise=None, guard=None)]:
+            action = call.routine
+            if not (written(action) or call.choices or action in v.survey.inlined):
+                arguments = dict(zip(action.parameters, call.arguments, strict=False))
+                with v.about(action), v.substituting(given | arguments):
+                    return [routines.summary(v, action)]
+    return []
 
 
 def power_text(v: Voice, card: int) -> list[Sentence]:
@@ -71,10 +87,50 @@ def _raise(v: Voice, power: ru.Power, effect: ru.Raise) -> str:
     else:
         value = v.say("mention.the", noun=name)
     amount = nouns.phrase(v, effect.amount, quantities.unit_of(v, target.type))
-    return v.say("power.lower" if effect.lowers else "power.raise", value=value, amount=amount)
+    text = v.say("power.lower" if effect.lowers else "power.raise", value=value, amount=amount)
+    if effect.stops_at_0 and _can_pass_0(v, target):
+        return v.say("track.not_below", order=text, limit=0)
+    return text
+
+
+def _can_pass_0(v: Voice, target: ru.Setting | ru.Table | ru.Define) -> bool:
+    """Whether all copies of all powers together could take more than its least value."""
+    stated = bare(target.value) if isinstance(target, ru.Define) and target.value else target
+    values = [row.value for row in stated.rows] if isinstance(stated, ru.Table) else []
+    values += [stated.value] if isinstance(stated, ru.Setting | Constant) else []
+    left = min((value for value in values if isinstance(value, int)), default=0)
+    for power in v.rules.powers:
+        copies = sum(v.world.things[id_].face == power.card for id_ in v.world.cards)
+        for effect in power.effects:
+            if isinstance(effect, ru.Raise) and effect.target is target:
+                amount = effect.amount.type
+                if not isinstance(amount, types.Number):
+                    return True
+                left -= copies * max(0, amount.high if effect.lowers else -amount.low)
+    return left < 0
 
 
 def _waive(v: Voice, power: ru.Power, effect: ru.Waive) -> list[str]:
+    host, holder = effect.routine, _holder(v, power)
+    if isinstance(host, ru.Routine) and effect.path == host.name:
+        said = [_skip(v, host, holder)]
+    else:
+        said = _ignore(v, effect)
+    if holder is None or v.is_player(holder.type):
+        return said
+    return [v.say("power.for_holder", order=text, holder=v.noun_of(holder)) for text in said]
+
+
+def _skip(v: Voice, rule: ru.Routine, holder: Variable | None) -> str:
+    """A player's power follows the rule's parameter for a player, or else whoever is acting."""
+    text = v.say("power.skip", name=calls.quoted(v, rule))
+    if holder is None or not v.is_player(holder.type):
+        return text
+    is_about = any(one.name == holder.name for one in rule.parameters)
+    return v.say("power.about_you" if is_about else "power.while_you_act", order=text)
+
+
+def _ignore(v: Voice, effect: ru.Waive) -> list[str]:
     host = effect.routine
     said = []
     lines: list[st.Line | None] = [*effect.lines] or [None]
@@ -95,10 +151,7 @@ def _waive(v: Voice, power: ru.Power, effect: ru.Waive) -> list[str]:
             said.append(v.say("power.working_out", name=v.link(host, v.label(host)), order=skipped))
         else:
             said.append(skipped)
-    holder = _holder(v, power)
-    if holder is None or v.is_player(holder.type):
-        return said
-    return [v.say("power.for_holder", order=text, holder=v.noun_of(holder)) for text in said]
+    return said
 
 
 def _holder(v: Voice, power: ru.Power) -> Variable | None:

@@ -125,7 +125,10 @@ def event(v: Voice, event: ru.Event) -> tuple[Block, ...]:
     names = grammar.listed(calls.quoted(v, rule) for rule in event.triggers)
     key = ("event.no_rules", "event.one_rule", "event.rules")[min(len(event.triggers), 2)]
     said = v.say(key, event=happening, occasion=occasion or f"when {happening}", rules=names)
-    return drafts.blocks([drafts.noted(Draft(said, event.span), flow.asides(v, event.notes))])
+    keys = ["event.waits"] if v.nesting.can_wait(event) else []
+    keys += ["event.dropped"] if keys and v.nesting.can_be_left(event) else []
+    whole = Draft(said, event.span, more=tuple(Draft(v.say(one), event.span) for one in keys))
+    return drafts.blocks([drafts.noted(whole, flow.asides(v, event.notes))])
 
 
 def summary(v: Voice, routine: ru.Routine) -> Sentence:

@@ -23,7 +23,6 @@ from rulespec.english.survey import inside
 from rulespec.english.voice import Voice
 from rulespec_compiler.model import expressions as ex
 from rulespec_compiler.model import statements as st
-from rulespec_compiler.model.rules import Routine
 
 
 def together(v: Voice, line: st.Together) -> Draft:
@@ -42,7 +41,7 @@ def _is_within_a_turn(v: Voice, line: st.TakeTurns) -> bool:
         nouns.is_word(v, node, "you") for node in inside(line.start) if isinstance(node, ex.Word)
     ):
         return True
-    return isinstance(v.host, Routine) and v.host in v.survey.within_turns
+    return line.span in v.nesting.inner_turns
 
 
 def _one_decision(v: Voice, line: st.TakeTurns, who: Phrase) -> Draft | None:
@@ -72,9 +71,10 @@ def in_turn(v: Voice, line: st.TakeTurns) -> Draft:
         return attrs.evolve(order, text=text, leads=("turns",))
     key = ("goes" if is_nested else "turns") + ("_once" if line.once_each else "")
     is_solo = line.once_each and v.survey.is_solo
-    text = v.say("turns.alone") if is_solo else v.say(f"turns.{key}", starting=start)
+    inner = "_inner" * is_nested
+    text = v.say(f"turns.alone{inner}") if is_solo else v.say(f"turns.{key}", starting=start)
     if line.in_laps:
-        text = v.say("turns.one_lap" if line.once_each else "turns.laps")
+        text = v.say(("turns.one_lap" if line.once_each else "turns.laps") + inner)
     elif line.among:
         key = "turns.among" if line.once_each or line.repetition else "turns.while_any"
         text = v.say(key, order=text, players=nouns.phrase(v, line.among))
@@ -86,10 +86,10 @@ def in_turn(v: Voice, line: st.TakeTurns) -> Draft:
         if limit:
             text, limit = v.say("turns.but_at_most", order=text, count=_many(v, limit, noun)), None
     if isinstance(line.among, ex.Convert) and line.among.how == "list" and line.in_laps:
-        key = "turns.only_of" if line.once_each else "turns.each_of"
+        key = "turns.only_of" if line.once_each else f"turns.each_of{inner}"
         text = v.say(key, turns=text, player=nouns.phrase(v, line.among.operand))
     elif line.in_laps:
-        key = "turns.order_once" if line.once_each else "turns.order_each_lap"
+        key = f"turns.order_once{inner}" if line.once_each else "turns.order_each_lap"
         text = v.say(key, turns=text, order=_order_of_turns(v, line))
     if repetition.exactly:
         text = v.say("turns.exactly", order=text, count=_many(v, repetition.exactly, noun))

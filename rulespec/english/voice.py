@@ -9,6 +9,7 @@ import attrs
 
 from rulespec.english import grammar, lexicon, marks
 from rulespec.english.names import Names, bare
+from rulespec.english.nesting import Nesting
 from rulespec.english.parts import Phrase, is_adjective, short
 from rulespec.english.phrasebook import Phrasebook
 from rulespec.english.placement import Placement
@@ -29,6 +30,7 @@ class Voice:
         self.world = rules.world
         self.names = Names(rules, phrasebook.plurals)
         self.survey = Placement(rules, apart)
+        self.nesting = Nesting(self.survey)
         self.say = phrasebook.say
 
         self.host: Named | None = None

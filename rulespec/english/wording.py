@@ -8,7 +8,7 @@ right for every player count.
 from __future__ import annotations
 
 import functools
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
 import attrs
@@ -33,6 +33,7 @@ from rulespec.english import (
     rankings,
     routines,
     tables,
+    telling,
     terms,
     text,
     tracks,
@@ -280,6 +281,10 @@ class English:
         return marks.plain(
             calls.declined(v, line, YOU if by_you else short(v.say("example.player")))
         )
+
+    def told(self, line: st.Reveal, known: Mapping[ex.Variable, str]) -> str:
+        """The fact that the line tells: "whether King is in player 3's hand"."""
+        return telling.told(self._voice, line.what, known)
 
     def refusal(self, reason: Reason) -> str:
         """Why a move is not allowed, as a sentence for whoever tried it."""

@@ -150,6 +150,7 @@ def test_an_example_blames_the_change_that_its_value_is_built_on(write, load):
     assert [len(one.related) for one in found] == [1, 1]
     assert '`remove "Totals (2)"`' in found[0].fix
     assert not found_with(write, "base", *changes, 'remove ["Totals (2)", "Cheering"]')
+    assert not found_with(write, "base", *changes, 'remove ["Totals", "Cheering"]')
 
 
 def test_an_example_for_a_count_that_is_ruled_out_gets_a_note(write, load):

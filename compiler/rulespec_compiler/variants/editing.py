@@ -209,7 +209,13 @@ class _Attempt:
             if self.contents.remove(owner, name, edit):
                 self.record("remove", owner, [n.RowRemoval(name, span=aim.span)], (), str(aim))
         if not owners:
-            self.remove_branch(used[0] if used else self.one(aim), edit, str(aim))
+            self.remove_branch(used[0] if used else self.to_remove(aim), edit, str(aim))
+
+    def to_remove(self, aim: Aim) -> Branch:
+        """A title that a section shares with one example or check means that example or check."""
+        found = [one for one in self.finder.find(aim) if not isinstance(one.line, n.Section)]
+        is_one = len(found) == 1 and isinstance(found[0].line, n.Example | n.Claim)
+        return found[0] if is_one and not aim.parts else self.one(aim)
 
     def remove_branch(self, branch: Branch, edit: Edit, target: str) -> None:
         if admit(branch, edit, target):
