@@ -118,6 +118,14 @@ def after_setup(engine: Engine) -> State:
     return state
 
 
+def _start_of_pass(lines: list[str], loop: str, number: object) -> int:
+    """Where "Round 2." or "Second turn." stands, or else the end of the lines."""
+    name = grammar.words(loop)
+    nth = grammar.ordinal(number) if isinstance(number, int) else number
+    headings = f"{name} {number}.", f"{nth} {name}."
+    return next((at for at, line in enumerate(lines) if line.lower() in headings), len(lines))
+
+
 def first_round(state: State) -> Iterator[list[str]]:
     """What everyone sees of each decision, until a counted loop comes round or a page is full.
 
@@ -140,8 +148,7 @@ def first_round(state: State) -> Iterator[list[str]]:
     start, told, letters, items = passes(), len(state.log()), 0, 0
     if counter:
         before = state.log()
-        begun = f"{grammar.capital(grammar.words(counter.name))} 1."
-        opening = before[before.index(begun) :] if begun in before else []
+        opening = before[_start_of_pass(before, counter.name, 1) :]
         if opening[1:] and sum(map(len, opening)) < _MOST_LETTERS / 4:
             items += 1
             yield opening
@@ -155,8 +162,7 @@ def first_round(state: State) -> Iterator[list[str]]:
         lines, told = log[told:], len(log)
         lines = [line for line in lines if line not in turns]
         if counter and passes() != start:
-            next_pass = f"{grammar.words(counter.name)} {passes()[0]}."
-            del lines[[*map(str.lower, lines), next_pass].index(next_pass) :]
+            del lines[_start_of_pass(lines, counter.name, passes()[0]) :]
         letters += sum(map(len, lines))
         # Choices that were made at the same time all reach the log together.
         starts = [at for at, line in enumerate(lines) if not at or line.startswith(deciders)]

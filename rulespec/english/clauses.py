@@ -314,6 +314,8 @@ def _hung(v: Voice, found: Clause, variable: ex.Variable, plural: bool, depth: i
         found = Simple(v.pronoun(variable), v.say("is.showing", value=value))
     if found.subject.tail:
         predicate = found.agreed(found.subject.plural)
+        if predicate in ("is them", "is not them") and not v.is_player(variable.type):
+            predicate = predicate.replace("them", v.say("mention.that_player"))
         return v.say("clause.whose", name=found.subject.tail, predicate=predicate)
     key = "clause.who" if v.is_player(variable.type) else "clause.that"
     return v.say(key, predicate=found.agreed(plural))

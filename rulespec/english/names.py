@@ -165,6 +165,8 @@ class Names:
             return f"the {label}" if thing.count == 1 else grammar.a(label)
         if label[:1].isupper() and label[-1:].isdigit() and " " not in label:
             return f"{noun} {label}"
+        if id_ not in self.world.cards and label[-2:-1] == " " and label[-1].isalpha():
+            return label  # "Store a" is a name already.
         if thing.kind.in_a_loop and label.islower():
             return f"the {label} {noun}"
         if id_ not in self.world.cards and self._is_a_site(thing.kind, label):

@@ -298,7 +298,14 @@ def named_value(
 ) -> Phrase:
     plural = grammar.is_plural(marks.plain(name))
     if what.subject in given and what.subject:
-        said = belonging(v, given[what.subject], name)
+        owner, others = given[what.subject], [one for one in given if one is not what.subject]
+        is_for_them = len(others) == 1 and given[others[0]].text == "them"
+        is_noun = marks.plain(name).split(" ")[-1] not in lexicon.PREPOSITIONS
+        is_of_a_thing = is_noun and not v.is_player(what.subject.type)
+        if is_for_them and is_of_a_thing and v.is_player(others[0].type):
+            theirs = belonging(v, given[others[0]], name)  # Not "its strength for them".
+            return Phrase(v.say("mention.for", value=theirs, arguments=owner), plural)
+        said = belonging(v, owner, name)
     else:
         said = short(v.the(name), plural)
         said = attrs.evolve(said, held=(None, name) if plural else None)

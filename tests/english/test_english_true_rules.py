@@ -3,6 +3,7 @@
 import pytest
 
 from english.wordings import TABLE, acted, checked, english, passage, printed
+from rulespec.book import playing
 from rulespec.engine import Engine
 from rulespec_compiler.graph import lower
 
@@ -140,3 +141,25 @@ def test_a_library_rule_by_itself():
     rotate = passage(wording, "rotate")
     assert rotate.title == "Give a tile a quarter turn either way"
     assert "nothing happens" not in str(rotate)
+
+
+def test_a_player_in_a_definition_is_no_bare_them():
+    said = book(
+        "kind Dock, in a loop: pier_a, pier_b\ntrack dock.keeper: Player\n"
+        "define player.docks = each dock where dock.keeper is player\n"
+        "define dock.pull(player) = player.wins + dock.number\n"
+        "define dock.guests = each player where dock.pull(player) > 2\n"
+        "action act:\n  choose dock in your.docks\n  set pier_a.keeper to first of dock.guests\n"
+    )
+    assert "whose keeper is that player" in said
+    assert "their pull for the dock" in said
+    assert "pier a's keeper" in said
+
+
+def test_a_sample_round_stops_before_the_next_turn():
+    table = TABLE.replace("play:\n", "play:\n  repeat turn, exactly 2 times:\n")
+    table = table.replace("  take turns", "    take turns")
+    rules = checked(table.replace("    must", "      must") + IDLE)
+    items = list(playing.first_round(Engine(lower(rules)).start(1)))
+    assert items
+    assert not {"Second turn.", "Turn 2."} & set(items[-1])
