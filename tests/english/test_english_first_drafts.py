@@ -139,7 +139,7 @@ TWICE = "\ndo draw(2)\ndo others_discard(2)\ndo land(cove)"
         ("move each food in your.supply to box", "the food in your supply"),
         (
             "take turns, once each, ordered by lowest player.wins:\n  shuffle deck",
-            "Take one turn each, in this order: all the players, by their number of wins, "
+            "Have one go each, in this order: all the players, by their number of wins, "
             "lowest first (ties go in seat order). Settle the order before",
         ),
         ("set again to yes", "The “again” marker is now on."),

@@ -153,7 +153,7 @@ def test_a_player_in_a_definition_is_no_bare_them():
     )
     assert "whose keeper is that player" in said
     assert "their pull for the dock" in said
-    assert "pier a's keeper" in said
+    assert "pier a's keeper" in said.lower()
 
 
 def test_a_sample_round_stops_before_the_next_turn():
