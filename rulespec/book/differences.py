@@ -67,9 +67,10 @@ def _parted(
     """An edit, with the wholly new steps at its ends as edits of their own."""
     known = [line for unit in was[i:j] for line in lines(unit)]
     fresh = [not any(nearest(line, known) for line in lines(unit)) for unit in now[k:m]]
-    if all(fresh) or m - k <= j - i:
+    # A ruling on the last step stands after the list, and moves into it when a step is added.
+    spare = (m - k) - sum(not isinstance(unit[0], Ruling) for unit in was[i:j])
+    if all(fresh) or spare <= 0:
         return [(i, j, k, m)]
-    spare = (m - k) - (j - i)
     last = min(fresh[::-1].index(False), spare)
     start, end = k + min(fresh.index(False), spare - last), m - last
     parts = [(i, i, k, start), (i, j, start, end), (j, j, end, m)]

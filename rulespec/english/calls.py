@@ -44,7 +44,8 @@ def phrase_of(v: Voice, routine: Routine | Event) -> Written | None:
         return own
     name = v.label(routine)
     verb, *rest = name.split(" ")
-    if verb not in lexicon.VERBS or routine.parameters[1:] or routine.event:
+    needs_object = name in lexicon.DONE_TO_A_PLAYER
+    if not (verb in lexicon.VERBS or needs_object) or routine.parameters[1:] or routine.event:
         return None
     if not routine.parameters:
         things = (v.label(kind) for kind in v.world.kinds.values() if kind.family != "kind")
@@ -53,6 +54,8 @@ def phrase_of(v: Voice, routine: Routine | Event) -> Written | None:
         return Written((f"{verb} {grammar.a(rest[0])}",), None, routine.span)
     (only,) = routine.parameters
     hole = ex.Local(only, type=only.type, span=only.span)
+    if needs_object and v.is_player(only.type):
+        return Written((f"{verb} ", hole, f" {rest[0]}"), None, routine.span)
     if counted := _what_is_counted(v, routine, " ".join(rest)):
         return Written((f"{verb} ", hole, f" {counted}"), None, routine.span)
     is_open = not rest or rest[-1] in lexicon.PREPOSITIONS

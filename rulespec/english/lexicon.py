@@ -116,6 +116,10 @@ SUMS = _set(
 POINTING = _set("current active next previous chosen")
 """Names for a track that need the noun of what it holds: "the current player"."""
 NO_NOUNS = _set("over under between behind beyond above below here there via")
+DONE_TO_A_PLAYER = frozenset(
+    {"knock out", "kick out", "throw out", "vote out", "wipe out", "lock up", "pay off"}
+)
+"""Verbs of two words that need an object, as "drop out" does not."""
 TEAMS = _set("team side faction")
 """Tracks that say what a player has joined."""
 VERB_FOR = _pairs(

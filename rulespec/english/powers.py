@@ -96,7 +96,7 @@ def _raise(v: Voice, power: ru.Power, effect: ru.Raise) -> str:
 def _can_pass_0(v: Voice, target: ru.Setting | ru.Table | ru.Define) -> bool:
     """Whether all copies of all powers together could take more than its least value."""
     stated = bare(target.value) if isinstance(target, ru.Define) and target.value else target
-    values = [row.value for row in stated.rows] if isinstance(stated, ru.Table) else []
+    values = [row.value for row in stated.rows.values()] if isinstance(stated, ru.Table) else []
     values += [stated.value] if isinstance(stated, ru.Setting | Constant) else []
     left = min((value for value in values if isinstance(value, int)), default=0)
     for power in v.rules.powers:

@@ -2,7 +2,7 @@
 
 from rulespec.book import differences
 from rulespec.book.document import paragraph
-from rulespec.english.text import Listing, Paragraph
+from rulespec.english.text import Listing, Paragraph, Ruling
 
 
 class Keys:
@@ -16,6 +16,7 @@ def test_a_new_step_after_a_changed_one_has_its_own_lead():
         items = (paragraph("Roll."),), (paragraph("Do one of these:"), inner), *more
         return [Listing(items, numbered=True)]
 
-    edits = differences.edits(Keys(), steps("two"), steps("six", (paragraph("Feed your cat."),)))
+    old = [*steps("two"), Ruling("Drawing is never optional.", None)]
+    edits = differences.edits(Keys(), old, steps("six", (paragraph("Feed your cat."),)))
     leads = [str(one.sentences[0]) for one in edits if isinstance(one, Paragraph)]
     assert leads == ["replace", "add_last"]

@@ -114,7 +114,10 @@ def test_a_cost_needs_room(cost):
 
 def test_a_rule_for_any_player_says_when_it_is_for_you():
     more = "rule knock_out(player):\n  set player.wins to 0\n"
-    assert "for yourself" in acted("do knock_out(you)\ndo knock_out(leader)", more)
+    lines = "do knock_out(you)\ndo knock_out(leader)"
+    assert "Knock yourself out" in acted(lines, more)
+    assert "nock the leader out" in acted(lines, more)
+    assert "for yourself" in acted(lines.replace("knock", "drop"), more.replace("knock", "drop"))
 
 
 def test_a_card_says_what_its_one_action_does(tmp_path):
@@ -163,3 +166,12 @@ def test_a_sample_round_stops_before_the_next_turn():
     items = list(playing.first_round(Engine(lower(rules)).start(1)))
     assert items
     assert not {"Second turn.", "Turn 2."} & set(items[-1])
+
+
+@pytest.mark.parametrize(("amount", "is_said"), [(1, False), (2, True)])
+def test_lowering_a_table_stops_at_0(amount, is_said):
+    said = book(
+        "table toll(players):\n  2: 1\n  3: 4\ncard Pass: permit\nplace kit: Pass, in force\n"
+        f"power of permit:\n  lower toll by {amount}\naction act:\n  add toll(players) to target\n"
+    )
+    assert ("but not below 0" in said) == is_said
