@@ -289,9 +289,11 @@ class _Run:
             if isinstance(probe.line, statements.Given):
                 raise Failure(
                     f"`{probe.span.text}` could not be made true{but}.",
-                    "Give the places and tracks that it depends on, and no two facts that clash.",
+                    "Give the places and tracks that it depends on, each whole, as in "
+                    "`purse is [2 coin]`, and no two facts that clash.",
                 )
-            raise Failure(f"`{probe.span.text}` does not hold{but}.", related=related)
+            waiting = f" Play is waiting: {self.state.prompt}" * (self.state.player is not None)
+            raise Failure(f"`{probe.span.text}` does not hold{but}.{waiting}", related=related)
         because = probe.line.because if isinstance(probe.line, statements.Expect) else None
         if because and probe.refusals and is_refused and (not reason or reason.name != because):
             actual = f"`{reason.name}`" if reason else "its arguments"

@@ -384,6 +384,13 @@ def item(items: c.Expr, index: c.Expr) -> c.Expr:
     return c.Item(items, index, type=many(items).item)
 
 
+def reverse(items: c.Expr) -> c.Expr:
+    """`items` is a simple expression."""
+    last = arithmetic("-", count(items), number(1))
+    backwards = each(range_(number(0), last), lambda at: item(items, arithmetic("-", last, at)))
+    return attrs.evolve(backwards, type=attrs.evolve(many(items), is_set=False))
+
+
 def position(items: c.Expr, wanted: c.Expr) -> c.Expr:
     return c.Position(items, wanted, type=types.Number(0, max(0, many(items).most - 1)))
 

@@ -149,7 +149,8 @@ def case(f: Frames, line: s.Case, env: Env, is_public: c.Expr = make.YES) -> Non
 
 
 def _cases(f: Frames, line: s.Cases, env: Env) -> None:
-    after, is_public = f.new(), make.YES
+    after = f.new()
+    is_public: c.Expr = make.YES
     for one in line.cases:
         fits = definitions.applies(one, chance.take(f, one.guard, env))
         is_public = make.all_of([is_public, contents.is_public(fits, f.context)])

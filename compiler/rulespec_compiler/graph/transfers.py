@@ -208,6 +208,8 @@ def _deliver(f: Frames, shipment: Shipment) -> frozenset[int]:
     if shipment.cards is None or not make.many(shipment.cards).most:
         return moved
     cards = _available(f, shipment, shipment.cards)
+    if line.underneath and make.many(cards).most > 1:
+        cards = make.reverse(f.keep("cards", cards, line.span))  # They go one under another.
     carrying.move_cards(f, cards, destination, line.span, line.underneath, shipment.secretly)
     return moved | make.ids(cards)
 

@@ -359,10 +359,12 @@ def require_fit(value: types.Value, node: e.Expr, type_: types.Type, scope: Scop
         wanted = f"a number from {type_.low} to {type_.high}"
     elif isinstance(type_, types.Many) and type_.least:
         wanted = f"a list of {type_.least}, each {describe(type_.item, scope.world)}"
+    is_worked_out = isinstance(value, int) and isinstance(node, e.Arithmetic)
+    result = f" makes it {value}, which" if is_worked_out else ""
     scope.context.fail(
         "out-of-range",
         node.span,
-        f"`{node.span.text}` does not fit here: it must be {wanted}.",
+        f"`{node.span.text}`{result} does not fit here: it must be {wanted}.",
         "Change the value, or widen the range where it is declared.",
     )
 

@@ -62,6 +62,7 @@ def check(node: n.Expr, scope: Scope, want: types.Type | None = None) -> e.Expr:
         case n.InOrder():
             return in_order(to.as_list(check(node.items, scope, want), scope), node.order, scope)
         case n.Each():
+            _refuse_hiding_a_sort(node.binding, scope)
             bound, _ = binding(node.binding, scope)
             return e.Each(bound, type=selection(bound, scope), span=span)
         case n.Comprehension():
@@ -204,6 +205,18 @@ def binding(node: n.Binding, scope: Scope, plural: bool = False) -> tuple[e.Bind
     if meant := to.ids_of(item) & named:
         where = _being(variable, scope.world.things[min(meant)].face, where)
     return e.Binding(variable, source, where, implied=node.source is None), scope
+
+
+def _refuse_hiding_a_sort(node: n.Binding, scope: Scope) -> None:
+    name = node.name.text
+    if names.is_a_sort(name, scope) and not node.where:
+        where = node.source.span.text if node.source else "..."
+        message = f"`each {name}` takes every sort, and not just the `{name}` that is named above."
+        fix = (
+            f"For that sort, write `each piece in {where} where piece is {name}`, or for their "
+            f"number `{where}.{name}`. For every sort, use another word than `{name}`."
+        )
+        scope.context.fail("duplicate-name", node.name.span, message, fix)
 
 
 def item_by_item(node: n.Binding, scope: Scope) -> tuple[e.Binding, Scope]:

@@ -21,7 +21,7 @@ from rulespec_compiler.semantics import (
 )
 from rulespec_compiler.semantics import conversions as to
 from rulespec_compiler.semantics.context import Abandoned, Entry, Scope
-from rulespec_compiler.semantics.kinds import Member, Plan
+from rulespec_compiler.semantics.kinds import Member, Plan, valued_fields
 from rulespec_compiler.syntax import nodes as n
 
 
@@ -33,8 +33,7 @@ def declare(plan: Plan, scope: Scope) -> list[Entry]:
         make = functools.partial(_colours, kind, plan.line)
         with context.apart():
             context.declare(Entry(kind.variable, kind.span, make, kind.per))
-    fields = [field for field in plan.line.body if isinstance(field, n.Field)]
-    for index, field in enumerate(fields):
+    for index, field in enumerate(_fields(plan)):
         modifiers.allow(field, context, *(["columns"] if plan.line.sheets else []))
         has_columns = not plan.line.sheets or id(field) in context.declared
         if field.default and not (plan.line.sheets and _holds_values(field, scope)):
@@ -132,7 +131,7 @@ def _field(plan: Plan, field: n.Field, index: int, scope: Scope) -> rules.Table:
 
 
 def _fields(plan: Plan) -> list[n.Field]:
-    return [field for field in plan.line.body if isinstance(field, n.Field)] if plan.line else []
+    return valued_fields(plan.line) if plan.line else []
 
 
 def _is_blank(member: Member, columns: list[str]) -> bool:

@@ -120,8 +120,9 @@ def _counted(items: e.Expr, scope: Scope) -> e.Expr:
         if last.where:
             test = e.Logic("and", (last.where, test), type=types.TRUTH, span=items.span)
         last = attrs.evolve(last, where=test)
-        if not outer:
-            return e.Each(last, type=expressions.selection(last, scope), span=items.span)
+        these = expressions.selection(last, scope)
+        if not outer and not (last.implied and isinstance(these, types.Amount)):
+            return e.Each(last, type=these, span=items.span)
         one = e.Local(last.variable, type=last.variable.type, span=last.variable.span)
         assert isinstance(items.type, types.Many) and isinstance(one.type, types.Scalar)
         type_ = attrs.evolve(items.type, item=one.type)

@@ -228,8 +228,28 @@ def _sorts(plan: Plan, line: n.Kind, known: dict[str, Plan], scope: Scope) -> li
     ]
 
 
+def valued_fields(line: n.Kind) -> list[n.Field]:
+    """Without a spreadsheet, `copies: 2` only says how many there are of each card."""
+    fields = (field for field in line.body if isinstance(field, n.Field))
+    is_counted = line.family == "card" and not line.sheets
+    return [field for field in fields if not (is_counted and field.name.text == "copies")]
+
+
+def _copies(field: n.Field, scope: Scope) -> int:
+    number, *more = (option.value for option in field.type.options)
+    if more or field.default or not isinstance(number, n.Number | n.Name):
+        message = "Without a spreadsheet, every card has the same number of copies."
+        scope.context.fail("wrong-type", field.span, message, "Write `copies: 2`.")
+    count = expressions.fixed(number, types.Number(1, MOST_THINGS), scope)
+    assert isinstance(count, int)
+    return count
+
+
 def _combinations(line: n.Kind, known: dict[str, Plan], scope: Scope) -> list[Member]:
-    fields = [field for field in line.body if isinstance(field, n.Field)]
+    fields, copies = valued_fields(line), 1
+    for field in line.body:
+        if isinstance(field, n.Field) and not any(field is one for one in fields):
+            copies = _copies(field, scope)
     values: list[Sequence[Member | int]] = []
     for field in fields:
         option = field.type.options[0]
@@ -252,7 +272,7 @@ def _combinations(line: n.Kind, known: dict[str, Plan], scope: Scope) -> list[Me
     for parts in itertools.product(*values) if fields else ():
         name = "_".join(part.name if isinstance(part, Member) else str(part) for part in parts)
         name = name if name.isidentifier() else tables.name_of(f"{line.name.text} {name}")
-        members.append(Member(name, line.span, parts=tuple(parts)))
+        members.append(Member(name, line.span, copies=copies, parts=tuple(parts)))
     return members
 
 

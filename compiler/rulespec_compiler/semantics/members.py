@@ -89,18 +89,24 @@ def check(node: n.Member, arguments: Arguments, scope: Scope) -> e.Expr:
     hint = types.Thing(frozenset().union(*owners)) if doubtful else None
     subject = expressions.check(node.subject, scope, hint)
     if not arguments and _counts_sort(subject, name.text, scope):
-        pieces = n.Each(n.Binding(name, node.subject, span=node.span), span=node.span)
+        which = n.Binding(name, node.subject, span=node.span)
+        if names.is_a_sort(name.text, scope):
+            piece = n.Name("piece" if name.text != "piece" else "one", span=name.span)
+            is_alike = n.Binary("is", piece, name, span=node.span)
+            which = n.Binding(piece, node.subject, where=is_alike, span=node.span)
+        pieces = n.Each(which, span=node.span)
         how_many = types.number(0, types.LARGEST)
         return e.Total("count", expressions.check(pieces, scope), type=how_many, span=node.span)
     return of(subject, name, arguments, node.span, scope)
 
 
 def _counts_sort(subject: e.Expr, name: str, scope: Scope) -> bool:
-    """`your.supply.food` is how many pieces of that sort lie there."""
+    """`your.supply.food` is how many pieces of that sort lie there. The sort may be a variable."""
     type_ = subject.type
     sorts = scope.world.sorts_in(type_.ids) if isinstance(type_, types.Place) else frozenset()
     sorts = type_.sorts if isinstance(type_, types.Amount) else sorts
-    if not sorts or sorts.isdisjoint(names.movable(name, scope)):
+    is_named = names.is_a_sort(name, scope) or not sorts.isdisjoint(names.movable(name, scope))
+    if not sorts or not is_named:
         return False
     return all(entry.name != name for entry in declared_for(subject, scope))
 
@@ -209,7 +215,7 @@ def _relation(subject: e.Expr, name: str, scope: Scope) -> tuple[str, types.Type
     if name == "number" and (kind := row_of(subject, scope)):
         if any(world.things[id_].name.isdigit() for id_ in kind.ids):
             message = f"This would be its place in {kind.name}, not the number in its name."
-            fix = f"Give each its value in a `table worth({kind.variable}):`."
+            fix = f"Give each its value in a `table worth({kind.variable}):`, or step with `.next`."
             scope.context.fail("wrong-type", subject.span, message, fix)
         return name, types.Number(1, len(kind.ids), type_.optional)
     return None
@@ -259,10 +265,11 @@ def _no_member(subject: e.Expr, name: n.Name, scope: Scope) -> NoReturn:
     if any(name.text in kind.texts for kind in scope.world.kinds.values()):
         message = f"`{name.text}` is text, which is only printed."
         context.fail("wrong-type", name.span, message, "For rules to read it, make it a kind.")
+    is_a_place = isinstance(subject.type, types.Place)
     if isinstance(subject.type, types.Many | types.Place) and name.text in context.members:
         fix = f"Read it from one at a time, as in `sum(x.{name.text} for each x in {text})`"
         fix += f" or, with brackets, `(top of {text}).{name.text}`."
-    elif name.text in context.variables and to.try_place(subject, scope.world):
+    elif name.text in context.variables and not is_a_place and to.try_place(subject, scope.world):
         fix = f"Write `{text} is a {name.text}`, or `count(each {name.text} in {text})`."
     elif name.text in context.values:
         fix = f"`{name.text}` belongs to nobody. Write it without `{text}.` in front."

@@ -194,6 +194,14 @@ def movable(name: str, scope: Scope, plural: bool = False) -> frozenset[int]:
     return frozenset(id_ for id_ in everything if world.things[id_].face in faces)
 
 
+def is_a_sort(name: str, scope: Scope) -> bool:
+    """Whether it is a local name for one sort of piece."""
+    variable = scope.variables.get(name)
+    if variable is None or not isinstance(variable.type, types.Thing):
+        return False
+    return bool(variable.type.ids) and all(id_ in scope.world.sorts for id_ in variable.type.ids)
+
+
 def no_such_kind(node: n.Name, scope: Scope, fix: str, message: str = "") -> NoReturn:
     context = scope.context
     if any(node.text.replace("_", "") == name.lower() for name in context.unspeakable):

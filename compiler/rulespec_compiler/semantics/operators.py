@@ -236,6 +236,10 @@ def is_a(node: n.IsA, scope: Scope) -> e.Expr:
 
 def _ordering(node: n.Binary, scope: Scope) -> e.Expr:
     left, right = _sides(node, scope)
+    if all(isinstance(side.type, types.Amount) for side in (left, right)):
+        less, more = (right, left) if ">" in node.operator else (left, right)
+        test = f"{less.span.text} - {more.span.text} is empty"
+        to.mismatch(left, "a number", scope, f"Sort by sort, write `{test}`; in all, use `count`.")
     if isinstance(left.type, types.Number) or isinstance(right.type, types.Number):
         left, right = to.as_number(left, scope), to.as_number(right, scope)
         left, right = to.shape(left, right.type, scope), to.shape(right, left.type, scope)

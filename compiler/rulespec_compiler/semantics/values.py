@@ -9,7 +9,7 @@ import attrs
 from rulespec_compiler import syntax
 from rulespec_compiler.diagnostics import RulesError, Source, Span, UsageError
 from rulespec_compiler.model import expressions as e
-from rulespec_compiler.model import rules, types
+from rulespec_compiler.model import rules, types, walk
 from rulespec_compiler.semantics import conversions as to
 from rulespec_compiler.semantics import (
     expressions,
@@ -89,8 +89,20 @@ def define(line: n.Define, subject: e.Variable | None, scope: Scope) -> rules.De
         made.type = made.value.type
     else:
         made.parts, made.type = _parts(line, scope)
+    _refuse_others((made.value, made.parts), subject, scope)
     notes.attach(made, line, scope)
     return made
+
+
+def _refuse_others(body: object, subject: e.Variable | None, scope: Scope) -> None:
+    """`others` goes by whoever is acting, but here it reads as if it went by the subject."""
+    if subject is None or subject.type != scope.world.player_type:
+        return
+    for word in walk.find(body, e.Word):
+        if word.word == "others":
+            message = f"`others` leaves out whoever is acting, and not `{subject.name}`."
+            fix = f"Write `everyone - [{subject.name}]`, or `everyone - [you]` if that is meant."
+            scope.context.report("misplaced", word.span, message, fix)
 
 
 def _parts(line: n.Define, scope: Scope) -> tuple[tuple[rules.Part, ...], types.Type]:
@@ -158,6 +170,7 @@ def ranking(line: n.Ranking | n.Winner, _: e.Variable | None, scope: Scope) -> r
                 made.score = expressions.number(written.value, scope.for_line(written))
             else:
                 made.criteria += (_criterion(written, variable, scope.for_line(written)),)
+    _refuse_others((made.criteria, made.score), variable, scope)
     if isinstance(line, n.Winner):
         made.score = made.score or _leading_number(made)
     notes.attach(made, line, scope)

@@ -75,9 +75,10 @@ def _with_wider_range(found: Diagnostic, changes: Iterable[Change]) -> Diagnosti
                 change.verb == "set" and line.value and line.value.span == found.span
             ):
                 start = line.span.text.partition(":")[0]
+                value = "..." if isinstance(line.value, n.Binary) else line.value.span.text
                 fix = (
                     f"Change the value, or write `replace {change.target}:` and under it "
-                    f"`{start}: ... = {line.value.span.text}` with a wider range."
+                    f"`{start}: ... = {value}` with a wider range."
                 )
                 return attrs.evolve(found, fix=fix)
     return found

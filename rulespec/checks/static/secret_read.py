@@ -19,7 +19,7 @@ from collections.abc import Iterable, Iterator
 from rulespec.checks.reasoning.reasoner import key
 from rulespec.checks.reasoning.references import lines_under, references, variable_of
 from rulespec.checks.reasoning.sequel import goes_round, is_decision, sequel
-from rulespec.checks.reasoning.study import Study, contents_of, ids_in, is_own
+from rulespec.checks.reasoning.study import Study, contents_of, ids_in, is_own, is_player
 from rulespec.checks.registry import Problem, check
 from rulespec_compiler.diagnostics import NOWHERE, Related, Severity, Span
 from rulespec_compiler.model import expressions as e
@@ -45,11 +45,13 @@ def secret_read(study: Study) -> Iterator[Problem]:
 
 def _problems(study: Study) -> Iterator[Problem]:
     reveals = {line: _places_shown(line.what, study) for line in study.lines(s.Reveal)}
-    views = dict(_in_order(reveals, study))
+    views, anyone = dict(_in_order(reveals, study)), _may_be_you(study)
     for line, in_view in views.items():
         asked = line.player if isinstance(line, s.Choose) else None
         own: Own = frozenset([key(asked) if asked else _YOU])
         found = next(_secrets(_tests_of(line), own, in_view, study), None)
+        if anyone and not found:
+            found = next(_secrets(_tests_of(line), own | anyone, in_view, study), None)
         if found and is_own(line.span):
             at, read = found
             yield Problem(
@@ -102,9 +104,30 @@ def _in_order(
             if reveals and goes_round(line):
                 inside = (x for x in study.running(line) if isinstance(x, s.Reveal))
                 looped.update(place for x in inside for place in reveals.get(x, ()))
-            dealt.update(study.fills(line) if isinstance(line, s.Deal) else ())
+            dealt.update(study.fills(line) if _brings_unseen_cards(line, study) else ())
             # A place that is not dealt afresh may still be in view from an earlier round.
             yield line, revealed | (looped - dealt)
+
+
+def _brings_unseen_cards(line: s.Line, study: Study) -> bool:
+    is_piled = any(family.visibility == "face down" for family in study.fills(line))
+    return isinstance(line, s.Deal) or (isinstance(line, s.Move) and is_piled)
+
+
+def _may_be_you(study: Study) -> Own:
+    """The players who are chosen from everyone, in a rule that never tells them from `you`."""
+    found = set()
+    for routine in study.reached:
+        sides = ({key(x.left), key(x.right)} for x in study.lines(e.Compare, [routine]))
+        told_apart = {one for pair in sides if _YOU in pair for one in pair}
+        for line in study.lines(s.Choose, [routine]):
+            is_anyone = (
+                line.binding.implied or getattr(line.binding.source, "word", "") == "everyone"
+            )
+            if is_anyone and is_player(line.variable.type, study):
+                found.add(key(e.Local(line.variable, type=line.variable.type, span=line.span)))
+        found -= told_apart
+    return frozenset(found)
 
 
 def _places_shown(node: e.Expr, study: Study) -> list[PlaceFamily]:
