@@ -34,7 +34,7 @@ EXPRESSIONS = {
             "(<cell>.toward(north) is <cell>)", "(<cell>.toward(east).owner is <player>)",
             "(<card>.suit is red)", "(<card>.suit is <card>.suit)", "(<card> is <card>)",
             "(<card> is in <cards>)", "(<card>.holder is <player>)", "(<n> is in <numbers>)",
-            "(<cards> is empty)", "(<cells> is not empty)", "(<cards> is <cards>)",
+            "(<cards> is empty)", "(count(<cells>) > 0)", "(<cards> is <cards>)",
             "(<cells> is <cells>)", "(<numbers> is <numbers>)", "(longest_line(<cells>) >= 3)",
             "(longest_line(<cells>) < 2)", "any(<truth:card> for each card in <cards>)",
             "all(<truth:cell> for each cell in <cells>)", "any(<truth:player> for each player)",
