@@ -14,8 +14,9 @@ import attrs
 from rulespec.book.edition import Edition
 from rulespec.book.faces import Face, faces
 from rulespec.english import grammar
+from rulespec.english.survey import is_stood_on
 from rulespec.scene import Stage
-from rulespec.scene.routes import is_stood_on, routes
+from rulespec.scene.routes import routes
 from rulespec.scene.svg import LINE, Canvas, Picture, ink_on, ring, snake, wrap
 from rulespec_compiler.model.world import Grid, Kind
 

@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import copy
 import itertools
-from collections.abc import Iterator
 
 from rulespec.engine import Engine, Sight, State
 from rulespec.engine.dice import stream
@@ -126,7 +125,7 @@ def _start_of_pass(lines: list[str], loop: str, number: object) -> int:
     return next((at for at, line in enumerate(lines) if line.lower() in headings), len(lines))
 
 
-def first_round(state: State) -> Iterator[list[str]]:
+def first_round(state: State) -> list[list[str]]:
     """What everyone sees of each decision, until a counted loop comes round or a page is full.
 
     A full page does not cut off the choices that finish a move.
@@ -145,18 +144,20 @@ def first_round(state: State) -> Iterator[list[str]]:
     turns = {state.engine.words.sentence("turn", whose=player) for player in whose}
     players = [grammar.capital(names.player(id_)) for id_ in names.world.player_ids]
     deciders = tuple(player + start for player in players for start in (": ", " declines "))
-    start, told, letters, items = passes(), len(state.log()), 0, 0
+    start, told, letters = passes(), len(state.log()), 0
+    items: list[list[str]] = []
+    last_shown = None
     if counter:
         before = state.log()
         opening = before[_start_of_pass(before, counter.name, 1) :]
         if opening[1:] and sum(map(len, opening)) < _MOST_LETTERS / 4:
-            items += 1
-            yield opening
+            items.append(opening)
     for _ in range(_MOST_DECISIONS):
         is_midway = (waiting := _waiting(state)) and isinstance(waiting.line, st.Choose)
-        is_full = letters > _MOST_LETTERS or items >= _MOST_ITEMS
+        is_full = letters > _MOST_LETTERS or len(items) >= _MOST_ITEMS
         if state.is_over or passes() != start or (is_full and not is_midway):
-            return
+            break
+        player = state.player
         declined = _move(state)
         log = state.log()
         lines, told = log[told:], len(log)
@@ -167,5 +168,9 @@ def first_round(state: State) -> Iterator[list[str]]:
         # Choices that were made at the same time all reach the log together.
         starts = [at for at, line in enumerate(lines) if not at or line.startswith(deciders)]
         if len(lines) > declined:
-            items += len(starts)
-            yield from (lines[a:b] for a, b in itertools.pairwise([*starts, len(lines)]))
+            items += (lines[a:b] for a, b in itertools.pairwise([*starts, len(lines)]))
+            last_shown = player
+        elif items and player not in (last_shown, state.player):
+            # A pass that leads to nothing is told only if its player would seem to be skipped.
+            items[-1] += lines
+    return items

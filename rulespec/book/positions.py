@@ -19,6 +19,7 @@ from rulespec.book.focus import Focus, Mentions, bookkeeping
 from rulespec.checks.examples import run_example
 from rulespec.engine import Engine, State
 from rulespec.english import grammar
+from rulespec.english.survey import is_stood_on
 from rulespec.english.text import Block, Listing, Paragraph, Run, Sentence, sentences
 from rulespec.english.wording import English
 from rulespec.game import Game
@@ -133,16 +134,23 @@ class _Positions:
     def _moneyed(self, scene: Scene) -> Scene:
         return tidying.with_money(scene, self.stage.names, self.engine.words.currencies)
 
+    def _table(self, state: State) -> Scene:
+        """Without the loops that are no board, such as ranks or seasons."""
+        scene = self.scene(state)
+        drawn = zip(self.stage.loops, scene.loops, strict=True)
+        boards = (loop for kind, loop in drawn if is_stood_on(self.game.rules, kind))
+        return attrs.evolve(scene, loops=tuple(boards))
+
     def at_the_start(self) -> Iterator[Figure]:
         edition, stage = self.edition, self.stage
         unset = map(stage.names.label, playing.left_unset(self.game.rules))
-        scene = tidying.laid_out(self.scene(playing.after_setup(self.engine)), stage.names, unset)
+        scene = tidying.laid_out(self._table(playing.after_setup(self.engine)), stage.names, unset)
         has_piles = any(area.piles for area in (scene.shared, *scene.players))
         has_piles = has_piles or any(thing.piles for thing in scene.things)
         is_bare = not (scene.boards or scene.loops or has_piles)
         # Some tables are bare until the first cards are dealt.
         if is_bare:
-            scene = tidying.laid_out(self.scene(self.first_turn), stage.names)
+            scene = tidying.laid_out(self._table(self.first_turn), stage.names)
         scene = tidying.alike_once(self._moneyed(scene), edition.say("each_player"))
         nobody = attrs.evolve(scene.shared, facts=(), piles=())
         board = attrs.evolve(scene, shared=nobody, things=(), players=())

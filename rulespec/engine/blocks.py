@@ -194,6 +194,9 @@ class BlockTranslator(Translator):
                     self._go(then)
                 self._go(otherwise)
             case graph.Call(entry, link, then):
+                routine = self.program.block(entry).routine
+                if self.build == "logging" and routine and routine.event:
+                    self._note("trigger", self.namespace.constant(link))
                 source.line(f"m[{self.addresses.slot(link, None)}] = {then}")
                 self._go(entry)
             case graph.Return(link):

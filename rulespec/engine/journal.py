@@ -61,12 +61,15 @@ class Journal:
         self._layout = evaluator.layout
         self._table = evaluator.table
         self._chosen: list[tuple[int, Glimpse]] = []
+        self._changed: tuple[Slot, int | None] | None = None
+        self._triggers: set[Slot] = set()
 
     def _add(self, memory: Memory, tell: Callable[[int], Fact]) -> None:
         slot, actor = self._evaluator.program.actor, 0
         if slot and is_concealed(self._layout, memory):
             actor = memory[self._layout.slots[slot].start]
         self.entries.append(Entry(actor, tell))
+        self._changed = None
 
     def publish(self, memory: Memory, fact: Fact) -> None:
         self._add(memory, lambda _: fact)
@@ -192,6 +195,8 @@ class Journal:
     def reveal(self, memory: Memory, cards: Sequence[int], audience: Sequence[int]) -> None:
         self._table.reveal(memory, cards, audience)
         told, players = mask_of(audience), tuple(sorted(audience))
+        if not cards and players:
+            self.publish(memory, facts.Revealed(0, players, ()))
         by_place: dict[int, list[Glimpse]] = {}
         for card in cards:
             glimpse = self._glimpse(memory, card)
@@ -246,11 +251,23 @@ class Journal:
         if key and slot is self._evaluator.program.eliminated:
             self.publish(memory, facts.Eliminated(key))
         elif slot.track and not slot.track.is_counter:
+            is_set_off = any(self._layout.slots[link].read(memory, None) for link in self._triggers)
+            if is_set_off and self._changed == (slot, key):
+                self.publish(memory, facts.SetOff())
             self.publish(memory, facts.Changed(slot, key, new))
+            self._changed, self._triggers = (slot, key), set()
+
+    def trigger(self, memory: Memory, link: Slot) -> None:
+        """A trigger starts. It is running for as long as its `link` is set."""
+        self._triggers.add(link)
 
     def enter(self, memory: Memory, operation: Enter, value: int | None) -> None:
-        if value != 0:
-            self.publish(memory, facts.Entered(operation, value))
+        if value == 0:
+            return
+        if operation.what == "case":
+            slot = self._evaluator.provenance.subjects.get(operation)
+            value = memory[self._layout.slots[slot].start] if slot else None
+        self.publish(memory, facts.Entered(operation, value))
 
     def conceal(self, memory: Memory, opens: bool) -> None:
         self.entries.append(Entry(0, lambda _: facts.Together(opens)))

@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from rulespec.engine.machine import options_of
 from rulespec_compiler.core import expressions as core
 from rulespec_compiler.core.exits import exit_parts
-from rulespec_compiler.core.program import Chance, Decision, Option, Program, Store
+from rulespec_compiler.core.program import Branch, Chance, Decision, Enter, Option, Program, Store
 from rulespec_compiler.core.walk import children, walk
 from rulespec_compiler.model import types
 
@@ -81,6 +81,27 @@ class Provenance:
                 and self._looks(value, found | self.pointers)
             }
         )
+
+    @functools.cached_property
+    def subjects(self) -> dict[Enter, core.Slot]:
+        """For each case that tests one player other than `you`, the local that has them."""
+        program, found = self._program, {}
+        seats = program.rules.world.player_type.ids
+        exits = (program.block(number).exit for number in program.blocks)
+        for test in (exit_ for exit_ in exits if isinstance(exit_, Branch)):
+            # `when` jumps away if the test fails, and otherwise runs on into the case.
+            match program.block(test.otherwise).operations:
+                case (Enter(what="case") as case, *_):
+                    players = {
+                        node.slot: node
+                        for node in walk(test.condition)
+                        if isinstance(node, core.Load) and node.slot.is_local
+                        if isinstance(node.slot.type, types.Thing) and node.slot.type.ids <= seats
+                    }
+                    for slot, load in players.items():
+                        if len(players) == 1 and slot.name != "you" and not self.is_derived(load):
+                            found[case] = slot
+        return found
 
     def is_located(self, value: core.Expr, option: Option | None = None) -> bool:
         if not items_of(value.type) & self._cards:

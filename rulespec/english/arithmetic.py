@@ -7,7 +7,7 @@ as a last resort, put in parentheses.
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from rulespec.english import (
     clauses,
@@ -90,6 +90,8 @@ def _amount_of(v: Voice, expr: ex.AmountOf) -> Phrase:
 def _of_sort(v: Voice, said: str, sort: ex.Expr) -> str:
     if isinstance(sort, ex.Read) and sort.subject and nouns.is_own_piece(v, sort):
         return nouns.in_colour(v, said, sort.subject)
+    if of_that := groups.of_that_sort(v, sort):
+        return f"{said} {of_that}"
     sort_read = sort.reads[0] if isinstance(sort, ex.OneOf) else sort
     is_colour = isinstance(sort_read, ex.Read) and grammar.head(v.label(sort_read.what)) in (
         "colour",
@@ -212,7 +214,7 @@ def one_for_each(v: Voice, factor: ex.Expr) -> str | None:
         return groups.some(v, factor.operand, "each").text
     match nouns.resolved(v, factor):
         case ex.Total(function="count", items=items):
-            return totals.sorts(v, items, "each") or groups.some(v, items, "each").text
+            return totals.tallied(v, items, "each") or groups.some(v, items, "each").text
         case ex.Uses() as uses:
             return v.say("number.each_use", action=clauses.action_taken(v, uses))
         case ex.Local(variable) if not variable.kind and grammar.is_plural(variable.name):
@@ -249,7 +251,7 @@ def _product(v: Voice, expr: ex.Arithmetic, unit: str | None) -> str:
         ).text
     elif not others:
         base = marks.clean(v.names.number(scale, unit))
-    elif len(others) == 1 and not figures and counts:
+    elif len(others) == 1 and not figures and counts and _is_a_rate(v, others[0], counts):
         base = operand(v, others[0], unit, last=False)
     else:
         said = [operand(v, factor, None, last=factor is rest[-1]) for factor in rest]
@@ -265,6 +267,15 @@ def _product(v: Voice, expr: ex.Arithmetic, unit: str | None) -> str:
         else:
             base = v.say("number.and_for_each", value=base, factor=_multiplier(v, factor))
     return base
+
+
+def _is_a_rate(v: Voice, value: ex.Expr, counts: Iterable[ex.Expr]) -> bool:
+    """Whether "for each" reads as multiplying. "Your laps for each space" sounds like a table."""
+    found = (nouns.resolved(v, count) for count in counts)
+    counted = (nouns.resolved(v, one.items) for one in found if isinstance(one, ex.Total))
+    if any(isinstance(items, ex.Members) for items in counted):
+        return False
+    return not (isinstance(value.type, types.Number) and nouns.phrase(v, value).held)
 
 
 def _multiplier(v: Voice, factor: ex.Expr) -> str:

@@ -186,7 +186,9 @@ def _quantified(v: Voice, expr: ex.Total, holds: bool) -> Clause:
     test = body if said_holds else ex.Not(body, type=types.TRUTH, span=body.span)
     group = groups.of_binding(v, binding)
     group = attrs.evolve(group, narrowed=(*group.narrowed, attrs.evolve(binding, where=test)))
-    return there_is(v, groups.quantified(v, group, "no" if how == "no" else "a").text, False)
+    # "There is one of those cards" would seem to mean exactly one.
+    how = how if how == "no" or group.whole else "a"
+    return there_is(v, groups.quantified(v, group, how).text, False)
 
 
 def _is_plain_test(v: Voice, body: ex.Expr, variable: ex.Variable) -> bool:
@@ -249,6 +251,12 @@ def relative(v: Voice, binding: ex.Binding, plural: bool) -> str:
             called if v.is_player(binding.variable.type) else attrs.evolve(called, owning="its")
         )
     with v.calling({binding.variable: called}):
+        match nouns.resolved(v, binding.where):
+            case ex.Compare("is", left, sort) if not mentions(binding.variable, sort):
+                item = nouns.resolved(v, left)
+                is_own = isinstance(item, ex.Local) and item.variable is binding.variable
+                if is_own and (of_that := groups.of_that_sort(v, sort)):
+                    return of_that
         return _hung(v, clause(v, binding.where), binding.variable, plural)
 
 

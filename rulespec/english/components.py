@@ -22,6 +22,7 @@ from rulespec.english import (
 from rulespec.english.drafts import Draft, sentence
 from rulespec.english.names import bare, written_for
 from rulespec.english.parts import Phrase
+from rulespec.english.survey import is_stood_on
 from rulespec.english.text import Block, Sentence
 from rulespec.english.voice import Voice
 from rulespec_compiler.model import expressions as ex
@@ -68,7 +69,7 @@ def kind(v: Voice, kind: Kind) -> tuple[Block, ...]:
         term = noun if said else v.term(kind, noun)
         said.append(v.say("kind.fields", noun=term, fields=shown))
     if kind.in_a_loop:
-        said.append(v.say("kind.loop", nouns=many))
+        said.append(v.say("kind.loop" if _has_a_clockwise(v, kind) else "kind.cycle", nouns=many))
     if (use := v.survey.orders.get(kind)) and kind.ids:
         first, last = (marks.clean(v.names.thing(kind.ids[at])) for at in (0, -1))
         if kind.sheets and not kind.in_a_loop:
@@ -77,6 +78,12 @@ def kind(v: Voice, kind: Kind) -> tuple[Block, ...]:
             said.append(v.say("kind.numbered", first=first))
     notes = [*kind.notes, *(note for field in kind.fields for note in field.notes)]
     return _passage(v, [Draft("")] + [Draft(text, kind.span) for text in said], notes)
+
+
+def _has_a_clockwise(v: Voice, kind: Kind) -> bool:
+    """Whether the loop is laid out on the table, or the rules go round it by that word."""
+    rounds = (node for node in v.survey.in_play if isinstance(node, ex.InOrder))
+    return is_stood_on(v.rules, kind) or any(groups.ids(n.type) & set(kind.ids) for n in rounds)
 
 
 def _numbers(v: Voice, kind: Kind, range_: types.Number) -> list[str]:
@@ -112,6 +119,9 @@ def _members(v: Voice, kind: Kind, many: str) -> list[str]:
             else v.label(field)
             for field in kind.fields
         )
+        if (copies := len(kind.ids) // len({v.world.things[id_].face for id_ in kind.ids})) > 1:
+            key = "kind.copied_combinations" if rest else "kind.copied_for_each"
+            return [v.say(key, count=copies, nouns=v.term(kind, many), parts=parts)]
         key = "kind.combinations" if rest else "kind.one_for_each"
         return [v.say(key, noun=v.term(kind, v.label(kind)), parts=parts)]
     if kind.sheets:
@@ -161,6 +171,7 @@ def place(v: Voice, family: PlaceFamily) -> tuple[Block, ...]:
         is_one = family.holds is not None and quantities.fixed(v, family.holds) == 1
         if family.visibility != "public":
             key = f"place.{family.visibility.replace(' ', '_')}"
+            key = "place.one_face_down" if is_one and key == "place.face_down" else key
             said.append(v.say(key, them="it" if is_one else "them"))
         if family.in_force:
             owner = family.subject and v.noun_of(family.subject)

@@ -24,7 +24,7 @@ from rulespec.english.voice import Voice
 from rulespec_compiler.model import expressions as ex
 from rulespec_compiler.model import statements as st
 from rulespec_compiler.model import types
-from rulespec_compiler.model.rules import Routine
+from rulespec_compiler.model.rules import Define, Routine
 
 _MOST_LISTED = 4
 
@@ -48,6 +48,13 @@ def choice(v: Voice, line: st.Choose) -> str:
         group = groups.of_binding(v, binding, noun)
     if options := _options(v, source):
         group = attrs.evolve(group, whole=None, after=v.say("choose.options", options=options))
+    is_several = line.how_many != "one" and not (
+        line.count and quantities.fixed(v, line.count) == 1
+    )
+    differ = is_several and _offers_each_once(v, binding.source)
+    plain_noun = group.noun
+    if differ and not group.whole:
+        group = attrs.evolve(group, noun=v.say("choose.different", noun=group.noun))
     if line.how_many == "one":
         said = groups.quantified(v, group, "a")
     elif line.how_many == "some":
@@ -65,8 +72,28 @@ def choice(v: Voice, line: st.Choose) -> str:
         else:
             count = v.say("move.up_to", things=count) if line.how_many == "up to" else count
             said = groups.quantified(v, group, "count", count)
-    is_named = own and not noun and group.noun.removesuffix(" card") != own
-    return v.say("choose.named", choice=said, name=own) if is_named else said.text
+    is_named = own and not noun and plain_noun.removesuffix(" card") != own
+    text = v.say("choose.named", choice=said, name=own) if is_named else said.text
+    return v.say("choose.all_different", choice=text) if differ and group.whole else text
+
+
+def _offers_each_once(v: Voice, source: ex.Expr) -> bool:
+    """Whether it is values without repeats, where a reader could think of taking one twice."""
+    ids = groups.ids(source.type)
+    is_solid = ids and ids <= {*v.world.cards, *v.world.player_ids, *v.world.group("Cell")}
+    if is_solid or not isinstance(source.type, types.Many):
+        return False
+    match nouns.resolved(v, source):
+        case ex.Members() | ex.Range():
+            return True
+        case ex.ListOf(items):
+            values = [quantities.fixed(v, item) for item in items]
+            return len({one for one in values if isinstance(one, int)}) == len(values)
+        case ex.Each(ex.Binding(source=whole)) | ex.Arithmetic("-", whole):
+            return _offers_each_once(v, whole)
+        case ex.Read(Define(value=value)) if value:
+            return _offers_each_once(v, value)
+    return False
 
 
 def _options(v: Voice, source: ex.Expr) -> str | None:

@@ -15,6 +15,7 @@ from rulespec.english.drafts import Draft
 from rulespec.english.text import Block
 from rulespec.english.voice import Voice
 from rulespec_compiler.model import rules as ru
+from rulespec_compiler.model import statements as st
 
 
 def ending(v: Voice, ending: ru.Ending) -> tuple[Block, ...]:
@@ -34,8 +35,13 @@ def _played_out(v: Voice, name: str) -> str:
     if not name.startswith("last ") or name == "last step":
         return v.say("ending.played_out")
     loop, noun = v.survey.last_loop(), name.removeprefix("last ")
-    if loop and getattr(loop, "once_each", False) and not (loop.guard or loop.repetition):
-        return v.say("ending.after_one_lap")
+    # A count of turns would seem to include those that came before the last loop.
+    is_later = loop is not None and v.nesting.comes_after_others(loop, noun)
+    is_a_lap = isinstance(loop, st.TakeTurns) and loop.once_each and not loop.among
+    if loop and is_a_lap and not (loop.guard or loop.repetition):
+        return v.say("ending.after_last_lap" if is_later else "ending.after_one_lap")
+    if is_later:
+        return v.say("ending.played_out")
     limits = loop and not loop.guard and loop.repetition
     if not limits or getattr(loop, "once_each", False):
         return v.say("ending.after_last", name=name)

@@ -70,6 +70,8 @@ class Shuffled:
 
 @attrs.frozen
 class Revealed:
+    """`place` is 0 if there were no cards to show."""
+
     place: int
     audience: tuple[int, ...]
     cards: tuple[CardAt, ...]
@@ -94,12 +96,19 @@ class Changed:
 
 
 @attrs.frozen
+class SetOff:
+    """Stands between two changes to a track, if a trigger makes the second, as after a landing."""
+
+
+@attrs.frozen
 class Eliminated:
     player: int
 
 
 @attrs.frozen
 class Entered:
+    """The `value` of a case is the player whom it is about, if that is not the one who acts."""
+
     operation: graph.Enter
     value: int | None
 
@@ -117,5 +126,5 @@ class Ended:
 
 Fact = (
     Decided | Rolled | CardsMoved | PiecesMoved | Swapped | Shuffled | Revealed | Told
-    | Changed | Eliminated | Entered | Together | Ended
+    | Changed | SetOff | Eliminated | Entered | Together | Ended
 )  # fmt: skip

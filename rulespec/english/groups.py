@@ -186,6 +186,20 @@ def _one_sort(v: Voice, binding: ex.Binding) -> str | None:
     return None
 
 
+def of_that_sort(v: Voice, sort: ex.Expr) -> str | None:
+    """ "of that kind", for the sort of piece that a variable with no name of its own stands for."""
+    found = nouns.resolved(v, sort)
+    if not (isinstance(found, ex.Local) and isinstance(found.type, types.Thing)):
+        return None
+    sorts, noun = found.type.ids, v.noun_of(found.variable)
+    plain = (v.say("mention.that", noun=noun), v.the(noun))
+    if not sorts <= set(v.world.sorts) or nouns.phrase(v, found).text not in plain:
+        return None
+    is_colour = all(v.names.colour(id_) in lexicon.ADJECTIVES for id_ in sorts)
+    respect = v.say("noun.colour" if is_colour else "noun.kind")
+    return v.say("clause.of", value=v.say("mention.that", noun=respect))
+
+
 def quantified(v: Voice, group: Group, how: str, count: object = "") -> Phrase:
     """`how` is a key of [quantifier]. For "count", `count` is words such as "up to 2"."""
     plural, noun = how in _PLURAL, group.noun

@@ -25,6 +25,7 @@ from rulespec.english.facts import (
     PiecesMoved,
     Revealed,
     Rolled,
+    SetOff,
     Shuffled,
     Swapped,
     Together,
@@ -65,6 +66,10 @@ def line(words: PlayWords, fact: Fact, seat: int | None) -> str | None:
         case Shuffled(place):
             several = grammar.is_plural(names.label(words.world.family_of[place]))
             return words.sentence("shuffled", place=names.place(place, seat), several=several)
+        case Revealed(_, audience, ()):
+            who = _players(words, audience, seat)
+            several = who == "you" or (len(audience) > 1 and who != "everyone")
+            return words.sentence("revealed_nothing", audience=who, several=several)
         case Revealed(place, audience, cards):
             return words.sentence(
                 "revealed",
@@ -77,6 +82,8 @@ def line(words: PlayWords, fact: Fact, seat: int | None) -> str | None:
             return _told(words, fact, seat)
         case Changed():
             return _changed(words, fact, seat)
+        case SetOff():
+            return None
         case Eliminated(player):
             who = names.player(player, seat)
             return words.sentence("eliminated", who=who, s=_ending(who))
@@ -273,6 +280,8 @@ def _entered(words: PlayWords, fact: Entered, seat: int | None) -> str | None:
     if enter.what == "case":
         # "You win" speaks to whoever follows the rule, who need not be the reader.
         is_told = enter.span in words.listed_cases and not {"you", "your"} & set(name.split(" "))
+        if is_told and value:
+            return words.sentence("case_of", name=name, who=words.names.player(value, seat))
         return words.sentence("case", name=name) if is_told else None
     if enter.what == "phase" and enter.name == "turn":
         return None  # The log has just said whose turn it is.

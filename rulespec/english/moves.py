@@ -47,7 +47,35 @@ def move(v: Voice, line: st.Move) -> str:
             value = nouns.phrase(v, order)
         name = value.tail if value.root is variable and value.tail else value.text
         text = v.say("move.highest_first" if highest else "move.lowest_first", order=text, key=name)
+    elif order_key := _order_of_arrival(v, line):
+        text = v.say(order_key, order=text)
     return text
+
+
+def _keeps_order(v: Voice, place: ex.Expr) -> bool:
+    """Whether it matters in which order things are put there."""
+    families = places.families(v, place)
+    if not families or places.holds_one(v, place):
+        return False
+    return all(family.ordered for family in families) and not _order_is_no_matter(v, place)
+
+
+def _order_of_arrival(v: Voice, line: st.Move) -> str | None:
+    """The key of the phrase for how a pile, or several chosen cards, come to lie in a pile."""
+    if not (line.destination and _keeps_order(v, line.destination)):
+        return None
+    what = nouns.resolved(v, line.what)
+    source: ex.Expr = what
+    if isinstance(what, ex.Local) and (choice := v.survey.choices.get(what.variable)):
+        if choice.how_many == "one" or v.is_single(what.variable):
+            return None
+        source = choice.binding.source
+    families = places.families(v, source)
+    if not (families and all(one.cards for one in families)) or places.holds_one(v, source):
+        return None
+    if all(family.ordered for family in families):
+        return "move.same_order"
+    return None if source is what else "move.listed_order"
 
 
 def _moved(v: Voice, line: st.Move) -> str:
@@ -207,8 +235,7 @@ def _destination(v: Voice, place: ex.Expr, underneath: bool) -> tuple[str, str]:
         return "add", places.spot(v, place).text
     if found and places.is_role(v, found[0]):
         return "make", places.only(v, place).text
-    keeps_order = all(family.ordered for family in families) and not _order_is_no_matter(v, place)
-    if not (families and keeps_order):
+    if not _keeps_order(v, place):
         return "put", places.inside(v, place)
     is_pile = _all_are(v, place, "face down") or grammar.head(v.label(families[0])) in lexicon.PILES
     return "put", v.say("move.on_top" if is_pile else "move.at_end", place=places.spot(v, place))
@@ -259,6 +286,8 @@ def deal(v: Voice, line: st.Deal) -> str:
     else:
         order = v.say(key, things=v.names.plural(noun), source=source, to=goal)
         text = v.say("move.as_many", order=order, count=quantities.number(v, line.count))
+    if not is_one and _keeps_order(v, line.destination):
+        text = v.say("move.one_by_one", order=text)
     if not line.up_to:
         return text
     if any(family.holds for family in places.families(v, line.destination)):

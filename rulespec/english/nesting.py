@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 from collections.abc import Iterable, Iterator
 
+from rulespec.english import grammar
 from rulespec.english.names import bare
 from rulespec.english.survey import Survey, holds, inside
 from rulespec_compiler.diagnostics import Span
@@ -45,6 +46,18 @@ class Nesting:
             elif isinstance(node, st.Do | st.DoEffect | st.Decide) and node.player:
                 roots += inside(node)
         return frozenset(one.span for one in self._run_by(roots) if isinstance(one, st.TakeTurns))
+
+    def comes_after_others(self, last: st.Repeat | st.TakeTurns, noun: str) -> bool:
+        """Whether play has had turns, or passes of this name, before the loop that ends it."""
+        bodies = (one.body for one in self._survey.rules.routines.values() if one.role == "play")
+        earlier = inside(*(line for body in bodies for line in body if line is not last))
+        for node in self._run_by(earlier):
+            if isinstance(node, st.TakeTurns) and noun == "turn":
+                return True
+            counter = node.counter if isinstance(node, st.Repeat) else None
+            if counter and grammar.words(counter.what.name) == noun:
+                return True
+        return False
 
     def _handling(self, event: ru.Event) -> list[object]:
         nodes = self._survey.nodes

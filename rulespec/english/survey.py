@@ -67,6 +67,17 @@ def holds(nodes: Iterable[object], classes: type | UnionType) -> bool:
     return any(isinstance(node, classes) for node in nodes)
 
 
+def is_stood_on(rules: ru.Rules, kind: Kind) -> bool:
+    """Seasons go round too, but no token or piece is on one."""
+    owned = (track.type for track in rules.tracks if track.subject)
+    holding = (family.subject.type for family in rules.world.families if family.subject)
+    return any(is_of(type_, kind) for type_ in (*owned, *holding))
+
+
+def is_of(type_: types.Type, kind: Kind) -> bool:
+    return isinstance(type_, types.Thing) and type_.ids == frozenset(kind.ids)
+
+
 def is_you(node: object) -> bool:
     return isinstance(node, ex.Word) and node.word == "you"
 

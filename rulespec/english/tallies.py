@@ -15,6 +15,7 @@ from rulespec.english import (
     nouns,
     places,
     quantities,
+    totals,
 )
 from rulespec.english.parts import YOU, Clause, Phrase, Simple
 from rulespec.english.survey import mentions
@@ -60,7 +61,8 @@ def _holder_of(v: Voice, items: ex.Expr) -> tuple[Phrase | None, str, str]:
         return owner, "has", pieces.text
     if heap := nouns.phrase(v, items).held:
         return heap[0], "has", heap[1]
-    return None, "has", groups.counted(v, items, after_a_figure=True)
+    tallied = isinstance(found, ex.Collect) and totals.tallied(v, found, "bare")
+    return None, "has", tallied or groups.counted(v, items, after_a_figure=True)
 
 
 def owner_in(v: Voice, binding: ex.Binding, test: ex.Expr | None) -> Phrase | None:

@@ -8,7 +8,7 @@ from typing import Any
 import attrs
 
 from rulespec.english import marks, nouns
-from rulespec.english.parts import YOU, short
+from rulespec.english.parts import YOU, Phrase, short
 from rulespec.english.survey import is_you
 from rulespec.english.voice import Voice
 from rulespec_compiler.model import expressions as ex
@@ -18,12 +18,18 @@ def told(v: Voice, what: ex.Expr, known: Mapping[ex.Variable, str]) -> str:
     """`known` has words for the variables whose values the reader may know."""
     actor = ex.Variable("actor", v.world.player_type, what.span)
     called = {name: short(v.say("play.actor")) for name in (actor, *v.survey.always_you)}
-    called |= {
-        one: YOU if said == "you" else short(marks.clean(said)) for one, said in known.items()
-    }
+    called |= {one: _named(marks.clean(said)) for one, said in known.items()}
     with v.about(None), v.calling(called), v.substituting({}):
         v.stands_for = {}
         return marks.plain(nouns.phrase(v, _without_you(what, actor)).text)
+
+
+def _named(said: str) -> Phrase:
+    """A card that is told by where it lies takes no possessive, and its position is an aside."""
+    card, comma, where = said.partition(", ")
+    if comma and " in " in where and ", " not in where:
+        return Phrase(f"{card} ({where})")
+    return YOU if said == "you" else Phrase(said) if " in " in said else short(said)
 
 
 def _without_you(node: Any, actor: ex.Variable) -> Any:

@@ -24,7 +24,7 @@ def total(v: Voice, expr: ex.Total, unit: str | None) -> Phrase:
         if places.is_place(items.type) and not isinstance(items.type, types.Many):
             return places.number(v, items)
         held = nouns.phrase(v, expr.items).held
-        things = sorts(v, items, "bare") or groups.counted(v, expr.items)
+        things = tallied(v, items, "bare") or groups.counted(v, expr.items)
         if held:
             things = f"{held[1]} {held[0].does(v.say('place.has'))}" if held[0] else held[1]
         key = "number.amount_of" if grammar.is_mass(marks.plain(things)) else "number.of"
@@ -37,15 +37,47 @@ def total(v: Voice, expr: ex.Total, unit: str | None) -> Phrase:
     return Phrase(v.say(f"total.{expr.function}", values=nouns.phrase(v, expr.items, unit)))
 
 
-def sorts(v: Voice, items: ex.Expr, how: Literal["each", "bare"]) -> str | None:
-    """`each cube where ...` goes through the kinds of cube, and not through the cubes."""
-    if not (isinstance(items, ex.Each) and items.binding.implied and items.binding.where):
-        return None
-    variable = items.binding.variable
-    if not (variable.kind and variable.kind.family == "piece"):
-        return None
-    noun = v.say("noun.sort", noun=v.noun_of(variable))
-    return groups.quantified(v, groups.of_binding(v, items.binding, noun), how).text
+def tallied(v: Voice, items: ex.Expr, how: Literal["each", "bare"]) -> str | None:
+    """What is counted, if it is not things: kinds of cube, or combinations of several loops."""
+    match nouns.resolved(v, items):
+        case ex.Each(binding, type=types.Many()) if binding.where:
+            outer: list[ex.Binding] = []
+        case ex.Collect(ex.Local(variable), (*outer, binding)) if variable is binding.variable:
+            pass
+        case ex.Each(binding) if binding.implied and _asks_where_a_sort_is(v, binding):
+            noun = v.noun_of(binding.variable)
+            kinds = groups.quantified(v, groups.of_binding(v, binding, v.say("noun.kind")), "any")
+            things = groups.quantified(v, groups.Group(noun), how)
+            return v.say("total.of_any_sort", things=things, kinds=kinds)
+        case _:
+            return None
+    if not outer:
+        return groups.quantified(v, _one_by_one(v, binding), how).text
+    loops = (*outer, attrs.evolve(binding, where=None))
+    each = (
+        groups.with_its_name(v, groups.quantified(v, _one_by_one(v, one), "a"), one.variable)
+        for one in loops
+    )
+    after = v.say("clause.of", value=grammar.listed(each))
+    if binding.where:
+        after += " " + v.say("clause.where", clause=clauses.stated(v, binding.where))
+    return groups.quantified(v, groups.Group(v.say("noun.combination"), after), how).text
+
+
+def _asks_where_a_sort_is(v: Voice, binding: ex.Binding) -> bool:
+    """`each cube where cube is in bowl` is all the cubes of those sorts, not just the bowl's."""
+    reads = (node for node in inside(binding.where) if isinstance(node, ex.Read))
+    ids = groups.ids(binding.variable.type)
+    is_sorts = len(ids) > 1 and ids <= set(v.world.sorts)
+    return is_sorts and any(places.is_place(read.type) for read in reads)
+
+
+def _one_by_one(v: Voice, binding: ex.Binding) -> groups.Group:
+    """`for each cube` goes through the kinds of cube, and not through the cubes."""
+    kind, source = binding.variable.kind, nouns.resolved(v, binding.source)
+    is_sorts = kind and kind.family == "piece" and isinstance(source, ex.Members)
+    noun = v.say("noun.sort", noun=v.noun_of(binding.variable)) if is_sorts else None
+    return groups.of_binding(v, binding, noun)
 
 
 def _in_anothers_order(v: Voice, expr: ex.Collect) -> Phrase | None:

@@ -140,6 +140,10 @@ def at_present(v: Voice, found: Clause) -> str | None:
         is_over = plain.startswith("not ")
         key = "track.is_no_longer" if is_over else "track.is_now"
         return found.subject.does(v.say(key, value=rest.replace("not ", "", is_over)))
+    if verb == "does" and plain.startswith("not "):
+        done, subject = rest.replace("not ", "", 1), found.subject
+        done = done if subject.plural else marks.first_word(done, grammar.for_one)
+        return v.say("track.no_longer", subject=subject.as_subject or subject, predicate=done)
     if verb != "has" or plain.startswith(("no ", "not ")):
         return None
     if _is_perfect(plain):
@@ -167,9 +171,15 @@ def now(v: Voice, found: Clause) -> str:
         if verb == "has" and marks.plain(rest).startswith("not "):
             undone = v.say("track.counts_as_not", done=rest.replace("not ", "", 1))
             return _now_does(v, found.subject, undone)
-    is_owned = isinstance(found, Simple) and found.subject.owning
-    key = "track.from_now_on" if is_owned else "track.note"
+    # "From now on, you lose a turn" would be every turn.
+    is_lasting = isinstance(found, Simple) and found.subject.owning and _is_a_state(found)
+    key = "track.from_now_on" if is_lasting else "track.note"
     return v.say(key, clause=clauses.stated_as(v, found))
+
+
+def _is_a_state(found: Simple) -> bool:
+    verb = marks.plain(found.predicate).partition(" ")[0]
+    return verb in lexicon.AUXILIARIES or verb in lexicon.MODALS
 
 
 def resets(v: Voice, lines: Sequence[st.Change]) -> str:

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from rulespec.english.survey import contents
+from rulespec.english.survey import contents, is_of, is_stood_on
 from rulespec_compiler.model import expressions as ex
-from rulespec_compiler.model import types
 from rulespec_compiler.model.rules import Rules
 from rulespec_compiler.model.world import Kind
 
@@ -18,19 +17,12 @@ def routes(rules: Rules) -> list[Kind]:
     return [kind for kind in kinds if kind.in_a_loop or _is_a_trail(rules, kind)]
 
 
-def is_stood_on(rules: Rules, kind: Kind) -> bool:
-    """Seasons go round too, but no token or piece is on one."""
-    owned = (track.type for track in rules.tracks if track.subject)
-    holding = (family.subject.type for family in rules.world.families if family.subject)
-    return any(_is_of(type_, kind) for type_ in (*owned, *holding))
-
-
 def _is_a_trail(rules: Rules, kind: Kind) -> bool:
     is_plain = kind.family == "kind" and not kind.parts and len(kind.ids) >= _SHORTEST_TRAIL
     if not (is_plain and is_stood_on(rules, kind)):
         return False
     nodes = (node for named in rules.declarations for node in contents(named))
-    return any(_is_of(ordered.type, kind) for ordered in map(_ordered, nodes) if ordered)
+    return any(is_of(ordered.type, kind) for ordered in map(_ordered, nodes) if ordered)
 
 
 def _ordered(node: object) -> ex.Expr | None:
@@ -41,7 +33,3 @@ def _ordered(node: object) -> ex.Expr | None:
         case ex.Compare(operator=operator, left=left) if operator != "is":
             return left
     return None
-
-
-def _is_of(type_: types.Type, kind: Kind) -> bool:
-    return isinstance(type_, types.Thing) and type_.ids == frozenset(kind.ids)
