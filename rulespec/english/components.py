@@ -119,9 +119,9 @@ def _members(v: Voice, kind: Kind, many: str) -> list[str]:
             else v.label(field)
             for field in kind.fields
         )
-        if (copies := len(kind.ids) // len({v.world.things[id_].face for id_ in kind.ids})) > 1:
+        if (alike := len(kind.ids) // len({v.world.things[id_].face for id_ in kind.ids})) > 1:
             key = "kind.copied_combinations" if rest else "kind.copied_for_each"
-            return [v.say(key, count=copies, nouns=v.term(kind, many), parts=parts)]
+            return [v.say(key, count=alike, nouns=v.term(kind, many), parts=parts)]
         key = "kind.combinations" if rest else "kind.one_for_each"
         return [v.say(key, noun=v.term(kind, v.label(kind)), parts=parts)]
     if kind.sheets:

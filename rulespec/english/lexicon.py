@@ -73,7 +73,7 @@ VERBS = _set(
     exhaust exist expand explore feed fetch fight fill find finish fire fit flee flip fly fold
     follow gain gather get give go grab grow guess hand harvest heal help hide hint hire hit hold
     hunt ignore improve inspect invest join jump keep kill knock land launch lay lead learn leave
-    lend let lie lift linger load lock look lose lower make manage mark match meet meld mine
+    lend let lie lift linger load lock look lose lower make manage mark match meet meld mine miss
     mortgage move name nap need occupy offer open owe own pass pay peek pick place plant play pour
     predict prefer prepare produce promote propose pull purchase push put raid raise reach read
     rearrange recall receive record recover recruit redeem redraw reduce refill refresh refuse

@@ -150,5 +150,5 @@ def test_a_heading_leaves_out_what_tells_nothing(head, phrase, title):
 
 
 def test_counting_sorts_is_not_counting_pieces():
-    said = acted("set target to count(each gem where gem is in bag)", GEMS)
+    said = acted("set target to count(each gem in Gem where gem is in bag)", GEMS)
     assert "the number of kinds of gem" in said
