@@ -240,6 +240,11 @@ action scheme:
   {opening}
   let size = card.size + count(deck)
   {line}
+rule weigh(weight: number):
+  case big, if weight is 2:
+    do stab
+  case small, if weight is 1:
+    do steal
 rule stab:
   shuffle deck
 rule steal:
@@ -257,6 +262,9 @@ CASES = "case big, if {0}:\n    do stab\n  case small, if not {0}:\n    do steal
         (CASES.format("card is axe"), True),
         (CASES.format("axe is in your.hand"), False),
         (CASES.format("size is 4"), False),
+        ("do weigh(card.size)", False),
+        ("for each weight in [card.size]:\n    do weigh(weight)", False),
+        ("let weight = card.size + 0\n  do weigh(0)\n  do weigh(weight)", False),
     ],
 )
 def test_the_log_names_no_case_or_effect_of_a_hidden_card(line, is_named_once_shown, tmp_path):

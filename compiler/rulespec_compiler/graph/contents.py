@@ -215,6 +215,13 @@ def is_public(node: c.Expr, context: Context) -> c.Expr:
     )
 
 
+def tells_a_secret(value: c.Expr, context: Context) -> bool:
+    """Whether it is a value, other than a card, that hidden cards may have told."""
+    hideable = context.survey.hideable
+    is_other = bool(hideable) and make.ids(value).isdisjoint(hideable)
+    return is_other and is_public(value, context) is not make.YES
+
+
 def note_secret(kept: object, value: c.Expr, context: Context) -> None:
     """Remembers a local name for a value, other than a card, that hidden cards may have told."""
     if not isinstance(kept, c.Load) or _may_name_a_secret(kept, context):

@@ -26,6 +26,8 @@ def announce(f: Frames, line: s.Announce, env: Env) -> None:
     arguments = definitions.spread(event.parameters, given)
     guards = [definitions.apply(_guard(one, env), arguments, env) for one in event.triggers]
     handler, after = _handler(f, event), f.new()
+    if _may_lapse(f, event):
+        guards.append(f.is_out(env))
     if context.survey.is_queued(event):
         with f.when(make.not_(is_free(handler))):
             _enqueue(f, line, _queues(f, event, handler), [env.you, *arguments, *guards])
@@ -33,6 +35,11 @@ def announce(f: Frames, line: s.Announce, env: Env) -> None:
     f.enter(handler, [*arguments, *guards], env.you)
     f.resume(event.triggers, line.span, env)
     f.fall_into(after)
+
+
+def _may_lapse(f: Frames, event: rules.Event) -> bool:
+    """Whether the player who announces it can be eliminated while it waits."""
+    return f.context.eliminated is not None and f.context.survey.is_queued(event)
 
 
 def _guard(trigger: rules.Routine, env: Env) -> c.Function:
@@ -54,6 +61,8 @@ def _handler(f: Frames, event: rules.Event) -> Procedure:
         lambda: [e.Variable(one.name, types.TRUTH, one.span) for one in event.triggers],
     )
 
+    was_out = context.once((event, "out"), lambda: e.Variable("was out", types.TRUTH, event.span))
+
     def triggers(env: Env) -> None:
         arguments = [env.values[parameter] for parameter in event.parameters]
         with f.region((), env, acts=True):
@@ -65,6 +74,8 @@ def _handler(f: Frames, event: rules.Event) -> Procedure:
 
     def drain(env: Env) -> None:
         queues = _queues(f, event, handler)
+        if _may_lapse(f, event):
+            f.was_out = make.load(handler.parameters[-1])
 
         def forget(_: Env) -> None:
             for queue in queues:
@@ -81,7 +92,8 @@ def _handler(f: Frames, event: rules.Event) -> Procedure:
 
     secret = any(trigger in context.survey.in_secret for trigger in event.triggers)
     body = drain if context.survey.is_queued(event) else triggers
-    handler = f.procedure(event, None, [*event.parameters, *flags], body, secret)
+    variables = [*event.parameters, *flags, *([was_out] if _may_lapse(f, event) else [])]
+    handler = f.procedure(event, None, variables, body, secret)
     return handler
 
 

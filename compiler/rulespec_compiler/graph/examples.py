@@ -59,6 +59,9 @@ def _start(f: Frames, line: s.Statement, env: Env) -> None:
     """What needs nobody to be acting runs on nobody's turn, as it does in play."""
     if isinstance(line, s.Do) and not any(acting.uses_of_you(line, f.context.rules, set())):
         env = env.acting(make.none(f.context.seat))
+    is_a_turn = make.known(env.you) != 0 or getattr(line, "player", None)
+    if is_a_turn and (depth := f.turns_under_way):
+        f.increase(depth)
     with f.region((), env, acts=True):
         flow.block(f, (line,), env)
     if isinstance(line, s.Do) and line.call and line.call.routine.role == "play":

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import assert_never
 
 import attrs
@@ -31,16 +31,21 @@ from rulespec_compiler.model import heads, rules, types, walk
 from rulespec_compiler.model import statements as s
 
 
-def block(f: Frames, lines: s.Block, env: Env, names: Sequence[str] = ()) -> None:
+def block(
+    f: Frames, lines: s.Block, env: Env, names: Sequence[str] = (), is_timed: c.Expr = make.YES
+) -> None:
     finals = [line for line in lines if isinstance(line, s.Finally)]
 
     def cleanup(known: Env) -> None:
         for final in finals:
-            is_skipped = f.is_out(known) if final.is_added and not f.finishing else make.NO
-            with f.when(make.not_(is_skipped)):
+            is_due = make.any_of([make.not_(f.is_out(known)), f.was_out])
+            with (
+                f.when(is_due if final.is_added and not f.finishing else make.YES),
+                f.tidying_up(known, final.span),
+            ):
                 block(f, final.body, known)
 
-    with f.region(names, env, cleanup) as envs:
+    with f.region(names, env, cleanup, is_timed=is_timed) as envs:
         index = len(f.regions) - 1
         while lines:
             if isinstance(lines[0], s.Choose):
@@ -60,8 +65,8 @@ def statement(f: Frames, line: s.Statement, env: Env) -> Env:
         inner = chance.take(f, line.value, env, in_order=isinstance(line.value.type, types.Many))
         lowered = values.lower_any(line.value, inner)
         value = f.keep_any(line.variable.name, lowered, line.span)
-        if not isinstance(lowered, dict):
-            contents.note_secret(value, lowered, f.context)
+        for kept, part in zip(_parts(value), _parts(lowered), strict=True):
+            contents.note_secret(kept, part, f.context)
         return env.knowing(line.variable, value)
     active = definitions.applies(line, chance.take(f, line.guard, env))
     with f.when(active), f.region([line.name] if line.name else [], env):
@@ -76,6 +81,10 @@ def statement(f: Frames, line: s.Statement, env: Env) -> Env:
             attrs.evolve(env, shown=env.shown | {line.what.variable}) if active is make.YES else env
         )
     return env
+
+
+def _parts(value: Lowered) -> Iterable[c.Expr]:
+    return value.values() if isinstance(value, dict) else [value]
 
 
 @attrs.frozen
@@ -174,7 +183,8 @@ def _repeat(f: Frames, line: s.Repeat, env: Env) -> None:
             f.store(f.context.track(track), make.load(count.counter))
             f.emit(p.Enter("pass", track.name, line.span, make.load(count.counter)))
             f.changed(f.context.track(track))
-        block(f, line.body, env, [track.name] if track else [])
+        with f.turn(env) if is_turns else contextlib.nullcontext(make.YES) as is_timed:
+            block(f, line.body, env, [track.name] if track else [], is_timed)
 
 
 def _for_each(f: Frames, line: s.ForEach, env: Env) -> None:
@@ -182,17 +192,29 @@ def _for_each(f: Frames, line: s.ForEach, env: Env) -> None:
     is_seats = make.ids(items) <= env.world.player_type.ids and f.context.eliminated
 
     def body(item: c.Expr) -> None:
+        contents.note_secret(item, items, f.context)
         with f.when(contents.is_in_game(item, f.context) if is_seats else make.YES):
             block(f, line.body, env.knowing(line.binding.variable, item))
 
     if not make.many(items).most:
         return
-    source = line.binding.source
-    if is_seats and not (isinstance(source, e.Word) and source.word == "others"):
+    if is_seats and not _is_others(line.binding.source):
         with f.apart_from(env, finishing=True):
             f.for_each(items, line.span, body)
     else:
         f.for_each(items, line.span, body)
+
+
+def _is_others(players: e.Expr) -> bool:
+    """Whether it is `others`, or some of them, in any order."""
+    match players:
+        case (
+            e.InOrder(items=inner)
+            | e.Each(binding=e.Binding(source=inner))
+            | e.Arithmetic(operator="-", left=inner)
+        ):
+            return _is_others(inner)
+    return isinstance(players, e.Word) and players.word == "others"
 
 
 @contextlib.contextmanager
@@ -318,8 +340,13 @@ def _call(
     survey = f.context.survey
     depth = survey.depth(routine) if survey.re_enters(routine) else 1
     secret = routine in survey.in_secret
+    given = definitions.spread(variables, arguments)
+    hidden: tuple[int, ...] = ()
+    if survey.names_branches(routine) and not survey.re_enters(routine):
+        # Told a secret, it must keep its cases from the log, so it is written once more.
+        hidden = tuple(at for at, x in enumerate(given) if contents.tells_a_secret(x, f.context))
     copies = [
-        f.procedure((routine, part, level), routine, variables, body, secret)
+        f.procedure((routine, part, level, hidden), routine, variables, body, secret)
         for level in range(depth)
     ]
-    f.call(copies, routine, definitions.spread(variables, arguments), span, env)
+    f.call(copies, routine, given, span, env)

@@ -17,7 +17,7 @@ from rulespec_compiler.core import make, walk
 from rulespec_compiler.core import program as p
 from rulespec_compiler.core.steps import too_much_work
 from rulespec_compiler.diagnostics import Span
-from rulespec_compiler.graph import definitions, values
+from rulespec_compiler.graph import contents, definitions, values
 from rulespec_compiler.graph.builder import COUNTER, Builder, Stretch
 from rulespec_compiler.graph.context import Env, fault
 from rulespec_compiler.model import expressions as e
@@ -63,11 +63,13 @@ class Frames(Builder):
     """While `given` arranges a position, the game cannot end."""
     finishing: bool = False
     """What is being written runs to its end, even if `you` is eliminated."""
-    has_eliminated: bool = False
-    """The procedure has an `eliminate` of its own above, and so is finishing from there on."""
     eliminations: int = 0
     was_out: c.Expr = make.NO
-    """Whether `you` was out before the procedure began, so that it has nothing to stop for."""
+    """Whether `you` was out before these lines began, or by their rule's own `eliminate`.
+
+    Then they have nothing to stop for.
+    """
+    was_out_slot: c.Slot | None = None
 
     # ---- Regions
 
@@ -136,12 +138,42 @@ class Frames(Builder):
         return make.number(labels.index(name) + 1)
 
     @contextlib.contextmanager
-    def acting(self, player: c.Expr, names: Sequence[str], env: Env) -> Iterator[Env]:
+    def turn(self, env: Env) -> Iterator[c.Expr]:
+        """Goes around a turn, and gives whether it is outside every other."""
+        depth = self.turns_under_way
+        if depth is None:
+            yield make.YES
+            return
+
+        def leave(_: Env) -> None:
+            fewer = make.arithmetic("-", make.load(depth), make.number(1))
+            self.store(depth, attrs.evolve(fewer, type=COUNTER))
+
+        self.increase(depth)
+        with self.region((), env, leave):
+            yield make.compare("==", make.load(depth), make.number(1))
+
+    @property
+    def turns_under_way(self) -> c.Slot | None:
+        """They are counted only in a game that tests something before or after each turn."""
+        game = self.context.rules
+        moments = [*(one.moment for one in game.claims), *(one.moment for one in game.endings)]
+        if not any(moment and moment.block == "turn" for moment in moments):
+            return None
+        slot = self.context.shared("turns under way", COUNTER)
+        if slot not in self.running:
+            self.running.append(slot)
+        return slot
+
+    @contextlib.contextmanager
+    def acting(
+        self, player: c.Expr, names: Sequence[str], env: Env, is_timed: c.Expr = make.YES
+    ) -> Iterator[Env]:
         """A region in which another player is `you`."""
-        inner, is_outermost = env.acting(player), make.is_none(env.you)
+        inner = env.acting(player)
         with self.apart_from(env, finishing=False):
             self.was_out = make.NO
-            with self.region(names, inner, acts=True, is_timed=is_outermost):
+            with self.region(names, inner, acts=True, is_timed=is_timed):
                 yield inner
 
     @contextlib.contextmanager
@@ -151,9 +183,16 @@ class Frames(Builder):
         self.finishing = finishing
         yield
         self.finishing, self.was_out = outer
-        self.finishing |= finishing and self.has_eliminated
         if self.eliminations > before:
             self.stop_if_out(env)
+
+    @contextlib.contextmanager
+    def tidying_up(self, env: Env, span: Span) -> Iterator[None]:
+        """Around a `finally`, which runs to its end for a player who is already out."""
+        outer = self.was_out
+        self.was_out = make.any_of([outer, self.keep("was out", self.is_out(env), span)])
+        yield
+        self.was_out = outer
 
     def is_out(self, env: Env) -> c.Expr:
         slot = self.context.eliminated
@@ -205,10 +244,12 @@ class Frames(Builder):
         def write(made: Procedure, env: Env) -> None:
             self.begin(routine, made.entry, secret)
             self.way_out = self.new()
-            if routine is None or context.survey.may_eliminate([routine]):
-                self.was_out = self.keep(
-                    "was out", self.is_out(env), (routine or context.rules).span
-                )
+            self.was_out = self.is_out(env)
+            if context.eliminated and (routine is None or context.survey.may_eliminate([routine])):
+                span = (routine or context.rules).span
+                self.was_out_slot = context.local("was out", types.TRUTH, span)
+                self.store(self.was_out_slot, self.was_out)
+                self.was_out = make.load(self.was_out_slot)
             with self.region((), env):
                 body(env)
             self.fall_into(self.way_out)
@@ -222,8 +263,8 @@ class Frames(Builder):
     ) -> int:
         """Starts writing something that no other block runs on into."""
         self.routine, self.secret, self.regions, self.way_out = routine, secret, [], None
-        self.lenient = self.quiet = self.finishing = self.has_eliminated = False
-        self.was_out = make.NO
+        self.lenient = self.quiet = self.finishing = False
+        self.was_out, self.was_out_slot = make.NO, None
         overworked = too_much_work((routine or self.context.rules).span)
         self.stretch = Stretch(entry or self.new(), overworked)
         return self.at(self.stretch.start)
@@ -232,6 +273,8 @@ class Frames(Builder):
         self.store(procedure.you, you)
         for slot, argument in zip(procedure.parameters, arguments, strict=True):
             self.store(slot, argument)
+            if contents.tells_a_secret(argument, self.context):
+                self.context.told_by_secrets.add(slot)
         then = self.new()
         self.close(p.Call(procedure.entry, procedure.link, then), then)
 

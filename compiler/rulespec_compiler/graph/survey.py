@@ -106,6 +106,11 @@ class Survey:
         nodes = (node for inner in self.reach(routines) for node in self.inside[inner])
         return self.eliminates and any(isinstance(node, s.Eliminate) for node in nodes)
 
+    def names_branches(self, routine: Routine) -> bool:
+        """Whether the log may name a case or a card's effect while it runs."""
+        nodes = (node for inner in self._below(routine) for node in self.inside[inner])
+        return any(isinstance(x, s.DoEffect) or (isinstance(x, s.Case) and x.name) for x in nodes)
+
     def escapes(self, routines: Iterable[Routine]) -> list[str]:
         """The blocks outside the routines that an `end` inside may leave."""
         return sorted({name for inner in self.reach(routines) for name in self._loose_ends(inner)})

@@ -119,10 +119,15 @@ def _eliminate(f: Frames, line: s.Eliminate, env: Env) -> None:
         line.span,
         env,
     )
-    f.for_each(players, line.span, lambda player: f.store(slot, make.YES, player))
+    is_in_a_turn = any(region.acts for region in f.regions)
+
+    def put_out(player: c.Expr) -> None:
+        f.store(slot, make.YES, player)
+        if f.was_out_slot and not is_in_a_turn:
+            with f.when(make.compare("==", player, env.you)):
+                f.store(f.was_out_slot, make.YES)
+
+    f.for_each(players, line.span, put_out)
     f.changed(slot)
-    if any(region.acts for region in f.regions):
+    if is_in_a_turn:
         f.stop_if_out(env)
-    else:
-        f.finishing = f.has_eliminated = True
-        f.eliminations += 1

@@ -34,7 +34,7 @@ def take(f: Frames, line: s.TakeTurns, env: Env) -> None:
             count()
             forget_uses()
             f.emit(p.Enter("turn", "turn", line.span, you))
-            with f.acting(you, ["turn"], env) as inner:
+            with f.turn(env) as is_timed, f.acting(you, ["turn"], env, is_timed) as inner:
                 flow.block(f, line.body, inner)
         order.go_on()
 
@@ -46,7 +46,8 @@ def keeping_uses(f: Frames, line: s.Line, env: Env) -> Iterator[Callable[[], Non
     Turns inside a turn, such as bids, must not make the outer turn forget what it has used.
     """
     uses = [f.context.uses(routine) for routine in f.context.survey.counted]
-    is_outermost = f.routine is not None and f.routine.role == "play" and make.known(env.you) == 0
+    is_in_play = f.routine is not None and f.routine.role == "play" and make.known(env.you) == 0
+    is_outermost = is_in_play and not any("turn" in region.names for region in f.regions)
     saved = [] if is_outermost else [(x, f.keep(x.name, make.load(x), line.span)) for x in uses]
 
     def restore(_: Env) -> None:

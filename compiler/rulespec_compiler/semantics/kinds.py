@@ -250,6 +250,10 @@ def _combinations(line: n.Kind, known: dict[str, Plan], scope: Scope) -> list[Me
     for field in line.body:
         if isinstance(field, n.Field) and not any(field is one for one in fields):
             copies = _copies(field, scope)
+            if not fields:
+                message = f"{line.name.text} has no other field, so there is no card to copy."
+                fix = f"Name the card instead, as in `card {line.name.text}: {copies} plain`."
+                scope.context.fail("wrong-type", field.span, message, fix)
     values: list[Sequence[Member | int]] = []
     for field in fields:
         option = field.type.options[0]

@@ -6,7 +6,7 @@ import attrs
 
 from rulespec_compiler.model import expressions as e
 from rulespec_compiler.model import statements as s
-from rulespec_compiler.model import types
+from rulespec_compiler.model import types, walk
 from rulespec_compiler.semantics import conversions as to
 from rulespec_compiler.semantics import (
     expressions,
@@ -162,6 +162,10 @@ def _move(line: n.Transfer, scope: Scope) -> s.Move:
     )
     written = line.what
     if isinstance(written, n.Each) and not (written.binding.source or written.binding.order):
+        for drawn in walk.find(source, e.Random):
+            message = "`each` reads this place too, so it cannot be found by chance here."
+            fix = f"Write `let drawn = {drawn.span.text}` above, and use `drawn` here."
+            scope.context.fail("misplaced", drawn.span, message, fix)
         written = attrs.evolve(written, binding=attrs.evolve(written.binding, source=line.source))
     what = _things(written, source, allowed, attrs.evolve(scope, colour=owner))
     for place in filter(None, (source, destination)):
