@@ -234,8 +234,18 @@ def _available(f: Frames, shipment: Shipment, cards: c.Expr) -> c.Expr:
             )
     limit = contents.capacity(shipment.destination, f.context)
     if line.as_far_as_possible and limit:
-        cards = make.take(
-            cards, amounts.subtract(limit, contents.count(shipment.destination, world))
+        room = amounts.subtract(limit, contents.count(shipment.destination, world))
+        if source and make.ids(source).isdisjoint(make.ids(shipment.destination)):
+            return make.take(cards, room)
+
+        def is_new(card: c.Expr) -> c.Expr:
+            """One that lies there already takes no more room."""
+            return make.compare("!=", contents.location(card, world), shipment.destination)
+
+        cards = f.keep("cards", cards, line.span)
+        fitting = f.keep("fitting", make.take(make.only(cards, is_new), room), line.span)
+        return make.only(
+            cards, lambda card: make.any_of([make.not_(is_new(card)), make.contains(fitting, card)])
         )
     return cards
 

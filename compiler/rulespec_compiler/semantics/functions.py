@@ -140,7 +140,9 @@ def _counted(items: e.Expr, scope: Scope) -> e.Expr:
         if kinds := world.kinds_of(to.ids_of(items.value.type)):
             word = kinds[0].variable
             met = f"any({items.value.span.text} is {word} for each {name} in ...)"
-            fix = f"For how many different ones, write `count(each {word} where {met})`."
+            is_piece = kinds[0].family == "piece"
+            counted = f"{met} for each {word}" if is_piece else f"each {word} where {met}"
+            fix = f"For how many different ones, write `count({counted})`."
         scope.context.fail("wrong-type", items.span, message, fix)
     if to.is_of(items.type, world.group("Row") | world.group("Column")):
         message = f"This would count the cells of `{items.span.text}`, and not what lies on them."
