@@ -263,6 +263,7 @@ CASES = "case big, if {0}:\n    do stab\n  case small, if not {0}:\n    do steal
         (CASES.format("axe is in your.hand"), False),
         (CASES.format("size is 4"), False),
         ("do weigh(card.size)", False),
+        (f"let found = first of (each axe in your.hand)\n  {CASES.format('found is none')}", False),
         ("for each weight in [card.size]:\n    do weigh(weight)", False),
         ("let weight = card.size + 0\n  do weigh(0)\n  do weigh(weight)", False),
     ],

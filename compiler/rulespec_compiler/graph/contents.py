@@ -208,11 +208,13 @@ def is_public(node: c.Expr, context: Context) -> c.Expr:
         seats = map(make.thing, context.world.player_ids)
         return make.all_of(c.Seen(card, seat, type=types.TRUTH) for seat in seats)
 
-    hideable = context.survey.hideable
-    return make.all_of(
-        make.any_of([make.not_(make.among(x, hideable)), is_seen(make.present(x))])
-        for x in {load.slot: load for load in cards}.values()
-    )
+    def is_known(card: c.Expr) -> c.Expr:
+        """That there is none may be what a search of hidden cards has found."""
+        is_open = make.not_(make.among(card, context.survey.hideable))
+        is_there = make.not_(make.is_none(card))
+        return make.all_of([is_there, make.any_of([is_open, is_seen(make.present(card))])])
+
+    return make.all_of(map(is_known, {load.slot: load for load in cards}.values()))
 
 
 def tells_a_secret(value: c.Expr, context: Context) -> bool:
