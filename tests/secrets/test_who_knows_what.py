@@ -233,6 +233,10 @@ setup:
   move each card to deck
   shuffle deck
   deal 1 from deck to player_1.hand
+  announce weighed(0)
+event weighed(weight: number)
+rule hear, on weighed:
+  do weigh(weight)
 play:
   ask player_1 to scheme
 action scheme:
@@ -263,6 +267,7 @@ CASES = "case big, if {0}:\n    do stab\n  case small, if not {0}:\n    do steal
         (CASES.format("axe is in your.hand"), False),
         (CASES.format("size is 4"), False),
         ("do weigh(card.size)", False),
+        ("announce weighed(card.size + 0)", False),
         (f"let found = first of (each axe in your.hand)\n  {CASES.format('found is none')}", False),
         ("for each weight in [card.size]:\n    do weigh(weight)", False),
         ("let weight = card.size + 0\n  do weigh(0)\n  do weigh(weight)", False),

@@ -12,7 +12,7 @@ from rulespec_compiler.core import make
 from rulespec_compiler.core import program as p
 from rulespec_compiler.core.steps import MOST_STEPS
 from rulespec_compiler.diagnostics import Span
-from rulespec_compiler.graph.context import Context, Lowered, each_part
+from rulespec_compiler.graph.context import Context
 from rulespec_compiler.model import rules, types
 
 COUNTER = types.Number(0, 2**62)
@@ -135,9 +135,6 @@ class Builder:
         slot = self.context.local(name, value.type, span)
         self.store(slot, value)
         return make.load(slot)
-
-    def keep_any(self, name: str, value: Lowered, span: Span) -> Lowered:
-        return each_part(value, lambda part: self.keep(name, part, span))
 
     def for_each(self, items: c.Expr, span: Span, body: Callable[[c.Expr], None]) -> None:
         """Runs the body for each item of a snapshot."""

@@ -22,7 +22,7 @@ def announce(f: Frames, line: s.Announce, env: Env) -> None:
     event, context = line.event, f.context
     if not event.triggers:
         return
-    given = [f.keep_any("given", values.lower_any(one, env), line.span) for one in line.arguments]
+    given = [f.remember("given", values.lower_any(one, env), line.span) for one in line.arguments]
     arguments = definitions.spread(event.parameters, given)
     guards = [definitions.apply(_guard(one, env), arguments, env) for one in event.triggers]
     handler, after = _handler(f, event), f.new()
@@ -93,7 +93,8 @@ def _handler(f: Frames, event: rules.Event) -> Procedure:
     secret = any(trigger in context.survey.in_secret for trigger in event.triggers)
     body = drain if context.survey.is_queued(event) else triggers
     variables = [*event.parameters, *flags, *([was_out] if _may_lapse(f, event) else [])]
-    handler = f.procedure(event, None, variables, body, secret)
+    shared = event if any(map(context.survey.names_branches, event.triggers)) else None
+    handler = f.procedure(event, None, variables, body, secret, shared)
     return handler
 
 

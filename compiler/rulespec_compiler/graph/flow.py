@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import assert_never
 
 import attrs
@@ -63,10 +63,7 @@ def statement(f: Frames, line: s.Statement, env: Env) -> Env:
     if isinstance(line, s.Let):
         f.context.lets[line.variable] = line.value
         inner = chance.take(f, line.value, env, in_order=isinstance(line.value.type, types.Many))
-        lowered = values.lower_any(line.value, inner)
-        value = f.keep_any(line.variable.name, lowered, line.span)
-        for kept, part in zip(_parts(value), _parts(lowered), strict=True):
-            contents.note_secret(kept, part, f.context)
+        value = f.remember(line.variable.name, values.lower_any(line.value, inner), line.span)
         return env.knowing(line.variable, value)
     active = definitions.applies(line, chance.take(f, line.guard, env))
     with f.when(active), f.region([line.name] if line.name else [], env):
@@ -81,10 +78,6 @@ def statement(f: Frames, line: s.Statement, env: Env) -> Env:
             attrs.evolve(env, shown=env.shown | {line.what.variable}) if active is make.YES else env
         )
     return env
-
-
-def _parts(value: Lowered) -> Iterable[c.Expr]:
-    return value.values() if isinstance(value, dict) else [value]
 
 
 @attrs.frozen
@@ -342,11 +335,12 @@ def _call(
     secret = routine in survey.in_secret
     given = definitions.spread(variables, arguments)
     hidden: tuple[int, ...] = ()
-    if survey.names_branches(routine) and not survey.re_enters(routine):
+    shared = routine if survey.re_enters(routine) and survey.names_branches(routine) else None
+    if survey.names_branches(routine) and not shared:
         # Told a secret, it must keep its cases from the log, so it is written once more.
         hidden = tuple(at for at, x in enumerate(given) if contents.tells_a_secret(x, f.context))
     copies = [
-        f.procedure((routine, part, level, hidden), routine, variables, body, secret)
+        f.procedure((routine, part, level, hidden), routine, variables, body, secret, shared)
         for level in range(depth)
     ]
     f.call(copies, routine, given, span, env)

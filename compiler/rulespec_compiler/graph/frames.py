@@ -19,7 +19,7 @@ from rulespec_compiler.core.steps import too_much_work
 from rulespec_compiler.diagnostics import Span
 from rulespec_compiler.graph import contents, definitions, values
 from rulespec_compiler.graph.builder import COUNTER, Builder, Stretch
-from rulespec_compiler.graph.context import Env, fault
+from rulespec_compiler.graph.context import Env, Lowered, each_part, fault
 from rulespec_compiler.model import expressions as e
 from rulespec_compiler.model import rules, types
 
@@ -45,6 +45,8 @@ class Procedure:
     link: c.Slot
     you: c.Slot
     parameters: list[c.Slot]
+    shared: Hashable | None
+    """Its event or nesting rule, if all callers go through it and the log may name its cases."""
 
 
 @attrs.define(eq=False)
@@ -70,6 +72,18 @@ class Frames(Builder):
     Then they have nothing to stop for.
     """
     was_out_slot: c.Slot | None = None
+    secret_parameters: set[tuple[Hashable, str]] = attrs.Factory(set)
+    """Those of shared procedures that some caller tells a secret."""
+
+    def remember(self, name: str, value: Lowered, span: Span) -> Lowered:
+        """Keeps a value for the author's lines to read, and notes if hidden cards have told it."""
+
+        def keep(part: c.Expr) -> c.Expr:
+            kept = self.keep(name, part, span)
+            contents.note_secret(kept, part, self.context)
+            return kept
+
+        return each_part(value, keep)
 
     # ---- Regions
 
@@ -219,6 +233,7 @@ class Frames(Builder):
         variables: Sequence[e.Variable],
         body: Callable[[Env], None],
         secret: bool,
+        shared: Hashable | None,
     ) -> Procedure:
         """The procedure for a key. Its body is written later, once."""
         context = self.context
@@ -235,8 +250,10 @@ class Frames(Builder):
                 return make.load(context.local(word, type_, routine.span if routine else None))
 
             loads, env = definitions.receive(variables, holder, Env(context, make.load(you)))
-            made = Procedure(
-                self.new(), link, you, [x.slot for x in loads if isinstance(x, c.Load)]
+            slots = [x.slot for x in loads if isinstance(x, c.Load)]
+            made = Procedure(self.new(), link, you, slots, shared)
+            context.told_by_secrets.update(
+                slot for slot in slots if (shared, slot.name) in self.secret_parameters
             )
             self.waiting.append(lambda: write(made, env))
             return made
@@ -275,6 +292,8 @@ class Frames(Builder):
             self.store(slot, argument)
             if contents.tells_a_secret(argument, self.context):
                 self.context.told_by_secrets.add(slot)
+                if procedure.shared:
+                    self.secret_parameters.add((procedure.shared, slot.name))
         then = self.new()
         self.close(p.Call(procedure.entry, procedure.link, then), then)
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 
 from rulespec_compiler.core import expressions as c
 from rulespec_compiler.core import make
@@ -22,14 +22,21 @@ from rulespec_compiler.model.world import World
 
 def lower(game: rules.Rules, examples: bool = False) -> p.Program:
     """With `examples`, the program also has a script for each one that fits these rules."""
+    return _lower(game, examples, set())
+
+
+def _lower(game: rules.Rules, examples: bool, secrets: set[tuple[Hashable, str]]) -> p.Program:
     context = Context(game, Survey(game))
     for track in game.tracks:
         context.track(track)
-    f, env, resets = Frames(context), Env(context), list[int]()
+    f, env, resets = Frames(context, secret_parameters=set(secrets)), Env(context), list[int]()
     entry = _whole_game(f, env)
     scripts = _scripts(f, resets) if examples else ()
     while f.waiting:
         f.waiting.pop(0)()
+    if f.secret_parameters != secrets:
+        # A procedure may have been written before the caller that tells it a secret.
+        return _lower(game, examples, f.secret_parameters)
     for block in resets:
         _abandon(f, block)
     roots = [entry, *(script.entry for script in scripts)]
