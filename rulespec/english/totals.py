@@ -44,11 +44,6 @@ def tallied(v: Voice, items: ex.Expr, how: Literal["each", "bare"]) -> str | Non
             outer: list[ex.Binding] = []
         case ex.Collect(ex.Local(variable), (*outer, binding)) if variable is binding.variable:
             pass
-        case ex.Each(binding) if binding.implied and _asks_where_a_sort_is(v, binding):
-            noun = v.noun_of(binding.variable)
-            kinds = groups.quantified(v, groups.of_binding(v, binding, v.say("noun.kind")), "any")
-            things = groups.quantified(v, groups.Group(noun), how)
-            return v.say("total.of_any_sort", things=things, kinds=kinds)
         case _:
             return None
     if not outer:
@@ -62,14 +57,6 @@ def tallied(v: Voice, items: ex.Expr, how: Literal["each", "bare"]) -> str | Non
     if binding.where:
         after += " " + v.say("clause.where", clause=clauses.stated(v, binding.where))
     return groups.quantified(v, groups.Group(v.say("noun.combination"), after), how).text
-
-
-def _asks_where_a_sort_is(v: Voice, binding: ex.Binding) -> bool:
-    """`each cube where cube is in bowl` is all the cubes of those sorts, not just the bowl's."""
-    reads = (node for node in inside(binding.where) if isinstance(node, ex.Read))
-    ids = groups.ids(binding.variable.type)
-    is_sorts = len(ids) > 1 and ids <= set(v.world.sorts)
-    return is_sorts and any(places.is_place(read.type) for read in reads)
 
 
 def _one_by_one(v: Voice, binding: ex.Binding) -> groups.Group:

@@ -42,10 +42,6 @@ IDLE = "action act:\n  add 1 to target\n"
             "the number of kinds of fruit that are in your basket",
         ),
         (
-            "add count(each fruit where fruit is in your.basket) to target",
-            "fruits in the whole game of any kind that is in your basket",
-        ),
-        (
             "add 1 to target, if count(fruit is in your.basket for each fruit) > 1",
             "more than 1 kind of fruit",
         ),

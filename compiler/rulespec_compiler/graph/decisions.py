@@ -10,7 +10,16 @@ import attrs
 from rulespec_compiler.core import expressions as c
 from rulespec_compiler.core import make, walk
 from rulespec_compiler.core import program as p
-from rulespec_compiler.graph import chance, contents, definitions, flow, heads, transfers, values
+from rulespec_compiler.graph import (
+    chance,
+    contents,
+    definitions,
+    flow,
+    heads,
+    secrecy,
+    transfers,
+    values,
+)
 from rulespec_compiler.graph.context import Context, Env, each_part, fault
 from rulespec_compiler.graph.costs import Cost
 from rulespec_compiler.graph.frames import Frames
@@ -97,7 +106,7 @@ def _doubt(options: list[p.Option], context: Context) -> c.Expr | None:
     """Whether onlookers could think that there is a move. Skipping the player would tell them."""
     doubts: list[c.Expr] = []
     for option in options:
-        secret = (i for i, one in enumerate(option.clauses) if contents.reads_secrets(one, context))
+        secret = (i for i, one in enumerate(option.clauses) if secrecy.reads_secrets(one, context))
         at = next(secret, None)
         if at is None:
             continue
@@ -130,7 +139,7 @@ def _option(
         if isinstance(clause, c.Bind) and clause.temp.name != heads.POSSIBLE:
             value = walk.substitute(clause.value, stored)
             stored[clause.temp] = f.keep(clause.temp.name, value, span)
-            contents.note_secret(stored[clause.temp], value, f.context)
+            secrecy.note_secret(stored[clause.temp], value, f.context)
 
     def settle(env: Env) -> Env:
         known = {

@@ -19,6 +19,7 @@ from rulespec_compiler.graph import (
     definitions,
     events,
     lookups,
+    secrecy,
     tracks,
     transfers,
     turns,
@@ -155,7 +156,7 @@ def _cases(f: Frames, line: s.Cases, env: Env) -> None:
     is_public: c.Expr = make.YES
     for one in line.cases:
         fits = definitions.applies(one, chance.take(f, one.guard, env))
-        is_public = make.all_of([is_public, contents.is_public(fits, f.context)])
+        is_public = make.all_of([is_public, secrecy.is_public(fits, f.context)])
         with f.when(fits):
             case(f, one, env, is_public)
             f.jump(after)
@@ -185,7 +186,7 @@ def _for_each(f: Frames, line: s.ForEach, env: Env) -> None:
     is_seats = make.ids(items) <= env.world.player_type.ids and f.context.eliminated
 
     def body(item: c.Expr) -> None:
-        contents.note_secret(item, items, f.context)
+        secrecy.note_secret(item, items, f.context)
         with f.when(contents.is_in_game(item, f.context) if is_seats else make.YES):
             block(f, line.body, env.knowing(line.binding.variable, item))
 
@@ -232,7 +233,7 @@ def _do(f: Frames, line: s.Do | s.DoEffect, env: Env) -> None:
         return
     lowered = values.lower(line.effect, chance.take(f, line.effect, env))
     effect = f.keep("effect", lowered, line.span)
-    told = make.if_(contents.is_public(lowered, f.context), effect, make.none(effect.type))
+    told = make.if_(secrecy.is_public(lowered, f.context), effect, make.none(effect.type))
     calls = {id_: f.context.rules.effects[id_] for id_ in sorted(make.ids(effect))}
     with asked(f, line.player, env) as inner, f.when(make.not_(make.is_none(effect))):
         f.emit(p.Enter("effect", "effect", line.span, told))
@@ -338,7 +339,7 @@ def _call(
     shared = routine if survey.re_enters(routine) and survey.names_branches(routine) else None
     if survey.names_branches(routine) and not shared:
         # Told a secret, it must keep its cases from the log, so it is written once more.
-        hidden = tuple(at for at, x in enumerate(given) if contents.tells_a_secret(x, f.context))
+        hidden = tuple(at for at, x in enumerate(given) if secrecy.tells_a_secret(x, f.context))
     copies = [
         f.procedure((routine, part, level, hidden), routine, variables, body, secret, shared)
         for level in range(depth)

@@ -13,13 +13,14 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 import attrs
 
 from rulespec_compiler.core import expressions as c
-from rulespec_compiler.core import make, walk
+from rulespec_compiler.core import make
 from rulespec_compiler.core import program as p
 from rulespec_compiler.core.steps import too_much_work
 from rulespec_compiler.diagnostics import Span
-from rulespec_compiler.graph import contents, definitions, values
-from rulespec_compiler.graph.builder import COUNTER, Builder, Stretch
+from rulespec_compiler.graph import definitions, secrecy
+from rulespec_compiler.graph.builder import COUNTER, Stretch
 from rulespec_compiler.graph.context import Env, Lowered, each_part, fault
+from rulespec_compiler.graph.endings import Endings
 from rulespec_compiler.model import expressions as e
 from rulespec_compiler.model import rules, types
 
@@ -50,19 +51,13 @@ class Procedure:
 
 
 @attrs.define(eq=False)
-class Frames(Builder):
-    """`way_out` is the block that returns from the procedure being written, if it is one."""
-
+class Frames(Endings):
     regions: list[Region] = attrs.Factory(list)
-    way_out: int | None = None
     waiting: list[Callable[[], None]] = attrs.Factory(list)
     running: list[c.Slot] = attrs.Factory(list)
     """The slots that say what is under way."""
     lenient: bool = False
     """In an example, the block that an `end` names need not be running."""
-    secret: bool = False
-    quiet: bool = False
-    """While `given` arranges a position, the game cannot end."""
     finishing: bool = False
     """What is being written runs to its end, even if `you` is eliminated."""
     eliminations: int = 0
@@ -80,7 +75,7 @@ class Frames(Builder):
 
         def keep(part: c.Expr) -> c.Expr:
             kept = self.keep(name, part, span)
-            contents.note_secret(kept, part, self.context)
+            secrecy.note_secret(kept, part, self.context)
             return kept
 
         return each_part(value, keep)
@@ -98,7 +93,7 @@ class Frames(Builder):
     ) -> Iterator[list[Env]]:
         """Yields a list, whose last item the body may replace with the names known at its end."""
         region, envs = Region(names, self.new(), env, cleanup, acts, is_timed), [env]
-        self._moment("before", region)
+        self.moment("before", names, is_timed)
         self.regions.append(region)
         yield envs
         self.leave(len(self.regions) - 1, envs[-1])
@@ -116,7 +111,7 @@ class Frames(Builder):
             self.regions, region = regions[:at], regions[at]
             if region.cleanup:
                 region.cleanup(env.acting(region.env.you))
-            self._moment("after", region)
+            self.moment("after", region.names, region.is_timed)
         self.regions = regions
 
     def end(self, name: str, span: Span, env: Env) -> None:
@@ -290,7 +285,7 @@ class Frames(Builder):
         self.store(procedure.you, you)
         for slot, argument in zip(procedure.parameters, arguments, strict=True):
             self.store(slot, argument)
-            if contents.tells_a_secret(argument, self.context):
+            if secrecy.tells_a_secret(argument, self.context):
                 self.context.told_by_secrets.add(slot)
                 if procedure.shared:
                     self.secret_parameters.add((procedure.shared, slot.name))
@@ -331,76 +326,6 @@ class Frames(Builder):
                 self.end(name, span, env)
         if survey.may_eliminate(routines):
             self.stop_if_out(env)
-
-    # ---- Endings and claims
-
-    @property
-    def playing(self) -> c.Slot:
-        return self.context.shared("playing", types.TRUTH)
-
-    def _moment(self, when: str, region: Region) -> None:
-        def is_now(moment: rules.Moment | None) -> bool:
-            return moment is not None and moment.when == when and moment.block in region.names
-
-        game = self.context.rules
-        claims = [claim for claim in game.claims if is_now(claim.moment)]
-        endings = [ending for ending in game.endings if is_now(ending.moment)]
-        if claims or endings:
-            with self.when(region.is_timed):
-                for claim in claims:
-                    self.emit(self.verify(claim))
-                self._test_endings(endings)
-
-    def verify(self, claim: rules.Claim) -> p.Verify:
-        return p.Verify(claim, self._condition(claim, Env(self.context, peeks=True)))
-
-    def _condition(self, timed: rules.Claim | rules.Ending, env: Env) -> c.Expr:
-        def build() -> c.Expr:
-            condition = timed.condition
-            assert condition
-            made = definitions.function(
-                timed.name, (), lambda inner: values.lower(condition, inner), env
-            )
-            return definitions.apply(made, (), env)
-
-        found: c.Expr = self.context.once(timed, build)
-        return found
-
-    def changed(self, what: c.Slot | frozenset[int] | None = None) -> None:
-        """Tests the endings that read a slot or some things that have just changed, or all."""
-        due = [one for one in self.context.rules.endings if one.condition and not one.moment]
-        self._test_endings([one for one in due if what is None or self._reads(one, what)])
-
-    def _reads(self, ending: rules.Ending, what: c.Slot | frozenset[int]) -> bool:
-        def find() -> set[object]:
-            found: set[object] = set()
-            for part in walk.walk(self._condition(ending, Env(self.context)), into_functions=True):
-                if isinstance(part, c.Load):
-                    found.add(part.slot)
-                elif isinstance(part, c.Cards | c.Pieces | c.Location):
-                    things = part if isinstance(part, c.Cards) else getattr(part, "sort", None)
-                    found.update(make.ids(things or part.thing))  # type: ignore[union-attr]
-            return found
-
-        read: set[object] = self.context.once((ending, "reads"), find)
-        return what in read if isinstance(what, c.Slot) else not read.isdisjoint(what)
-
-    def _test_endings(self, endings: list[rules.Ending]) -> None:
-        if not endings or self.quiet:
-            return
-        context, conditions = self.context, []
-        if self.routine in context.survey.in_setup or (self.way_out and self.routine is None):
-            conditions.append(make.load(self.playing))
-        if self.secret and context.actor:
-            conditions.append(make.is_none(make.load(context.actor)))
-        with self.when(make.all_of(conditions)):
-            for ending in endings:
-                with self.when(self._condition(ending, Env(context))):
-                    self.finish(ending)
-
-    def finish(self, ending: rules.Ending) -> None:
-        self.store(self.context.ending, make.thing(ending.id))
-        self.close(p.Finish())
 
     def require_own(self, owner: c.Expr, span: Span) -> None:
         """Inside `at the same time`, a player touches only their own things."""

@@ -9,7 +9,15 @@ from rulespec_compiler.core import make
 from rulespec_compiler.core import program as p
 from rulespec_compiler.core.steps import Steps
 from rulespec_compiler.diagnostics import RulesError
-from rulespec_compiler.graph import contents, definitions, examples, flow, limits, tidy, values
+from rulespec_compiler.graph import (
+    definitions,
+    examples,
+    flow,
+    limits,
+    secrecy,
+    tidy,
+    values,
+)
 from rulespec_compiler.graph.context import Context, Env
 from rulespec_compiler.graph.frames import Frames
 from rulespec_compiler.graph.readouts import readouts
@@ -131,7 +139,7 @@ def _values(env: Env) -> Iterator[tuple[rules.Define, c.Function]]:
         except RulesError:
             continue  # It looks at the top of a pile, which only a check may do.
         is_personal = len(made.parameters) > len(rules.inputs(define))
-        if not is_personal and not contents.reads_secrets(made.body, env.context):
+        if not is_personal and not secrecy.reads_secrets(made.body, env.context):
             yield define, made
 
 

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from rulespec_compiler.core import expressions as c
 from rulespec_compiler.core.program import Readout
 from rulespec_compiler.diagnostics import RulesError
-from rulespec_compiler.graph import contents, definitions
+from rulespec_compiler.graph import definitions, secrecy
 from rulespec_compiler.graph.context import Env
 from rulespec_compiler.model import expressions as e
 from rulespec_compiler.model import rules, types
@@ -41,7 +41,7 @@ def readouts(env: Env) -> Iterator[Readout]:
                     parts[sort] = definitions.define_function(what, sort, env)
         except RulesError:
             continue  # It looks at the top of a pile, which only a check may do.
-        if not any(contents.reads_secrets(made.body, env.context) for made in parts.values()):
+        if not any(secrecy.reads_secrets(made.body, env.context) for made in parts.values()):
             yield Readout(what, subject, parts)
 
 

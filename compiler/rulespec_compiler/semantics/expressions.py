@@ -9,9 +9,9 @@ import attrs
 
 from rulespec_compiler.diagnostics import Span
 from rulespec_compiler.model import expressions as e
-from rulespec_compiler.model import types
+from rulespec_compiler.model import types, walk
 from rulespec_compiler.model.world import Kind
-from rulespec_compiler.semantics import calls, functions, members, names, operators
+from rulespec_compiler.semantics import calls, comparisons, functions, members, names, operators
 from rulespec_compiler.semantics import conversions as to
 from rulespec_compiler.semantics.context import Scope
 from rulespec_compiler.syntax import nodes as n
@@ -32,6 +32,10 @@ def check(node: n.Expr, scope: Scope, want: types.Type | None = None) -> e.Expr:
         case n.ListOf():
             return _list(node, scope, want)
         case n.Range(high=high) if high:
+            if isinstance(node.low, n.Number) and names.numbered(node.low, scope, want):
+                message = "Here these numbers are names, which make no range."
+                fix = f"List them in square brackets, or compare with `>= {node.low.value}`."
+                scope.context.fail("wrong-type", span, message, fix)
             ends = number(node.low, scope), number(high, scope)
             return e.Range(*ends, type=types.Many(_between(*ends), types.LARGEST, True), span=span)
         case n.Member():
@@ -50,7 +54,7 @@ def check(node: n.Expr, scope: Scope, want: types.Type | None = None) -> e.Expr:
         case n.Binary():
             return operators.check(node, scope, want)
         case n.IsA():
-            return operators.is_a(node, scope)
+            return comparisons.is_a(node, scope)
         case n.Can():
             can = e.Can(
                 player(node.player, scope),
@@ -64,7 +68,9 @@ def check(node: n.Expr, scope: Scope, want: types.Type | None = None) -> e.Expr:
         case n.Each():
             _refuse_hiding_a_sort(node.binding, scope)
             bound, _ = binding(node.binding, scope)
-            return e.Each(bound, type=selection(bound, scope), span=span)
+            these = e.Each(bound, type=selection(bound, scope), span=span)
+            _refuse_pieces_by_place(these, scope)
+            return these
         case n.Comprehension():
             return _collect(node, scope, want)
     fixes = {
@@ -217,6 +223,22 @@ def _refuse_hiding_a_sort(node: n.Binding, scope: Scope) -> None:
             f"number `{where}.{name}`. For every sort, use another word than `{name}`."
         )
         scope.context.fail("duplicate-name", node.name.span, message, fix)
+
+
+def _refuse_pieces_by_place(these: e.Each, scope: Scope) -> None:
+    """`each cube where cube is in bag` would take every piece of a sort that has one there."""
+    variable = these.binding.variable
+    if not (these.binding.implied and isinstance(these.type, types.Amount)):
+        return
+    for test in walk.find(these.binding.where, e.IsIn):
+        is_placed = isinstance(test.collection.type, types.Place | types.Amount)
+        if is_placed and isinstance(test.item, e.Local) and test.item.variable is variable:
+            name, place = variable.name, test.collection.span.text
+            message = f"This takes every {name} in the game of any sort that is in `{place}`."
+            fix = f"For the pieces there, write `each {name} in {place}`."
+            if variable.kind:
+                fix += f" For their sorts, `each {name} in {variable.kind.name} where ...`."
+            scope.context.fail("wrong-type", these.span, message, fix)
 
 
 def item_by_item(node: n.Binding, scope: Scope) -> tuple[e.Binding, Scope]:

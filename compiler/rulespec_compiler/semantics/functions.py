@@ -10,7 +10,7 @@ from rulespec_compiler.diagnostics import Span, suggest
 from rulespec_compiler.model import constants, geometry, types
 from rulespec_compiler.model import expressions as e
 from rulespec_compiler.model.world import Kind, World
-from rulespec_compiler.semantics import calls, expressions, members, operators
+from rulespec_compiler.semantics import calls, comparisons, expressions, members
 from rulespec_compiler.semantics import conversions as to
 from rulespec_compiler.semantics.context import Scope
 from rulespec_compiler.syntax import nodes as n
@@ -106,7 +106,7 @@ def _total(function: Any, items: e.Expr, span: Span, scope: Scope) -> e.Expr:
     else:
         if not isinstance(item, types.Number | types.Thing):
             to.mismatch(items, "numbers", scope, example)
-        operators.require_order(items, scope)
+        comparisons.require_order(items, scope)
         type_ = types.optional(item, items.type.least == 0)
     return e.Total(function, items, type=type_, span=span)
 
@@ -148,9 +148,22 @@ def _counted(items: e.Expr, scope: Scope) -> e.Expr:
         message = f"This would count the cells of `{items.span.text}`, and not what lies on them."
         fix = f"Write `count(each cell in {items.span.text} where cell is not empty)`."
         scope.context.fail("wrong-type", items.span, message, fix)
+    if isinstance(items, e.Each) and isinstance(items.type, types.Amount):
+        _refuse_sorts_or_pieces(items, scope)
     if isinstance(items, e.Members):
         expressions.refuse_one_sort(items.kind, items.span, scope)
     return items
+
+
+def _refuse_sorts_or_pieces(items: e.Each, scope: Scope) -> None:
+    variable, kind = items.binding.variable, items.binding.variable.kind
+    if items.binding.implied and items.binding.where and kind and len(kind.ids) > 1:
+        message = "This can mean how many sorts, or how many pieces in the whole game."
+        fix = (
+            f"For sorts, write `each {variable.name} in {kind.name} where ...`. For pieces, say "
+            f"where they lie: `each {variable.name} in PLACE where ...`."
+        )
+        scope.context.fail("wrong-type", items.span, message, fix)
 
 
 def combination(kind: Kind, arguments: tuple[n.Expr, ...], span: Span, scope: Scope) -> e.Expr:

@@ -7,8 +7,8 @@ import attrs
 from rulespec_compiler.model import expressions as e
 from rulespec_compiler.model import statements as s
 from rulespec_compiler.model import types, walk
-from rulespec_compiler.semantics import conversions as to
 from rulespec_compiler.semantics import (
+    comparisons,
     expressions,
     modifiers,
     names,
@@ -16,6 +16,7 @@ from rulespec_compiler.semantics import (
     signatures,
     statements,
 )
+from rulespec_compiler.semantics import conversions as to
 from rulespec_compiler.semantics.context import Scope
 from rulespec_compiler.syntax import nodes as n
 
@@ -205,7 +206,7 @@ def order_of(
     if key is None:
         return None
     checked = to.as_single(expressions.check(key, scope.with_variables(variable)), scope)
-    operators.require_order(checked, scope)
+    comparisons.require_order(checked, scope)
     return variable, checked, line.modifier("by_highest") is not None
 
 
@@ -229,7 +230,7 @@ def _fill(line: n.Fill, scope: Scope) -> s.Deal:
     source, destination = (expressions.place(x, scope) for x in (line.source, line.destination))
     _require_order(source, "has no top to deal from", "Use `move`", scope)
     _refuse_strangers(source, destination, scope)
-    operators.require_limit(destination, scope)
+    comparisons.require_limit(destination, scope)
     every = expressions.literal(len(scope.world.cards), line, scope)
     return s.Deal(every, source, destination, True, fills=True, **statements.effect(line, scope))
 

@@ -10,16 +10,16 @@ from rulespec_compiler import syntax
 from rulespec_compiler.diagnostics import RulesError, Source, Span, UsageError
 from rulespec_compiler.model import expressions as e
 from rulespec_compiler.model import rules, types, walk
-from rulespec_compiler.semantics import conversions as to
 from rulespec_compiler.semantics import (
+    comparisons,
     expressions,
     modifiers,
     names,
     notes,
-    operators,
     signatures,
     statements,
 )
+from rulespec_compiler.semantics import conversions as to
 from rulespec_compiler.semantics.context import Abandoned, Scope
 from rulespec_compiler.syntax import nodes as n
 
@@ -194,7 +194,7 @@ def _criterion(line: n.Line, variable: e.Variable, scope: Scope) -> rules.Criter
         fix = "Write `highest ...`, `lowest ...`, `prefer ...` or `require NAME: ...`."
         scope.context.fail("misplaced", line.span, "This line cannot be part of a ranking.", fix)
     if how in ("highest", "lowest"):
-        value = operators.require_order(to.as_single(value, scope), scope)
+        value = comparisons.require_order(to.as_single(value, scope), scope)
     elif not isinstance(value, e.Best) or value.among:
         value = to.as_truth(value, scope)
     elif not to.within(variable.type, value.ranking.variable.type):
