@@ -15,7 +15,7 @@ EXPRESSIONS = {
         [
             "(<n> + <n>)", "(<n> - <n>)", "(<n> * <n>)", "(<n> mod 5)", "(<n> mod (0 - 3))",
             "half(<n>)", "(<n> mod (tally - 4))", "<player>.points", "count(<cards>)",
-            "count(<cells>)", "count(<numbers>)", "sum(<numbers>)", "max(<numbers> + [0])",
+            "count(<cells>)", "count(<numbers> + [0])", "sum(<numbers>)", "max(<numbers> + [0])",
             "min(<numbers> + [9])", "longest_line(<cells>)", "<card>.worth", "<cell>.row",
             "<cell>.row_from(<player>)", "sum(card.value for each card in <cards>)",
             "sum(<n:card> for each card in <cards>)", "sum(<n:player> for each player)",
