@@ -20,7 +20,7 @@ from rulespec.english.wording import English
 from rulespec.game import Game
 from rulespec_compiler.diagnostics import Diagnostic, Severity, Span
 from rulespec_compiler.model.expressions import Read
-from rulespec_compiler.model.rules import Example, Routine, Rules, Section
+from rulespec_compiler.model.rules import Example, Occasion, Routine, Rules, Section
 from rulespec_compiler.model.world import Kind, Named
 
 
@@ -43,18 +43,6 @@ def _unindented(block: Block) -> list[Block]:
     ):
         after.insert(0, last.pop())
     return [Listing((*block.items[:-1], tuple(last)), block.numbered), *after]
-
-
-@attrs.frozen
-class Occasion:
-    """A number of players and the settings that an example gives: what a game is compiled for."""
-
-    players: int
-    settings: frozenset[tuple[str, str]] = frozenset()
-
-    @classmethod
-    def of(cls, example: Example) -> Occasion:
-        return cls(example.players, frozenset(example.settings.items()))
 
 
 class Edition:

@@ -11,11 +11,12 @@ from collections.abc import Iterator, Sequence
 
 import attrs
 
-from rulespec.book import occasions, playing, setup, tidying
+from rulespec.book import playing, setup, tidying
 from rulespec.book.document import Figure, Heading, Node, Panel, listing, paragraph
-from rulespec.book.edition import Edition, Occasion
+from rulespec.book.edition import Edition
 from rulespec.book.extents import Extents
 from rulespec.book.focus import Focus, Mentions, bookkeeping
+from rulespec.checks import occasions
 from rulespec.checks.examples import run_example
 from rulespec.engine import Engine, State
 from rulespec.english import grammar
@@ -28,7 +29,7 @@ from rulespec.scene.stage import Extent
 from rulespec_compiler.diagnostics import Diagnostic, Severity
 from rulespec_compiler.graph import lower
 from rulespec_compiler.model import statements as st
-from rulespec_compiler.model.rules import Example
+from rulespec_compiler.model.rules import Example, Occasion
 from rulespec_compiler.model.walk import find
 
 _PANEL_PADDING = 18
@@ -48,7 +49,8 @@ class Played:
 
 
 def play(edition: Edition, group: Sequence[Occasion]) -> list[Played]:
-    return [_play(edition, game, served) for game, served in occasions.games(edition, group)]
+    due = occasions.compilations(edition.game_for, group)
+    return [_play(edition, edition.game_for(one), served) for one, served in due]
 
 
 def _play(edition: Edition, game: Game, served: Sequence[Occasion]) -> Played:

@@ -22,10 +22,11 @@ import rulespec_compiler
 from rulespec import own_files
 from rulespec.book import setup, sharing
 from rulespec.book.document import Figure, Node
-from rulespec.book.edition import Edition, Occasion
+from rulespec.book.edition import Edition
 from rulespec.english import phrasebook
 from rulespec_compiler import cache
 from rulespec_compiler.diagnostics import Diagnostic
+from rulespec_compiler.model.rules import Occasion
 
 if TYPE_CHECKING:
     from rulespec.book.positions import Played
@@ -50,7 +51,8 @@ def shown(edition: Edition) -> Iterator[Callable[[], Shown]]:
     if kept := _SHELF.read(key):
         yield lambda: pickle.loads(kept)
         return
-    from rulespec.book import occasions, positions
+    from rulespec.book import positions
+    from rulespec.checks import occasions
 
     groups = occasions.grouped(_occasions(edition))
     with sharing.shared(functools.partial(positions.play, edition), groups) as played:

@@ -13,6 +13,7 @@ from collections.abc import Callable, Iterable, Mapping
 import attrs
 
 from rulespec import native
+from rulespec.checks import occasions
 from rulespec.checks.coverage import Use, coverage
 from rulespec.checks.examples import run_example
 from rulespec.checks.findings import Basis, Finding, Findings, position
@@ -35,7 +36,7 @@ from rulespec_compiler.diagnostics import (
     Severity,
     UsageError,
 )
-from rulespec_compiler.model.rules import Example
+from rulespec_compiler.model.rules import Example, Occasion
 
 WORK = 4_500_000
 """The usual effort, shared among the player counts. See `search.walker` for the unit."""
@@ -206,26 +207,31 @@ class _Run:
                 self.review.proved.append(f'"{name}" holds, by the data alone.')
 
     def examples(self, compiled: list[Game], examples: Iterable[Example]) -> None:
-        ready = {game.players: game for game in compiled if not game.settings}
+        ready = {Occasion(game.players): game for game in compiled if not game.settings}
         failed = set(self.review.players) - {game.players for game in compiled}
-        groups = {(one.players, *sorted(one.settings.items())): one for one in examples}
-        for first in groups.values():
-            if first.players in failed:
-                continue
-            try:
-                game = None if first.settings else ready.get(first.players)
-                self._examples_of(game or self.base.game(first.players, first.settings), first)
-            except RulesError as problem:
-                self._refused(problem)
-            except UsageError as problem:
-                message = f'The example "{first.name}" cannot be set up. {problem}'
-                found = Diagnostic("example-failed", first.span, message, "Mend its `given` line.")
-                self.add(found)
+        due = {Occasion.of(one): one for one in examples if one.players not in failed}
 
-    def _examples_of(self, game: Game, like: Example) -> None:
+        def game_for(occasion: Occasion) -> Game:
+            if occasion not in ready:
+                ready[occasion] = self.base.game(occasion.players, dict(occasion.settings))
+            return ready[occasion]
+
+        for group in occasions.grouped(due):
+            for occasion, served in occasions.compilations(game_for, group):
+                try:
+                    self._examples_of(game_for(occasion), served)
+                except RulesError as problem:
+                    self._refused(problem)
+                except UsageError as problem:
+                    first = due[served[0]]
+                    message = f'The example "{first.name}" cannot be set up. {problem}'
+                    fix = "Mend its `given` line."
+                    self.add(Diagnostic("example-failed", first.span, message, fix))
+
+    def _examples_of(self, game: Game, served: list[Occasion]) -> None:
         engine = Engine(game.lower(examples=True))
         for script in engine.program.scripts:
-            if script.example.settings == like.settings:
+            if Occasion.of(script.example) in served:
                 self.review.examples += 1
                 if failure := run_example(engine, script).failure:
                     self.add(failure, basis="found")

@@ -3,12 +3,14 @@
 import pytest
 
 import rulespec
-from rulespec.book import occasions, positions
-from rulespec.book.edition import Edition, Occasion
+from rulespec.book import positions
+from rulespec.book.edition import Edition
 from rulespec.book.extents import Extents
 from rulespec.book.theme import Theme
+from rulespec.checks import occasions
 from rulespec.checks.examples import run_example
 from rulespec.engine import Engine
+from rulespec_compiler.model.rules import Occasion
 
 WALK = """\
 game "Walk":
@@ -67,7 +69,10 @@ def edition_of(tmp_path, rules):
 
 def compilations(edition):
     given = dict.fromkeys(Occasion.of(one) for one in edition.rules.examples if one.settings)
-    return sum(len(list(occasions.games(edition, group))) for group in occasions.grouped(given))
+    return sum(
+        len(list(occasions.compilations(edition.game_for, group)))
+        for group in occasions.grouped(given)
+    )
 
 
 def test_examples_that_cannot_tell_share_one_choice_of_settings(tmp_path):

@@ -226,6 +226,18 @@ class Example(Named):
 
 
 @attrs.frozen
+class Occasion:
+    """A number of players and the settings that an example gives: what a game is compiled for."""
+
+    players: int
+    settings: frozenset[tuple[str, str]] = frozenset()
+
+    @classmethod
+    def of(cls, example: Example) -> Occasion:
+        return cls(example.players, frozenset(example.settings.items()))
+
+
+@attrs.frozen
 class Acceptance:
     """A finding that the designer has seen and keeps. It is no rule, and is never printed."""
 

@@ -10,9 +10,8 @@ import contextlib
 import functools
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from rulespec.book.edition import Edition, Occasion
 from rulespec.english.survey import contents
 from rulespec.game import Game
 from rulespec_compiler.diagnostics import RulesError, UsageError
@@ -20,6 +19,7 @@ from rulespec_compiler.graph.reach import reachable
 from rulespec_compiler.graph.survey import Survey
 from rulespec_compiler.model import rules as ru
 from rulespec_compiler.model import statements as st
+from rulespec_compiler.model.rules import Occasion
 from rulespec_compiler.model.world import Named
 from rulespec_compiler.syntax import nodes as n
 from rulespec_compiler.syntax.walk import walk
@@ -43,17 +43,19 @@ def _agree(one: Occasion, other: Occasion) -> bool:
     return is_alike and bool(one.settings and other.settings)
 
 
-def games(edition: Edition, group: Sequence[Occasion]) -> Iterator[tuple[Game, list[Occasion]]]:
-    """Each game to compile for a group, with the occasions that it serves."""
+def compilations(
+    game_for: Callable[[Occasion], Game], group: Sequence[Occasion]
+) -> Iterator[tuple[Occasion, list[Occasion]]]:
+    """What to compile a game for, each time with the occasions of the group that it serves."""
     joint = Occasion(group[0].players, frozenset(pair for one in group for pair in one.settings))
     sharing: list[Occasion] = []
     if len(group) > 1:
         # Settings that are each allowed may still not go together.
         with contextlib.suppress(RulesError, UsageError):
-            sharing = _indifferent(edition.game_for(joint), joint, group)
+            sharing = _indifferent(game_for(joint), joint, group)
     if sharing:
-        yield edition.game_for(joint), sharing
-    yield from ((edition.game_for(one), [one]) for one in group if one not in sharing)
+        yield joint, sharing
+    yield from ((one, [one]) for one in group if one not in sharing)
 
 
 def _indifferent(game: Game, joint: Occasion, group: Sequence[Occasion]) -> list[Occasion]:
