@@ -91,6 +91,8 @@ SURFACES = _set(
 """Places that things lie on. They lie in any other."""
 PLURAL_PLACES = _set("stores woods stables barracks docks mines ruins")
 """Plurals that name a place and not the things in it."""
+DEGREES = _set("already just not never well half being still once twice")
+"""Words before a participle that are no noun: "well fed"."""
 PREPOSITIONS = _set("of in on at to for from with by against")
 DETERMINERS = _set(
     """a an the this that these those each every any no your their its one some all another half

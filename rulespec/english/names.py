@@ -188,7 +188,10 @@ class Names:
         return label if is_noun and label not in lexicon.ADJECTIVES else f"{label} card"
 
     def copies(self, label: str, count: int) -> str:
-        """ "a guard", "3 guards", "a Penny Bun", "3 Penny Bun cards" """
+        """ "a guard", "3 guards", "a Penny Bun", "3 Penny Bun cards", "two 7s" """
+        if count != 1 and label[:1].isdigit():
+            many = f"{label}s" if label.isdigit() else self.plural(self.card_noun(label))
+            return f"{grammar.small(count)} {many}" if count <= 10 else f"{count} of the {many}"
         if count != 1:
             return self.counted(count, self.card_noun(label))
         one = self.card_noun(label) if label.islower() else label

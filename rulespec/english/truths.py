@@ -155,6 +155,10 @@ def _from_name(
                 "mention.in" if is_direction else "mention.for", value=name, arguments=words
             )
         takes_an_object = False
+    thing, _, state = name.rpartition(" ")
+    if owner and owner in given and (whose := given[owner].owning) and _is_done_to(thing, state):
+        several = grammar.is_plural(thing)
+        return Phrase(f"{whose} {thing}", several), v.say("is.same", value=state)
     if owner and owner in given:
         return given[owner], name if grammar.is_finite(verb) else v.say("is.same", value=name)
     if isinstance(what, ru.Setting):
@@ -165,3 +169,11 @@ def _from_name(
         return Phrase(v.say("noun.play")), v.say("is.same", value=name)
     subject, predicate = _at_the_verb(v.say("mention.the", noun=name))
     return (subject, predicate) if subject else (Phrase(f"“{name}”"), v.say("is.true"))
+
+
+def _is_done_to(thing: str, state: str) -> bool:
+    """Whether a name such as `bonus_used` is a noun and what has been done to it."""
+    first = thing.split(" ")[0]
+    is_small = first in lexicon.PREPOSITIONS | lexicon.DEGREES or first.endswith("ly")
+    is_noun = not (is_small or is_adjective(thing) or grammar.is_finite(first))
+    return bool(thing) and is_noun and grammar.is_participle(state)

@@ -19,6 +19,9 @@ place player.discard: Card or Role
 track red_die: 1 to 6
 track blue_die: 1 to 6
 track player.traitor: yes or no = no
+track player.bonus_used: yes or no = no
+track player.gets_paid: yes or no = no
+track player.well_rested: yes or no = no
 track player.money: number = 0
 table space.coins:
   quay: 1
@@ -74,6 +77,9 @@ TWICE = "\ndo draw(2)\ndo others_discard(2)\ndo land(cove)"
         ("move [guard, king] to your.discard", "Put a guard and the king in your discard pile."),
         ("roll red_die\nroll blue_die", "Roll the red die and the blue die."),
         ("shuffle deck, if you.traitor", "If you are a traitor,"),
+        ("shuffle deck, if not you.bonus_used", "If your bonus is not used,"),
+        ("shuffle deck, if you.gets_paid", "If you get paid,"),
+        ("shuffle deck, if you.well_rested", "If you are well rested,"),
         ("set target to count(each player where not player.traitor)", "who are not traitors"),
         ("set target to count(your.all_cards)", "the number of cards you have"),
         ("move random(your.hand) to deck", "Put a random card in your hand on top of the deck."),

@@ -47,6 +47,11 @@ def test_values_use_the_authors_phrases(names):
     assert names.value(-(2**63), types.Number(optional=True)) == "none"
 
 
+def test_a_count_never_runs_into_a_card_named_by_a_number(names):
+    assert [names.copies("7", count) for count in (1, 2, 12)] == ["a 7", "two 7s", "12 of the 7s"]
+    assert names.copies("guard", 2) == "2 guards"
+
+
 def test_amounts(names):
     red, blue = id_of(names, "red"), id_of(names, "blue")
     assert names.amount({red: 2, blue: 1}) == "2 red gems and 1 blue gem"
