@@ -1,9 +1,12 @@
 """Each small game here compiles, passes its examples and plays to its end."""
 
+import re
 from pathlib import Path
 
 import pytest
 
+from rulespec.checks.review import review
+from rulespec.game import Rulebase
 from rulespec_compiler import report
 from support import mistakes
 
@@ -15,3 +18,63 @@ def test_small_game(path):
     text = path.read_text(encoding="utf-8")
     assert "\nexample " in text
     assert [report.render(found) for found in mistakes(text, path)] == []
+
+
+def sample(name):
+    return Path(__file__).with_name(f"{name}.rules").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("game", "mechanic", "holes"),
+    [
+        ("lap-race", "circuit", "Space:Square"),
+        ("mountain-climb", "trail", "Space:Square"),
+        ("art-sale", "auction", "Money:Sum bank:vault player.cash:purse player.holdings:wall"),
+        ("swap-meet", "trading", "Money:Sum player.cash:purse player.holdings:book"),
+        ("short-whist", "tricks", "Card:Bone Suit:Hue card.suit:hue card.rank:pip player.hand:fan"),
+        ("tug-of-war", "teams", "Team:Crew"),
+    ],
+)
+def test_every_hole_can_be_pointed_at_another_name(game, mechanic, holes, tmp_path):
+    text, sets = sample(game), ""
+    for hole, new in (pair.split(":") for pair in holes.split()):
+        owner, dot, old = hole.rpartition(".")
+        text = re.sub(rf"\b{old}\b", new, text)
+        if old.istitle():
+            text = re.sub(rf"(?<![.\w]){old.lower()}\b(?!:| [A-Z])", new.lower(), text)
+        sets += f"  set {hole} to {owner.replace('card', 'bone')}{dot}{new}\n"
+    text, uses = re.subn(rf"use {mechanic}:?\n", f"use {mechanic}:\n{sets}", text)
+    assert uses == 1
+    assert [report.render(found) for found in mistakes(text, tmp_path / "game.rules")] == []
+
+
+def reported(text, folder):
+    """The code of each error that playing gives, with the game's own lines that it shows."""
+    path = folder / "game.rules"
+    path.write_text(text, encoding="utf-8")
+    return [
+        (one.code, [x.text for x in spans if x.source.path == str(path)])
+        for one in (finding.diagnostic for finding in review(Rulebase(path), games=20).findings)
+        if one.severity == "error"
+        for spans in [[one.span, *(other.span for other in one.related)]]
+    ]
+
+
+def test_a_fault_in_the_library_shows_the_games_own_line(tmp_path):
+    text = sample("mountain-climb").partition("example")[0].replace("back(5)", "advance(camp)")
+    text = re.sub("ending .*", "", text)
+    assert reported(text, tmp_path) == [("endless-loop", ["advance"])]
+
+
+@pytest.mark.parametrize(
+    ("use", "shown"),
+    [
+        ("use trail", ["trail"]),
+        ("use trail:\n  set Space to Squares", ["Squares"]),
+        ("use tricks", ["tricks"] * 3),
+        ("use auction", ["auction"] * 5),
+    ],
+)
+def test_each_missing_name_gives_one_error(use, shown, tmp_path):
+    text = f'game "A":\n  players 2\n{use}\nplay:\n  do nothing\nwinner:\n  highest 1\n'
+    assert reported(text, tmp_path) == [("unknown-name", [name]) for name in shown]

@@ -129,6 +129,29 @@ def test_a_mechanic_is_included_once_even_in_a_circle():
     assert not assembled.changes
 
 
+def test_a_use_reaches_the_mechanics_that_its_own_uses():
+    assembled = expand("""
+        mechanic inner:
+          needs Lot: card
+          needs seller: place
+          setting tax: 0 to 9 = 1
+          define lot.cost = tax
+        mechanic outer:
+          use inner:
+            set tax to 2
+        use outer:
+          set Lot to Deed
+          set seller to bank
+          add 3 to tax
+        """)
+    assert unmarked(assembled) == lines("""
+        needs Deed: card
+        define seller = bank
+        setting tax: 0 to 9 = 2 + 3
+        define deed.cost = tax
+        """)
+
+
 def test_a_variant_adds_changes_and_removes_a_mechanic(vary, write, monkeypatch):
     library = write("library/sale.rules", SALE)
     monkeypatch.setattr(mechanics, "LIBRARY", library.parent)

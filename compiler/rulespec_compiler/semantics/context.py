@@ -82,6 +82,8 @@ class Context:
     """A decision that is not an action goes by the name of its first choice."""
     rows_found: dict[Span, bool] = attrs.Factory(dict)
     """For each row that a variant names, whether some spreadsheet has it."""
+    unmet: dict[Diagnostic, str] = attrs.Factory(dict)
+    """Each mistake about something that a mechanic needs, with the mechanic's name."""
     later: list[Callable[[], object]] = attrs.Factory(list)
     needing: list[Entry] = attrs.Factory(list)
     readings: list[tuple[n.Expr, e.Expr]] = attrs.Factory(list)

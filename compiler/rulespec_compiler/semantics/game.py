@@ -21,7 +21,6 @@ from rulespec_compiler.diagnostics import (
 )
 from rulespec_compiler.model import rules, types
 from rulespec_compiler.model.world import Kind
-from rulespec_compiler.semantics import conversions as to
 from rulespec_compiler.semantics import (
     copies,
     examples,
@@ -30,6 +29,7 @@ from rulespec_compiler.semantics import (
     header,
     kinds,
     modifiers,
+    needs,
     notes,
     places,
     powers,
@@ -86,7 +86,7 @@ def examine(
             raise UsageError(f"{game.title} has no setting `{name}`. {suggest(name, known, fix)}")
     with contextlib.suppress(GivenUp), context.apart():
         _check(game, lines, Scope(context))
-    context.problems = _problems(context)
+    context.problems = _problems(context, lines)
     if context.mistakes >= MOST_PROBLEMS and context.problems:
         context.problems.append(gave_up(context.problems[-1]))
     return context
@@ -96,8 +96,9 @@ def _only(class_: type[L], lines: list[n.Line]) -> list[L]:
     return [line for line in lines if isinstance(line, class_)]
 
 
-def _problems(context: Context) -> list[Diagnostic]:
+def _problems(context: Context, lines: list[n.Line]) -> list[Diagnostic]:
     found = [*context.problems, *(one for some in context.faults_in.values() for one in some)]
+    found = needs.without_consequences(found, lines, context)
     unique = {(str(one.span), one.message): one for one in found}.values()
     return sorted(unique, key=lambda one: (one.span.source.path, one.span.line, one.span.column))
 
@@ -259,37 +260,7 @@ def _check_declaration(line: n.Line, game: n.Game, scope: Scope) -> None:
         case n.Example():
             made.examples += filter(None, [examples.check(line, game, scope)])
         case n.Needs():
-            _check_need(line, scope)
+            needs.check(line, scope)
         case n.Variant() | n.Use():
             message = "This has not been applied to a game."
             context.fail("misplaced", line.span, message, "Load the file as a game or a variant.")
-
-
-def _check_need(line: n.Needs, scope: Scope) -> None:
-    """A mechanic's hole must be filled by a declaration of that name and type."""
-    context, name = scope.context, line.path.parts[-1]
-    family = next((w for w in ("kind", "card", "piece") if signatures.is_word(line.type, w)), None)
-    fix = f"Declare `{line.path.text}`, or put `set {line.path.text} to ...` under the `use` line."
-    message = f"`{line.mechanic}` needs `{line.path.text}` ({line.type.span.text}) from the game."
-    if family:
-        kind = scope.world.kinds.get(name.text)
-        if kind is None or family not in ("kind", kind.family):
-            context.unknown(name, message, fix)
-        return
-    subject = signatures.subject(line.path, scope)
-    entries = context.members.get(name.text, []) if subject else [context.values.get(name.text)]
-    owned = (
-        x
-        for x in entries
-        if x and (not subject or (x.subject and to.is_of(subject.type, frozenset(x.subject.ids))))
-    )
-    entry = next(owned, None)
-    if entry is None:
-        context.unknown(name, message, fix)
-    found = getattr(context.need(entry, line.span), "type", None)
-    if signatures.is_word(line.type, "value"):
-        fits = isinstance(found, types.Number | types.Thing)
-    else:
-        fits = bool(found and types.join(found, signatures.check(line.type, scope)))
-    if not fits:
-        context.fail("wrong-type", entry.span, message, "Give it that type.")

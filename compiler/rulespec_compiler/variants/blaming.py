@@ -1,4 +1,4 @@
-"""Who is to blame: a fault in inherited rules in, the changes that most likely caused it out."""
+"""Who is to blame: a fault in inherited or borrowed rules in, the lines that led to it out."""
 
 from __future__ import annotations
 
@@ -35,6 +35,7 @@ _DOES = {
 
 def blame(game: Assembled, found: Diagnostic) -> Diagnostic:
     found = _with_own_let(_with_wider_range(found, game.changes), game.changes)
+    found = _with_own_uses(found, game)
     path = found.span.source.path
     author = next((one for one in game.variants if one.layer.span.source.path == path), None)
     suspects = [one for one in game.variants if not (author and author.layer.knows(one.layer))]
@@ -92,6 +93,34 @@ def _with_own_let(found: Diagnostic, changes: Iterable[Change]) -> Diagnostic:
             fix = "Work the value out again here, or put these lines under `add to` instead."
             return attrs.evolve(found, message=message, fix=fix)
     return found
+
+
+def _with_own_uses(found: Diagnostic, game: Assembled) -> Diagnostic:
+    """A fault in the library is mended in the game, so it shows where the game leads there."""
+    own = {game.file.source.path, *(one.layer.span.source.path for one in game.variants)}
+    if found.span.source.path in own or any(one.span.source.path in own for one in found.related):
+        return found
+    rules = [line for line in game.file.lines if not isinstance(line, n.Example)]
+    borrowed = [line for line in rules if isinstance(line, n.Declaration) and line.mechanic]
+    homes = [line for line in borrowed if _holds(line, found.span)]
+    if not homes:
+        return found
+    names = {_own_name(line) for line in homes if not isinstance(line, n.Needs)}
+    met: set[str] = set()
+    uses: list[n.Name] = []
+    while names and not uses:
+        words = (one for line in rules for one in walk(line) if isinstance(one, n.Name))
+        uses = [one for one in words if one.text in names and one.span.source.path in own]
+        met |= names
+        names = {_own_name(line) for line in borrowed if _words(line) & names} - met
+    uses = uses or [
+        use.line.name
+        for use in game.tree.descendants()
+        if isinstance(use.line, n.Use) and use.line.span.source.path in own
+        if any(_holds(line, found.span) for line in use.lines())
+    ]
+    related = (Related(one.span, f"the game uses `{one.text}` here") for one in uses[:_MOST_CAUSES])
+    return attrs.evolve(found, related=(*found.related, *related))
 
 
 def _holds(declaration: n.Line, span: Span) -> bool:

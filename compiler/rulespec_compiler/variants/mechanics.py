@@ -6,6 +6,7 @@ the mechanic's, and a hole that is not set is left as a `needs` line for the che
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
@@ -33,6 +34,7 @@ class Mechanics:
         self.included: dict[str, Branch] = {}
         self.kinds: dict[str, dict[str, n.Name]] = {}
         self.filled: list[tuple[Branch, Branch]] = []
+        self._open: dict[int, set[str]] = {}
 
     def declare(self, lines: Iterable[n.Line]) -> Iterator[n.Line]:
         """Takes a file's own mechanics out of its lines, and gives back the rest."""
@@ -43,17 +45,33 @@ class Mechanics:
                 yield line
 
     def expand_all(self) -> None:
-        """Outer uses go first, so that a mechanic stands where the game itself asks for it."""
-        while waiting := [one for one in self.root.body() if isinstance(one.line, n.Use)]:
-            for branch in sorted(waiting, key=lambda one: len(list(one.lineage()))):
-                branch.group, branch.children = True, []
-                try:
-                    self._expand(branch)
-                except Overgrown:
-                    raise
-                except RulesError as mistake:
-                    self.editor.problems.extend(mistake.diagnostics)
+        """Outer uses come in first, so that a mechanic stands where the game itself asks for it.
+
+        They are fitted last, so that their changes reach the mechanics that they use in turn.
+        """
+        while self._waiting():
+            arrived = []
+            while waiting := self._waiting():
+                for branch in sorted(waiting, key=_depth):
+                    branch.group, branch.children = True, []
+                    with self._reporting():
+                        arrived += [(branch, group)] if (group := self._bring_in(branch)) else []
+            for branch, group in sorted(arrived, key=lambda pair: -_uses_around(pair[0])):
+                with self._reporting():
+                    self._fit(branch, group)
         self._shadow()
+
+    def _waiting(self) -> list[Branch]:
+        return [one for one in self.root.body() if isinstance(one.line, n.Use)]
+
+    @contextlib.contextmanager
+    def _reporting(self) -> Iterator[None]:
+        try:
+            yield
+        except Overgrown:
+            raise
+        except RulesError as mistake:
+            self.editor.problems.extend(mistake.diagnostics)
 
     def _find(self, name: n.Name) -> n.Mechanic | None:
         """None if the mechanic's first line did not parse, which has been reported."""
@@ -73,26 +91,28 @@ class Mechanics:
         message = f"There is no mechanic called `{name.text}`."
         raise error("unknown-mechanic", name.span, message, fix)
 
-    def _expand(self, branch: Branch) -> None:
+    def _bring_in(self, branch: Branch) -> Branch | None:
+        """The group that holds the mechanic's lines."""
         use = branch.line
         assert isinstance(use, n.Use)
-        name = use.name.text
-        group = self.included.get(name)
-        if group is None or group.removal():
-            mechanic = self._find(use.name)
-            if mechanic is None:
-                return
-            group = self.included[name] = branch
-            self._include(mechanic, use, branch)
-        else:
+        group = self.included.get(use.name.text)
+        if group is not None and not group.removal():
             branch.echo = group
+            return group
+        mechanic = self._find(use.name)
+        if mechanic is None:
+            return None
+        self.included[use.name.text] = branch
+        self._include(mechanic, use, branch)
+        return branch
+
+    def _fit(self, branch: Branch, group: Branch) -> None:
+        use = branch.line
         changes = []
         for change in rules_of(use.body):
-            try:
+            with self._reporting():
                 if not self._fill(change, group, branch.layer):
                     changes.append(change)
-            except RulesError as mistake:
-                self.editor.problems.extend(mistake.diagnostics)
         routine = next((one for one in group.body() if isinstance(one.line, n.Routine)), None)
         sets = [line for line in rules_of(use.body) if not any(line is one for one in changes)]
         notes = [*notes_of(use.body), *(note for line in sets for note in line.body)]
@@ -103,13 +123,26 @@ class Mechanics:
             # Fitting a mechanic to a game is not a difference from the base game.
             del self.editor.touched[first:]
 
+    def _open_kinds(self, mechanic: n.Mechanic) -> set[str]:
+        """The kinds that it needs, with those that it leaves open in the mechanics that it uses."""
+        if id(mechanic) not in self._open:
+            self._open[id(mechanic)] = set()  # Mechanics may use each other in a circle.
+            own = {name_of_line(line) for line in mechanic.body if _needs_kind(line)}
+            uses = (line for line in mechanic.body if isinstance(line, n.Use))
+            self._open[id(mechanic)] = own.union(*map(self._left_open, uses))
+        return self._open[id(mechanic)]
+
+    def _left_open(self, use: n.Use) -> set[str]:
+        with contextlib.suppress(RulesError):  # An unknown one is reported when its turn comes.
+            if mechanic := self._find(use.name):
+                return self._open_kinds(mechanic) - set(_kinds_set(use))
+        return set()
+
     def _include(self, mechanic: n.Mechanic, use: n.Use, group: Branch) -> None:
-        holes = {name_of_line(line) for line in mechanic.body if _needs_kind(line)}
+        holes = self._open_kinds(mechanic)
+        sets = {hole: line for hole, line in _kinds_set(use).items() if hole in holes}
         kinds = self.kinds[use.name.text] = {
-            line.target.text: line.value
-            for line in use.body
-            if isinstance(line, n.Set) and isinstance(line.target, n.Name)
-            if line.target.text in holes and isinstance(line.value, n.Name)
+            hole: line.value for hole, line in sets.items() if isinstance(line.value, n.Name)
         }
         lines = [rename_kinds(line, kinds) if kinds else line for line in mechanic.body]
         for index, line in enumerate(lines):
@@ -119,6 +152,9 @@ class Mechanics:
                 lines[index] = attrs.evolve(
                     line, path=n.Path((kind,), span=kind.span), span=kind.span
                 )
+            elif isinstance(line, n.Use):
+                passed_on = (sets[hole] for hole in kinds if hole in self._left_open(line))
+                lines[index] = attrs.evolve(line, body=(*passed_on, *line.body))
         group.append(grow(rules_of(lines), group.layer))
         routine = next((one for one in group.body() if isinstance(one.line, n.Routine)), None)
         (routine or group).insert(0, grow(notes_of(lines), group.layer))
@@ -208,6 +244,20 @@ class Mechanics:
                 uses = (found for found in one.lineage() if isinstance(found.line, n.Use))
                 if isinstance(one.line, n.Declaration) and name_of_line(next(uses).line) == name:
                     one.line = attrs.evolve(one.line, mechanic=name)
+
+
+def _depth(branch: Branch) -> int:
+    return len(list(branch.lineage()))
+
+
+def _uses_around(branch: Branch) -> int:
+    return sum(isinstance(one.line, n.Use) for one in branch.lineage())
+
+
+def _kinds_set(use: n.Use) -> dict[str, n.Set]:
+    """The lines under it that could fill a kind, by the name that they set."""
+    sets = (line for line in use.body if isinstance(line, n.Set))
+    return {line.target.text: line for line in sets if isinstance(line.target, n.Name)}
 
 
 def _key(line: n.Line) -> str:

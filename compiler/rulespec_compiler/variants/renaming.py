@@ -62,6 +62,9 @@ def _labels(line: n.Line) -> set[int]:
                 labels.add(id(name))
             case n.Path(parts=(_, *rest)):
                 labels.update(map(id, rest))
+            case n.Needs(type=type_):  # The `card` of `needs Card: card` is no variable.
+                names = (one for one in walk(type_) if isinstance(one, n.Name))
+                labels.update(id(one) for one in names if one.text.islower())
             case n.Modifier(kind="named" | "because" | "on_event"):
                 labels.add(id(node.value))
             case _ if isinstance(node, _LABELLED):

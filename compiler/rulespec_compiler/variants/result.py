@@ -53,5 +53,5 @@ class Assembled:
     tree: Branch = attrs.field(eq=False, repr=False)
 
     def blame(self, found: Diagnostic) -> Diagnostic:
-        """Adds, to a fault in inherited rules, the lines of the variants that likely caused it."""
+        """Adds, to a fault in inherited or borrowed rules, the lines that likely caused it."""
         return blaming.blame(self, found)
