@@ -78,3 +78,17 @@ def test_a_fault_in_the_library_shows_the_games_own_line(tmp_path):
 def test_each_missing_name_gives_one_error(use, shown, tmp_path):
     text = f'game "A":\n  players 2\n{use}\nplay:\n  do nothing\nwinner:\n  highest 1\n'
     assert reported(text, tmp_path) == [("unknown-name", [name]) for name in shown]
+
+
+def test_a_circuit_must_be_a_loop(tmp_path):
+    """Or a token would spend a step off the board between the last space and the first."""
+    text = sample("lap-race").replace(", in a loop", "")
+    assert [code for code, _ in reported(text, tmp_path)] == ["wrong-type"]
+
+
+def test_the_advice_for_numbered_spaces_works(tmp_path):
+    text = re.sub("kind Space: .*", "kind Space: 1 to 9", sample("mountain-climb"))
+    text = text.partition("example")[0].replace("camp", "1").replace("ice", "5")
+    found = mistakes(text.replace("summit", "9"), tmp_path / "game.rules")
+    assert found and all("`kind Space: 1 to 29, finish`" in one.fix for one in found)
+    assert mistakes(text.replace("1 to 9", "1 to 8, summit"), tmp_path / "game.rules") == []

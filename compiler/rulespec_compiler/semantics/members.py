@@ -271,6 +271,8 @@ def _no_member(subject: e.Expr, name: n.Name, scope: Scope) -> NoReturn:
         fix += f" or, with brackets, `(top of {text}).{name.text}`."
     elif name.text in context.variables and not is_a_place and to.try_place(subject, scope.world):
         fix = f"Write `{text} is a {name.text}`, or `count(each {name.text} in {text})`."
+    elif isinstance(subject.type, types.Number) and name.text in ("next", "previous", *_STEPS):
+        fix = "Add or subtract. Numbered spaces need one name: `kind Space: 1 to 29, finish`."
     elif name.text in context.values:
         fix = f"`{name.text}` belongs to nobody. Write it without `{text}.` in front."
     else:

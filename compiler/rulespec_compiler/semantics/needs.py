@@ -5,7 +5,7 @@ from __future__ import annotations
 from rulespec_compiler.diagnostics import Diagnostic, suggest
 from rulespec_compiler.model import types
 from rulespec_compiler.semantics import conversions as to
-from rulespec_compiler.semantics import signatures
+from rulespec_compiler.semantics import modifiers, signatures
 from rulespec_compiler.semantics.context import Context, Scope
 from rulespec_compiler.syntax import nodes as n
 from rulespec_compiler.syntax.walk import walk
@@ -16,7 +16,9 @@ def check(line: n.Needs, scope: Scope) -> None:
     if line.mechanic is None:
         fix = "Declare the name itself, or put this line under a `mechanic`."
         context.fail("misplaced", line.span, "Only a mechanic has needs.", fix)
-    message = f"`{line.mechanic}` needs `{line.path.text}` ({line.type.span.text}) from the game."
+    modifiers.allow(line, context, "in_a_loop")
+    wanted = ", ".join(part.span.text for part in (line.type, *line.modifiers))
+    message = f"`{line.mechanic}` needs `{line.path.text}` ({wanted}) from the game."
     before = len(context.problems)
     with context.apart():
         _require(line, message, scope)
@@ -47,6 +49,9 @@ def _require(line: n.Needs, message: str, scope: Scope) -> None:
         kind = scope.world.kinds.get(name.text)
         if kind is None or family not in ("kind", kind.family):
             context.unknown(name, message, fix)
+        if line.modifier("in_a_loop") and not kind.in_a_loop:
+            fix = f"Write `{kind.family} {name.text}, in a loop`. For two ends, `use trail`."
+            context.fail("wrong-type", kind.span, message, fix)
         return
     subject = signatures.subject(line.path, scope)
     entries = context.members.get(name.text, []) if subject else [context.values.get(name.text)]

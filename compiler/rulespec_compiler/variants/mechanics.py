@@ -108,6 +108,7 @@ class Mechanics:
 
     def _fit(self, branch: Branch, group: Branch) -> None:
         use = branch.line
+        _restate_needs(branch, group)
         changes = []
         for change in rules_of(use.body):
             with self._reporting():
@@ -244,6 +245,15 @@ class Mechanics:
                 uses = (found for found in one.lineage() if isinstance(found.line, n.Use))
                 if isinstance(one.line, n.Declaration) and name_of_line(next(uses).line) == name:
                     one.line = attrs.evolve(one.line, mechanic=name)
+
+
+def _restate_needs(use: Branch, used: Branch) -> None:
+    """What a mechanic says that it needs holds for the mechanics that it uses, too."""
+    beside = use.parent.children if use.parent else []
+    outer = {name_of_line(one.line): one for one in beside if isinstance(one.line, n.Needs)}
+    for one in used.children:
+        if isinstance(one.line, n.Needs) and (restated := outer.get(name_of_line(one.line))):
+            one.line, restated.group = restated.line, True
 
 
 def _depth(branch: Branch) -> int:
