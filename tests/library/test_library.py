@@ -1,6 +1,7 @@
 """Each small game here compiles, passes its examples and plays to its end."""
 
 import re
+import textwrap
 from pathlib import Path
 
 import pytest
@@ -92,3 +93,23 @@ def test_the_advice_for_numbered_spaces_works(tmp_path):
     found = mistakes(text.replace("summit", "9"), tmp_path / "game.rules")
     assert found and all("`kind Space: 1 to 29, finish`" in one.fix for one in found)
     assert mistakes(text.replace("1 to 9", "1 to 8, summit"), tmp_path / "game.rules") == []
+
+
+def test_pieces_change_hands_in_a_trade(tmp_path):
+    text = sample("swap-meet").partition("place album")[0] + textwrap.dedent("""
+        piece Good: 9 wood, 9 ore
+        place player.cash: Coin
+        place player.holdings: Good
+        use trading
+        play:
+          do nothing
+        winner:
+          highest player.cash
+        example "Wood for ore":
+          given player_1.holdings is [2 wood] and player_2.holdings is [1 ore]
+          must offer_a_trade
+        """)
+    moves = ["offer_a_trade(player_2)", "wood", "done", "ore", "done", "0", "0", "accept"]
+    text += "".join(f"  play {move}\n" for move in moves)
+    text += "  expect player_1.holdings is [1 wood, 1 ore] and player_2.holdings is [1 wood]\n"
+    assert [report.render(found) for found in mistakes(text, tmp_path / "game.rules")] == []

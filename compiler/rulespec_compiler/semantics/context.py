@@ -15,7 +15,7 @@ import attrs
 from rulespec_compiler.diagnostics import MOST_PROBLEMS, Diagnostic, Related, RulesError, Span
 from rulespec_compiler.model import constants, rules, types
 from rulespec_compiler.model import expressions as e
-from rulespec_compiler.model.rules import Event, Routine, Waive
+from rulespec_compiler.model.rules import Define, Event, Routine, Waive
 from rulespec_compiler.model.world import Grid, Kind, Named, PlaceFamily, World
 from rulespec_compiler.syntax import nodes as n
 
@@ -84,6 +84,8 @@ class Context:
     """For each row that a variant names, whether some spreadsheet has it."""
     unmet: dict[Diagnostic, str] = attrs.Factory(dict)
     """Each mistake about something that a mechanic needs, with the mechanic's name."""
+    tallying: dict[Define, bool] = attrs.Factory(dict)
+    """Whether each definition is read from the pieces in some place."""
     later: list[Callable[[], object]] = attrs.Factory(list)
     needing: list[Entry] = attrs.Factory(list)
     readings: list[tuple[n.Expr, e.Expr]] = attrs.Factory(list)

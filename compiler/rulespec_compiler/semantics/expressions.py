@@ -11,7 +11,15 @@ from rulespec_compiler.diagnostics import Span
 from rulespec_compiler.model import expressions as e
 from rulespec_compiler.model import types, walk
 from rulespec_compiler.model.world import Kind
-from rulespec_compiler.semantics import calls, comparisons, functions, members, names, operators
+from rulespec_compiler.semantics import (
+    calls,
+    comparisons,
+    functions,
+    members,
+    names,
+    operators,
+    origins,
+)
 from rulespec_compiler.semantics import conversions as to
 from rulespec_compiler.semantics.context import Scope
 from rulespec_compiler.syntax import nodes as n
@@ -205,8 +213,8 @@ def binding(node: n.Binding, scope: Scope, plural: bool = False) -> tuple[e.Bind
         item = types.Thing(item.ids & wanted)
     variable = e.Variable(kind.variable if kind and plural else name, item, node.name.span, kind)
     scope = scope.with_variables(variable)
-    if isinstance(source.type, types.Amount) and (origin := origin_of(source)):
-        scope = attrs.evolve(scope, origins={**scope.origins, variable: origin})
+    if isinstance(source.type, types.Amount):
+        scope = origins.knowing(variable, source, scope)
     where = condition(node.where, scope) if node.where else None
     if meant := to.ids_of(item) & named:
         where = _being(variable, scope.world.things[min(meant)].face, where)
@@ -268,19 +276,6 @@ def _being(variable: e.Variable, thing: int, also: e.Expr | None) -> e.Expr:
 
 def _suits(kind: Kind, item: types.Scalar) -> bool:
     return isinstance(item, types.Number) if kind.range else to.is_of(item, frozenset(kind.ids))
-
-
-def origin_of(node: e.Expr) -> e.Expr | None:
-    """The one place that an amount was read from, if it was."""
-    if isinstance(node, e.Each):
-        return origin_of(node.binding.source)
-    if isinstance(node, e.Convert) and node.how in ("contents", "only"):
-        return node.operand if isinstance(node.operand.type, types.Place) else None
-    if isinstance(node, e.Convert) and node.how in ("pieces", "amount", "fit"):
-        return origin_of(node.operand)
-    if isinstance(node, e.Random | e.EndOf):
-        return origin_of(node.items)
-    return None
 
 
 def selection(bound: e.Binding, scope: Scope) -> types.Type:

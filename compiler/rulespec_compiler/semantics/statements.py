@@ -18,6 +18,7 @@ from rulespec_compiler.semantics import (
     members,
     modifiers,
     notes,
+    origins,
     powers,
     signatures,
     transfers,
@@ -151,11 +152,13 @@ def check(line: n.Line, scope: Scope) -> tuple[s.Statement, Scope]:
         if isinstance(value.type, types.Place) and scope.world.sorts_in(value.type.ids):
             value = to.plain(value, scope)
         variable = e.Variable(line.name.text, value.type, line.name.span)
-        return s.Let(variable, value, **common(line, scope)), _knowing(variable, value, scope)
+        return s.Let(variable, value, **common(line, scope)), origins.knowing(
+            variable, value, scope
+        )
     if isinstance(line, n.Choose):
         _refuse_hiding(line.binding.name, scope)
         choice = _choose(line, scope)
-        return choice, _knowing(choice.variable, choice.binding.source, scope)
+        return choice, origins.knowing(choice.variable, choice.binding.source, scope)
     return _block_line(line, scope) if isinstance(line, _BLOCKS) else _simple(line, scope), scope
 
 
@@ -168,16 +171,6 @@ def _refuse_hiding(name: n.Name, scope: Scope) -> None:
         fix = f"Use another name here, and then write `set {name.text} to` that name."
         declared = Related(track.span, "the track")
         scope.context.report("duplicate-name", name.span, message, fix, declared)
-
-
-def _knowing(variable: e.Variable, value: e.Expr, scope: Scope) -> Scope:
-    """Adds a local name. A piece that was picked from a place is later moved from there."""
-    origin = expressions.origin_of(value)
-    if origin and to.ids_of(variable.type) <= set(scope.world.sorts):
-        scope = attrs.evolve(scope, origins={**scope.origins, variable: origin})
-    if transfers.is_read_from_a_place(value, scope):
-        scope = attrs.evolve(scope, tallies=scope.tallies | {variable})
-    return scope.with_variables(variable)
 
 
 def _block_line(line: n.Line, scope: Scope) -> s.Statement:

@@ -13,6 +13,7 @@ from rulespec_compiler.semantics import (
     modifiers,
     names,
     operators,
+    origins,
     signatures,
     statements,
 )
@@ -36,7 +37,9 @@ def check(line: Handling, scope: Scope) -> s.Statement:
             what = _things(line.what, None, everything, scope)
             shared = statements.effect(line, scope, "as_far_as_possible")
             partly = line.modifier("as_far_as_possible") is not None
-            return s.Move(what, _origin(what, scope), None, as_far_as_possible=partly, **shared)
+            if not (source := _origin(what, scope)):
+                _refuse_tally(what, "Write `move ... from` its place `to box`.", scope)
+            return s.Move(what, source, None, as_far_as_possible=partly, **shared)
         case n.Swap():
             return _swap(line, scope)
         case n.Shuffle():
@@ -129,25 +132,14 @@ def _origin(what: e.Expr, scope: Scope) -> e.Expr | None:
     """The place that pieces were picked from."""
     if isinstance(what.type, types.Place) or _cards(what, scope):
         return None
-    inner = what
-    while isinstance(inner, e.Convert) and inner.how in ("fit", "amount"):
-        inner = inner.operand
-    if isinstance(inner, e.Local):
-        return scope.origins.get(inner.variable)
-    return expressions.origin_of(what)
+    return origins.origin_of(what, scope)
 
 
-def is_read_from_a_place(node: e.Expr, scope: Scope) -> bool:
-    """Whether a number or an amount could be taken to mean the very pieces that lie somewhere."""
-    match node:
-        case e.Convert(how="number" | "contents"):
-            return isinstance(node.type, types.Number | types.Amount)
-        case e.Convert(how="amount" | "fit"):
-            return is_read_from_a_place(node.operand, scope)
-        case e.Arithmetic():
-            sides = (node.left, node.right) if node.operator == "+" else (node.left,)
-            return any(is_read_from_a_place(side, scope) for side in sides)
-    return isinstance(node, e.Local) and node.variable in scope.tallies
+def _refuse_tally(what: e.Expr, fix: str, scope: Scope) -> None:
+    are_pieces = not (isinstance(what.type, types.Place) or _cards(what, scope))
+    if are_pieces and origins.is_read_from_a_place(what, scope):
+        message = f"`{what.span.text}` does not say where the pieces come from."
+        scope.context.fail("wrong-type", what.span, message, fix)
 
 
 def _move(line: n.Transfer, scope: Scope) -> s.Move:
@@ -177,10 +169,8 @@ def _move(line: n.Transfer, scope: Scope) -> s.Move:
     shared = statements.effect(line, scope, "as_far_as_possible", "by_highest", "by_lowest")
     partly = line.modifier("as_far_as_possible") is not None
     source = source or _origin(what, scope)
-    if not source and isinstance(what.type, types.Amount) and is_read_from_a_place(what, scope):
-        message = f"`{what.span.text}` says how many, but not where the pieces come from."
-        fix = "Add `from` and a place, or `from box` for new ones."
-        scope.context.fail("wrong-type", what.span, message, fix)
+    if not source:
+        _refuse_tally(what, "Add `from` and a place, or `from box` for new ones.", scope)
     order = _ordered_by(line, what, scope)
     return s.Move(what, source, destination, False, underneath, partly, order, **shared)
 
