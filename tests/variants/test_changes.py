@@ -401,3 +401,11 @@ def test_any_changes_give_a_finished_tree_or_a_message(vary, seed):
         assert all(target.path for target in targets(assembled)), texts
         for line in assembled.file.lines:
             assert isinstance(line, (nodes.Declaration, nodes.Prose)), texts
+
+
+def test_one_turn_each_has_no_count_to_set(vary):
+    """It would cap the single turns, and so leave some players out."""
+    base = BASE.replace("take turns:", "take turns, once each:")
+    (found,) = vary(base, "set play.round.turns to 2").file.problems
+    assert "`do original, exactly 2 times`" in found.fix
+    assert not vary(BASE, "set play.round.turns to 2").file.problems

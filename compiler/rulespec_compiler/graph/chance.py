@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from contextlib import nullcontext
+
 from rulespec_compiler.core import expressions as c
 from rulespec_compiler.core import make
 from rulespec_compiler.core import program as p
@@ -84,14 +86,16 @@ def fix_all(f: Frames, place: c.Expr, span: Span) -> None:
 
 
 def replenish(f: Frames, place: c.Expr, span: Span, env: Env) -> None:
-    """Runs `when empty`, now that a card is wanted."""
+    """Runs `when empty`, now that a card is wanted. Under a player's pile, `you` is its owner."""
     for family in env.world.families_of(make.ids(place)):
         if family.when_empty:
             is_bare = make.is_empty(contents.cards(place, env.world))
             with f.when(make.all_of([make.among(place, family.type.ids), is_bare])):
                 own = make.assume(place, types.Place(make.ids(place) & family.type.ids))
                 owner = [lookups.owner(own, f.context)] if family.subject else []
-                flow.run(f, family.when_empty, owner, span, env)
+                is_players = family.subject and family.subject.type == env.world.player_type
+                with f.acting(owner[0], (), env) if is_players else nullcontext(env) as inner:
+                    flow.run(f, family.when_empty, owner, span, inner)
 
 
 def pick(f: Frames, name: str, lists: list[c.Expr], span: Span) -> list[c.Expr]:

@@ -9,6 +9,8 @@ from __future__ import annotations
 import re
 from collections.abc import Collection
 
+import attrs
+
 from rulespec_compiler import tables
 from rulespec_compiler.diagnostics import Related, RulesError
 from rulespec_compiler.semantics.context import Scope
@@ -68,7 +70,7 @@ def _looks_like_copies(column: str, sheet: tables.Sheet, own: str) -> bool:
 
 def _number(cell: tables.Cell) -> int | None:
     try:
-        return tables.whole_number(cell)
+        return tables.whole_number(attrs.evolve(cell, text=cell.text.strip("xX\u00d7 ")))
     except RulesError:
         return None
 

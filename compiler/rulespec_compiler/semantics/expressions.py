@@ -45,6 +45,7 @@ def check(node: n.Expr, scope: Scope, want: types.Type | None = None) -> e.Expr:
                 fix = f"List them in square brackets, or compare with `>= {node.low.value}`."
                 scope.context.fail("wrong-type", span, message, fix)
             ends = number(node.low, scope), number(high, scope)
+            _refuse_countdown(node, scope)
             return e.Range(*ends, type=types.Many(_between(*ends), types.LARGEST, True), span=span)
         case n.Member():
             return read_as(node, members.check(node, (), scope))
@@ -178,6 +179,15 @@ def _collect(node: n.Comprehension, scope: Scope, want: types.Type | None) -> e.
     value = _item(check(node.value, scope, item_hint(want)), scope)
     type_ = types.Many(value.type, most) if isinstance(value.type, types.Scalar) else value.type
     return e.Collect(value, tuple(bindings), type=type_, span=node.span)
+
+
+def _refuse_countdown(node: n.Range, scope: Scope) -> None:
+    """Settings may well make a range empty, but not two numbers that are written out."""
+    match node.low, node.high:
+        case n.Number(value=first), n.Number(value=last) if first > last:
+            listed = f"[{first}, {first - 1}, ...]" if first - last > 1 else f"[{first}, {last}]"
+            fix = f"Write `{last} to {first}`, or to count down a list: `{listed}`."
+            scope.context.fail("wrong-type", node.span, "A range only counts upwards.", fix)
 
 
 def in_order(items: e.Expr, order: n.Order, scope: Scope) -> e.Expr:

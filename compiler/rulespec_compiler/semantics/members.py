@@ -273,6 +273,8 @@ def _no_member(subject: e.Expr, name: n.Name, scope: Scope) -> NoReturn:
         fix = f"Write `{text} is a {name.text}`, or `count(each {name.text} in {text})`."
     elif isinstance(subject.type, types.Number) and name.text in ("next", "previous", *_STEPS):
         fix = "Add or subtract. Numbered spaces need one name: `kind Space: 1 to 29, finish`."
+    elif name.text == "number" and to.within(subject.type, scope.world.player_type):
+        fix = "For a value by seat, declare `table player.seat:` with rows such as `player_1: 1`."
     elif name.text in context.values:
         fix = f"`{name.text}` belongs to nobody. Write it without `{text}.` in front."
     else:

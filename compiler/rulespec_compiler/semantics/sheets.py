@@ -84,6 +84,7 @@ def rows_of_kind(line: n.Kind, scope: Scope) -> list[Row]:
         with context.apart():
             naming = tables.naming_cells(cells, own, wanted)
             rows.append(_row(cells, name, naming, copies, line, scope))
+    _refuse_headings(rows, [column for column in wanted if column != copies], copies, scope)
     if len(context.problems) > known:
         raise Abandoned
     removals = [removal for removal in line.body if isinstance(removal, n.RowRemoval)]
@@ -93,6 +94,26 @@ def rows_of_kind(line: n.Kind, scope: Scope) -> list[Row]:
         )
     removed = {removal.row.text for removal in removals}
     return [row for row in rows if row.name not in removed]
+
+
+def _refuse_headings(rows: list[Row], fields: list[str], copies: str, scope: Scope) -> None:
+    """A row with nothing in its fields may be a heading such as `FRUIT`, or a total gone stale."""
+
+    def has(row: Row, columns: list[str]) -> bool:
+        return any(row.cells[column].text for column in columns if column in row.cells)
+
+    columns = [*fields, copies]
+    full = [row for row in rows if has(row, columns)]
+    is_shouting = any((row.title or "").isupper() for row in full)
+    for row in rows if full else ():
+        if tables.is_called_a_total(row.title or "") and not has(row, fields):
+            message = f"`{row.title}` looks like a total, but does not add up the rows above it."
+        elif (row.title or "").isupper() and not (is_shouting or has(row, columns)):
+            message = f"`{row.title}` looks like a heading, as nothing else in its row is filled."
+        else:
+            continue
+        fix = "Delete the row. If it belongs in the game, fill in one of its other cells."
+        scope.context.report("bad-cell", row.span, message, fix)
 
 
 def _row(

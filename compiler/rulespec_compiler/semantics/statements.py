@@ -9,7 +9,7 @@ import attrs
 
 from rulespec_compiler.diagnostics import Related, suggest
 from rulespec_compiler.model import expressions as e
-from rulespec_compiler.model import rules, types
+from rulespec_compiler.model import rules, types, walk
 from rulespec_compiler.model import statements as s
 from rulespec_compiler.semantics import (
     calls,
@@ -17,6 +17,7 @@ from rulespec_compiler.semantics import (
     expressions,
     members,
     modifiers,
+    names,
     notes,
     origins,
     powers,
@@ -152,9 +153,8 @@ def check(line: n.Line, scope: Scope) -> tuple[s.Statement, Scope]:
         if isinstance(value.type, types.Place) and scope.world.sorts_in(value.type.ids):
             value = to.plain(value, scope)
         variable = e.Variable(line.name.text, value.type, line.name.span)
-        return s.Let(variable, value, **common(line, scope)), origins.knowing(
-            variable, value, scope
-        )
+        let = s.Let(variable, value, **common(line, scope))
+        return let, origins.knowing(variable, value, scope)
     if isinstance(line, n.Choose):
         _refuse_hiding(line.binding.name, scope)
         choice = _choose(line, scope)
@@ -223,6 +223,9 @@ def _take_turns(
         message = "The order says who starts."
         scope.context.fail("misplaced", line.start.span, message, "Leave out `from ...`.")
     start = expressions.player(line.start, scope) if line.start else None
+    if not (start or in_laps) and any(x.word == "others" for x in walk.find(among, e.Word)):
+        you = names.you(line.span, scope)
+        start = e.Builtin("next", (you,), type=you.type, span=line.span)
     seats = expressions.players(listed, scope) if listed else among
     once = line.modifier("once_each") is not None
     if once and (times := modifiers.value(line, "exactly")):

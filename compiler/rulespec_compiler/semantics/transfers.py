@@ -197,6 +197,10 @@ def order_of(
         return None
     checked = to.as_single(expressions.check(key, scope.with_variables(variable)), scope)
     comparisons.require_order(checked, scope)
+    if not any(local.variable is variable for local in walk.find(checked, e.Local)):
+        message = f"This is the same for every {variable.name}, so it puts none before another."
+        fix = f"Name the one that is being placed, as in `{variable.name}.` and a value."
+        scope.context.fail("wrong-type", key.span, message, fix)
     return variable, checked, line.modifier("by_highest") is not None
 
 

@@ -30,6 +30,8 @@ from rulespec_compiler.tables.records import Field
 
 _ROWS_SEARCHED = 100
 _LONGEST_HEADING = 200
+_MOST_TOTALS = 20
+_TOTALS = frozenset({"total", "totals", "grand_total", "sum", "subtotal", "sub_total"})
 _INVISIBLE = str.maketrans("\u00a0\u202f", "  ", "\u200b\ufeff\u200e\u200f")
 _CONTROLS = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f]")
 _TROUBLES = {
@@ -59,11 +61,24 @@ def tidy(text: str) -> str:
     return composed(_CONTROLS.sub("", text).translate(_INVISIBLE)).strip()
 
 
-def _is_total(row: dict[str, Cell], above: list[dict[str, Cell]]) -> bool:
-    """A last row called "Total" is no card, provided that it does add up one of the columns."""
-    label = next(name_of(cell.text[:_LONGEST_HEADING]) for cell in row.values() if cell.text)
-    if label not in ("total", "totals", "grand_total", "sum"):
-        return False
+def is_called_a_total(text: str) -> bool:
+    return name_of(text[:_LONGEST_HEADING]) in _TOTALS
+
+
+def _totals(rows: list[dict[str, Cell]]) -> set[int]:
+    """The rows called "Total" that do add up all above them, or all since the last such row."""
+    labels = (next(cell.text for cell in row.values() if cell.text) for row in rows)
+    called = (index for index, label in enumerate(labels) if is_called_a_total(label))
+    found: set[int] = set()
+    for index in itertools.islice(called, _MOST_TOTALS):
+        above = [row for at, row in enumerate(rows[:index]) if at not in found]
+        section = rows[max(found, default=-1) + 1 : index]
+        if _adds_up(rows[index], section) or _adds_up(rows[index], above):
+            found.add(index)
+    return found
+
+
+def _adds_up(row: dict[str, Cell], above: list[dict[str, Cell]]) -> bool:
     for column, cell in row.items():
         if any(len(other[column].text) > _LONGEST_HEADING for other in (row, *above)):
             continue
@@ -129,6 +144,8 @@ class Reader:
     def sheet(self, records: list[list[Field]], top: int, separator: str) -> Sheet:
         header = records[top]
         names = [self.column(field) for field in header]
+        if "number" not in names:
+            names = ["number" if tidy(x.text) == "#" else self.column(x) for x in header]
         self.check_quotes(header, top + 1, [])
         columns = self.columns(header, names, top + 1)
         check_size(len(records), len(records) * len(columns))
@@ -154,9 +171,9 @@ class Reader:
             if any(row[name].text.strip("`") for name in used) and not repeated:
                 rows.append(row)
                 flaws.append(troubles)
-        if rows and _is_total(rows[-1], rows[:-1]):
-            rows.pop()
-        self.check_values(itertools.chain(*flaws[: len(rows)]))
+        totals = _totals(rows)
+        rows = [row for at, row in enumerate(rows) if at not in totals]
+        self.check_values(one for at, some in enumerate(flaws) if at not in totals for one in some)
         if len(self.problems) > MOST_PROBLEMS:
             self.problems[MOST_PROBLEMS:] = [gave_up(self.problems[MOST_PROBLEMS - 1])]
         if self.problems:

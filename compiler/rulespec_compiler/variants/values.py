@@ -48,6 +48,10 @@ def set_value(branch: Branch, change: n.Set, layer: Layer, target: str) -> bool:
         message = f"`{target}` is {with_article(sort_of(line))}, which has no single value to set."
         fix = f"Write `replace {target}:`, with its new lines below."
         raise error("misplaced-change", change.target.span, message, fix)
+    if isinstance(line, n.TakeTurns) and line.modifier("once_each") and not count:
+        message = f"`{target}` gives each player one turn, so it has no number of turns to set."
+        fix = f"For more laps, write `replace {target}:` and `do original, exactly 2 times`."
+        raise error("misplaced-change", change.target.span, message, fix)
     block = isinstance(line, n.Define) and line.value is None
     wraps = reads_original(change.value)
     edit = Edit(layer, change, "keeps" if wraps else "whole" if block else "head")

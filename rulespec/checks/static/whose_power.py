@@ -2,8 +2,8 @@
 
 A value with no subject, or a waived line, takes the powers of the variable named `player` if there
 is one, and otherwise yours. So `add income to rival.points` pays the rival by your cards, and
-inside a `for each player`, `add income to your.points` pays you by theirs. Give the value an owner:
-with `define player.income` and `raise player.income`, each line says `rival.income` or
+below `choose player`, `move income from player.cash to your.cash` goes by theirs. Give the value an
+owner: with `define player.income` and `raise player.income`, each line says `rival.income` or
 `your.income`.
 """
 
@@ -64,6 +64,8 @@ def _mismatch(
     if any(isinstance(x, s.Decide | s.Choose | s.Do) and not x.player for x in parts):
         about |= {"you"} if not about or isinstance(line, s.Decide) else set()
     owner = _who(holder, study)
+    if value and owner != "you" and about == {owner, "you"}:
+        return owner, "you"  # It could be either's, and only the variable's name has decided.
     if owner in about or not about or (owner != "you" and about != {"you"}):
         return None
     return owner, min(about)
