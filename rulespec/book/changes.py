@@ -79,8 +79,8 @@ def _usual(original: Rulebase, counts: range) -> Game:
 
 
 def _laid_out_alike(base: Edition, variant: Edition) -> list[Edition]:
-    """A move that one book spells out in line and the other under a heading is no change."""
-    apart = base.english.moves_in_line() ^ variant.english.moves_in_line()
+    """A rule that one book spells out in line and the other under a heading is no change."""
+    apart = base.english.without_headings() ^ variant.english.without_headings()
     apart &= base.rules.routines.keys() & variant.rules.routines.keys()
     return [
         Edition(one.game, one.theme, one.width, apart) if apart else one for one in (base, variant)

@@ -84,7 +84,8 @@ def _units(blocks: Iterable[Block]) -> Iterator[_Unit]:
 
 
 def _opens_a_list(blocks: Sequence[Block], units: list[_Unit]) -> bool:
-    leads = (one for one, after in itertools.pairwise(blocks) if isinstance(after, Listing))
+    pairs = itertools.pairwise(blocks)
+    leads = (one for one, after in pairs if isinstance(after, Listing | Table))
     return len(units) > 1 and any(unit[0] is lead for lead in leads for unit in units)
 
 
@@ -179,6 +180,12 @@ def _rows(theme: Theme, old: Table, new: Table) -> Iterator[Block]:
     was = {words(row[: old.keys]): words(row) for row in old.rows} if is_alike else {}
     known = {words(row) for row in old.rows} if is_alike else set()
     rows = [row for row in new.rows if words(row) not in known]
+    if new.is_read_down and any(words(row[: new.keys]) not in was for row in rows):
+        # Where a new row stands is part of the rule.
+        bold = {row: tuple(sentence(Run(str(x), "strong")) for x in row) for row in rows}
+        yield paragraph(theme.say("now_reads"))
+        yield attrs.evolve(new, rows=tuple(bold.get(row, row) for row in new.rows))
+        return
     # In a wide row the cell that changed would be hard to find.
     is_wide = len(new.head) - new.keys > 1 and len(was) == len(old.rows)
     edited = [row for row in rows if is_wide and words(row[: new.keys]) in was]
@@ -198,4 +205,6 @@ def _rows(theme: Theme, old: Table, new: Table) -> Iterator[Block]:
         yield attrs.evolve(new, rows=tuple(whole) or new.rows)
     kept = {words(row[: new.keys]) for row in new.rows}
     if gone := [key for row in old.rows if (key := words(row[: old.keys])) not in kept]:
-        yield paragraph(theme.say("rows_gone", rows="; ".join(map(", ".join, gone))))
+        yield paragraph(
+            theme.say("rows_gone", rows="; ".join(", ".join(key).rstrip(".") for key in gone))
+        )

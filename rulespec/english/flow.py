@@ -344,7 +344,7 @@ def _order(v: Voice, statement: _Order) -> str:
 def _end(v: Voice, end: st.End) -> str:
     name, routine = marks.clean(grammar.words(end.block)), v.rules.routines.get(end.block)
     if end.block == "turn":
-        return v.say("end.turn")
+        return v.say("end.turn_under_way" if end.span in v.nesting.asked else "end.turn")
     if routine is None:
         is_loop = any(track.is_counter and track.name == end.block for track in v.rules.tracks)
         if is_loop:

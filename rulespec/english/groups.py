@@ -14,6 +14,8 @@ from rulespec_compiler.model import types
 
 _PLURAL = ("the", "bare", "all", "count", "any_number")
 
+_OF_A_PILE: dict[str, str] = {"first": "bottom", "last": "top"}
+
 
 @attrs.frozen
 class Group:
@@ -262,9 +264,11 @@ def end_of(v: Voice, expr: ex.EndOf) -> Phrase:
     items = _unwrapped(v, expr.items)
     place = items.operand if isinstance(items, ex.Convert) and items.how == "contents" else items
     if isinstance(place.type, types.Place):
-        key = "group.end" if expr.end in ("top", "bottom") else "group.end_in"
+        is_pile = all(one.visibility == "face down" for one in places.families(v, place))
+        end = _OF_A_PILE.get(expr.end, expr.end) if is_pile else expr.end
+        key = "group.end" if end in ("top", "bottom") else "group.end_in"
         noun, where = places.noun(v, place), places.spot(v, place)
-        return Phrase(v.say(key, end=expr.end, noun=noun, place=where))
+        return Phrase(v.say(key, end=end, noun=noun, place=where))
     group = of(v, items)
     if isinstance(items, ex.Each) and _fits_one_at_most(v, items.binding):
         return quantified(v, group, "one")

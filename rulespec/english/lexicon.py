@@ -89,7 +89,7 @@ SURFACES = _set(
     "board table mat track site lock space grid tile cell square map route path plate tray"
 )
 """Places that things lie on. They lie in any other."""
-PLURAL_PLACES = _set("stores woods stables barracks docks mines ruins")
+PLURAL_PLACES = _set("stores woods stables barracks docks mines ruins spots slots")
 """Plurals that name a place and not the things in it."""
 DEGREES = _set("already just not never well half being still once twice")
 """Words before a participle that are no noun: "well fed"."""

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 
 from rulespec.english import grammar
 from rulespec.english.names import bare
-from rulespec.english.survey import Survey, holds, inside
+from rulespec.english.survey import Survey, holds, inside, is_you
 from rulespec_compiler.diagnostics import Span
 from rulespec_compiler.model import expressions as ex
 from rulespec_compiler.model import rules as ru
@@ -46,6 +46,32 @@ class Nesting:
             elif isinstance(node, st.Do | st.DoEffect | st.Decide) and node.player:
                 roots += inside(node)
         return frozenset(one.span for one in self._run_by(roots) if isinstance(one, st.TakeTurns))
+
+    @functools.cached_property
+    def asked(self) -> frozenset[Span]:
+        """Each `end` that a player can reach when asked, outside any turns of their own."""
+        lines = (x for x in self._survey.in_play if isinstance(x, st.Do | st.DoEffect | st.Decide))
+        nodes = list(self._run_by(inside(*(x for x in lines if x.player and not is_you(x.player)))))
+        own = self._run_by(inside(*(x for x in nodes if isinstance(x, st.TakeTurns))))
+        ends = {node.span for node in nodes if isinstance(node, st.End)}
+        return frozenset(ends - {node.span for node in own if isinstance(node, st.End)})
+
+    def can_be_fewer(self, players: ex.Word) -> bool:
+        """Whether some of the `players` may be out of the game by the time that this is read."""
+        return players.span in self._after_setup and holds(self._survey.in_play, st.Eliminate)
+
+    @functools.cached_property
+    def _after_setup(self) -> frozenset[Span]:
+        survey = self._survey
+        setup = (x for x in survey.played if isinstance(x, ru.Routine) and x.role == "setup")
+        early = {
+            x.span
+            for x in self._run_by(inside(*(line for one in setup for line in one.body)))
+            if isinstance(x, ex.Word)
+        }
+        hosts = (x for x in survey.played if isinstance(x, ru.Routine | ru.Define | ru.Ending))
+        words = (x for host in hosts for x in survey.nodes[host] if isinstance(x, ex.Word))
+        return frozenset(word.span for word in words) - early
 
     def comes_after_others(self, last: st.Repeat | st.TakeTurns, noun: str) -> bool:
         """Whether play has had turns, or passes of this name, before the loop that ends it."""

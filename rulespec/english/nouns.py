@@ -59,6 +59,8 @@ def phrase(v: Voice, expr: ex.Expr, unit: str | None = None) -> Phrase:
             return v.called(variable)
         case ex.Word(word="you"):
             return YOU
+        case ex.Word(word="players") if v.nesting.can_be_fewer(expr):
+            return Phrase(v.say("word.players_at_first"))
         case ex.Word(word=word):
             return Phrase(v.say(f"word.{word}"), word in ("everyone", "others", "winner"))
         case ex.Read(what) if v.survey.can_only_be_you(what) and not v.in_example:

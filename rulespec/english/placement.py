@@ -195,7 +195,7 @@ class Placement(Survey):
             if isinstance(rule, ru.Routine) and rule in self.card_effects and written(rule):
                 lines = sum(isinstance(node, st.Line) for node in self.nodes[rule])
                 is_own = not (rule.mechanic or rule.guard or self.uses.get(rule))
-                if is_own and 0 < lines <= _MOST_LINES_IN_A_CELL:
+                if is_own and 0 < lines <= _MOST_LINES_IN_A_CELL and rule.name not in self._apart:
                     sections[rule.section].append(rule)
         return {rule: rules[0] for rules in sections.values() if rules[1:] for rule in rules}
 
@@ -241,7 +241,10 @@ class Placement(Survey):
                 kind = self.rules.world.things[named.card].kind
                 return bool(named.notes) or not (kind and kind.sheets)
             case ru.Routine():
-                return self._lead(named) is named and (bool(named.body) or not named.parameters)
+                # One that is never given its place has no lines. One that is called must say so.
+                is_called = named in self.card_effects or bool(self.uses.get(named))
+                has_words = bool(named.body) or not named.parameters or is_called
+                return self._lead(named) is named and has_words
             case PlaceFamily():
                 return all(grid.family is not named for grid in self.rules.world.grids)
         return True

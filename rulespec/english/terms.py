@@ -7,6 +7,7 @@ from collections.abc import Mapping
 import attrs
 
 from rulespec.english import (
+    arithmetic,
     calls,
     clauses,
     drafts,
@@ -101,6 +102,8 @@ def _shown_by_another(v: Voice, define: ru.Define) -> str | None:
 def part(v: Voice, part: ru.Part, unit: str | None = None) -> str:
     value = quantities.number(v, part.value, unit).text
     if part.role != "case":
+        if part.role == "minus" and arithmetic.terms_of(v, part.value)[1]:
+            value = arithmetic.term(v, part.value, unit)  # All of it is taken away.
         each, value = totals.addends(v, part.value, unit) or (None, value)
         value = v.say(f"define.{part.role}", value=value)
         value = v.say("define.for_each", each=each, order=value) if each else value
@@ -138,5 +141,6 @@ def _parts(v: Voice, define: ru.Define, term: Phrase) -> tuple[Block, ...]:
             term.does(v.say("define.by_terms")),
             [v.say("define.term"), v.say("define.value")],
         )
-    table = Table(tuple(map(heading, head)), tuple(rows), span=define.span)
+    is_read_down = parts[0].role == "case"
+    table = Table(tuple(map(heading, head)), tuple(rows), None, 1, define.span, is_read_down)
     return Paragraph((sentence(lead + ":", define.span),)), table

@@ -63,6 +63,8 @@ class Table:
     caption: Sentence | None = None
     keys: int = 1
     span: Span = attrs.field(default=NOWHERE, eq=False, repr=False)
+    is_read_down: bool = False
+    """Whether the first row that fits is the one that counts."""
 
 
 @attrs.frozen

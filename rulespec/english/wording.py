@@ -83,10 +83,11 @@ class English:
         """False for what other passages already tell, and for what is no rule of play."""
         return self._survey.is_printed(named)
 
-    def moves_in_line(self) -> set[str]:
-        """The actions and menus that are named and spelled out where they are offered."""
+    def without_headings(self) -> set[str]:
+        """The moves that are spelled out where they are offered, and the rules in a card table."""
         routines = (one for one in self._survey.inlined if isinstance(one, ru.Routine))
-        return {one.name for one in routines if not isinstance(self._survey.uses[one][0][1], st.Do)}
+        moves = (one for one in routines if not isinstance(self._survey.uses[one][0][1], st.Do))
+        return {one.name for one in (*moves, *self._survey.card_rules)}
 
     def passage(self, named: Named) -> Passage:
         if named not in self._passages:

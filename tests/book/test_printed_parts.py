@@ -217,3 +217,24 @@ def test_a_sample_round_ends_with_a_whole_move(fair):
     )
     text = fair.read(file="paint.rules")
     assert text.count(": paint.") == text.count(": choose outer") == 6
+
+
+def sheet(folder, change, base="cat-opoly"):
+    (folder / "game.rules").write_text(f'variant "V" of "{base}":\n  {change}\n', encoding="utf-8")
+    return print_game(rulespec.load(folder), "changes", "md").data.decode()
+
+
+def test_a_new_case_is_shown_among_the_others(tmp_path):
+    text = sheet(tmp_path, "add to deed.rent:\n    case rich, if pot > 99: 500")
+    rows = [text.index(words) for words in ("is mortgaged", "500**", "Otherwise")]
+    assert rows == sorted(rows)
+
+
+def test_calling_a_cards_rule_changes_no_card(tmp_path):
+    text = sheet(tmp_path, "add after turn:\n    do pay(10), if your.cash > 1500")
+    assert "10 to the pot" in text and "Leave out" not in text and "(new)" not in text
+
+
+def test_a_cards_rule_that_is_emptied_says_so(tmp_path):
+    text = sheet(tmp_path, 'remove "collect: move amount from bank to your.cash"')
+    assert "from the bank" in text and "Nothing happens" in text

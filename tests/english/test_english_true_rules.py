@@ -175,3 +175,19 @@ def test_lowering_a_table_stops_at_0(amount, is_said):
         f"power of permit:\n  lower toll by {amount}\naction act:\n  add toll(players) to target\n"
     )
     assert ("but not below 0" in said) == is_said
+
+
+@pytest.mark.parametrize(
+    ("rules", "words"),
+    [
+        ("ask you.next to reply\naction reply:\n  end turn", "even if it is another player's"),
+        ("may reply\naction reply:\n  end turn", "our turn ends at once"),
+        ("move first of deck to your.hand", "the bottom card of the deck"),
+        ("eliminate you.next\n  add players to target", "players who began the game"),
+        ("eliminate you.next\n  add count(everyone) to target", "players left in the game"),
+        ("add net to target\ndefine net:\n  plus base: 9\n  minus owed: target - 1", "Subtract ("),
+        ("do tip(1)\n  do tip(2)\nrule tip(n: 0 to 9):\n  > Say thanks.", "Say thanks."),
+    ],
+)
+def test_what_could_be_read_two_ways_is_told_apart(rules, words):
+    assert words in book(f"action act:\n  {rules}\n")
