@@ -65,6 +65,8 @@ BUY = MAIN + "must buy\naction buy:\n  choose size in 1 to 2\n  pay size from pu
 ROUNDS = MAIN + "repeat round, exactly 2 times:\n    <1>"
 FEE = MAIN + "must buy\naction buy:\n  do fee\n  <1>\nrule fee:\n  pay 1 from purse to box"
 NAP = "must nap, if possible\n  otherwise:\n    <2>\naction nap:\n  require tired: no\n  <1>"
+FARE = MAIN + "set trail to fare\ndefine fare"
+DOUBLED = "replace fare:\n  case dear, if trail is 0: original * 2\n  otherwise: original"
 
 CASES = [
     (MAIN + NAP, ["add after main.nap:\n  <5>"], 25),
@@ -114,6 +116,10 @@ CASES = [
     (MAIN + "set trail to count(each role)", ["add 2 spy to Role"], 5),
     (MAIN + "set trail to count(each role)", ["set Role.spy to 4"], 6),
     (MAIN + "set trail to toll(2)", ["add 2 to toll(2)"], 3),
+    (FARE + " = 7", [DOUBLED], 14),
+    (FARE + " = (trail + 7) / 2, rounded up", [DOUBLED], 8),
+    (FARE + ":\n  plus base: 3\n  plus extra: 2", [DOUBLED], 10),
+    (FARE + ":\n  plus base: 3", [DOUBLED, DOUBLED.replace("* 2", "+ 1")], 7),
 ]
 
 

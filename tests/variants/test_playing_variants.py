@@ -107,6 +107,7 @@ def found_with(write, base, *changes):
     [
         ("add crawl to walk", "`add to walk:`"),
         ("set goal to 60", "`replace goal:` and under it `setting goal: ... = 60`"),
+        ("set boost.length to 1, if boost.length < 3", "write `original`"),
         ("set goal to 5, if players is 2", "Delete these words"),
         ("set B1.length to 5, if players is 2", "Delete these words"),
     ],
@@ -151,6 +152,12 @@ def test_an_example_blames_the_change_that_its_value_is_built_on(write, load):
     assert '`remove "Totals (2)"`' in found[0].fix
     assert not found_with(write, "base", *changes, 'remove ["Totals (2)", "Cheering"]')
     assert not found_with(write, "base", *changes, 'remove ["Totals", "Cheering"]')
+
+
+def test_an_example_blames_the_removal_of_a_trigger(write, load):
+    write("base.rules", RACE + EXAMPLES)
+    (found,) = found_with(write, "base", "remove cheer", "set goal to 7")
+    assert [one.span.text for one in found.related] == ["remove cheer"]
 
 
 def test_an_example_for_a_count_that_is_ruled_out_gets_a_note(write, load):

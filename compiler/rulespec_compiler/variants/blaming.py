@@ -35,7 +35,7 @@ _DOES = {
 
 def blame(game: Assembled, found: Diagnostic) -> Diagnostic:
     found = _with_own_let(_with_wider_range(found, game.changes), game.changes)
-    found = _with_own_uses(found, game)
+    found = _with_own_uses(_with_original(found, game.changes), game)
     path = found.span.source.path
     author = next((one for one in game.variants if one.layer.span.source.path == path), None)
     suspects = [one for one in game.variants if not (author and author.layer.knows(one.layer))]
@@ -92,6 +92,15 @@ def _with_own_let(found: Diagnostic, changes: Iterable[Change]) -> Diagnostic:
             message = f"`{change.target}` can end before `{found.span.text}` has its value."
             fix = "Work the value out again here, or put these lines under `add to` instead."
             return attrs.evolve(found, message=message, fix=fix)
+    return found
+
+
+def _with_original(found: Diagnostic, changes: Iterable[Change]) -> Diagnostic:
+    """A value that a `set` names is the new one, also in its condition."""
+    for change in changes if found.code == "circular" else ():
+        is_there = (change.span.source, change.span.line) == (found.span.source, found.span.line)
+        if change.verb == "set" and is_there:
+            return attrs.evolve(found, fix="For the value as it was, write `original`.")
     return found
 
 
@@ -195,7 +204,9 @@ def _names(change: Change) -> set[str]:
     cells = {line.row.text for line in change.new if isinstance(line, n.CellChange)}
     cells = cells if len(cells) == 1 else set()  # A whole column goes by the name of its field.
     last = re.sub(r"\(.*", "", change.target).split(".")[-1]
-    return {name.casefold() for name in (*lost, *cells, last)}
+    triggers = filter(None, (line.modifier("on_event") for line in change.old))
+    events = (word for trigger in triggers for word in _words(trigger))
+    return {name.casefold() for name in (*lost, *cells, *events, last)}
 
 
 def _declared(lines: tuple[n.Line, ...]) -> set[str]:

@@ -11,7 +11,7 @@ from rulespec_compiler.diagnostics import error
 from rulespec_compiler.syntax import nodes as n
 from rulespec_compiler.syntax.walk import rewrite, walk
 from rulespec_compiler.variants.naming import sort_of
-from rulespec_compiler.variants.tree import Branch
+from rulespec_compiler.variants.tree import NOTES, Branch
 
 Some = TypeVar("Some", bound=n.Node)
 
@@ -111,6 +111,17 @@ def set_aside(old: Branch) -> n.Expr:
     if line.parameters:
         value = n.Call(value, tuple(one.name for one in line.parameters), span=last.span)
     return value
+
+
+def wrap_definition(branch: Branch) -> tuple[Branch, n.Expr]:
+    """Moves what a definition says to a new name, for its new value to build on."""
+    new = Branch(branch.line, branch.layer, echo=branch)
+    old = branch.demote()
+    new.append(child for child in old.children if isinstance(child.line, NOTES))
+    old.children = [child for child in old.children if child.parent is old]
+    value = set_aside(old)
+    branch.insert(0, [new])
+    return new, value
 
 
 def guarded(line: n.Line, guard: n.Modifier) -> n.Line:

@@ -18,6 +18,7 @@ from rulespec_compiler.variants.fitting import BLOCKS, check_fit, fits, is_head
 from rulespec_compiler.variants.growth import MOST_GROWTH, overgrown, size_of
 from rulespec_compiler.variants.naming import levels, name_of_line, names_a_pass
 from rulespec_compiler.variants.originals import (
+    ROUNDING,
     does_original,
     fill_line,
     guarded,
@@ -25,6 +26,7 @@ from rulespec_compiler.variants.originals import (
     reads_original,
     set_aside,
     value_of,
+    wrap_definition,
 )
 from rulespec_compiler.variants.tree import (
     NOTES,
@@ -197,8 +199,11 @@ def open_up(branch: Branch, lines: Sequence[n.Line], layer: Layer) -> None:
 
 
 def _replace_body(branch: Branch, patch: Sequence[n.Line], edit: Edit) -> None:
+    value = None
+    if isinstance(branch.line, n.Define) and reads_original(*patch):
+        branch, value = _vacated(branch, branch.line)
     open_up(branch, patch, branch.layer)
-    wraps = does_original(patch)
+    wraps = does_original(patch) or value is not None
     # A phrase belongs to the heading, which stays. A wrap leaves all the notes where they are.
     stays = NOTES if wraps and not isinstance(branch.line, n.Section) else n.Written
     only_notes = not rules_of(patch)
@@ -209,9 +214,19 @@ def _replace_body(branch: Branch, patch: Sequence[n.Line], edit: Edit) -> None:
     ]
     if any(isinstance(line, n.Written) for line in patch):
         old += [child for child in branch.children if isinstance(child.line, n.Written)]
-    new = grow([fill_line(line, branch.line, None) for line in patch], edit.layer)
+    new = grow([fill_line(line, branch.line, value) for line in patch], edit.layer)
     branch.insert(branch.children.index(old[0]) if old else len(branch.children), new)
     _splice(new, old, edit)
+
+
+def _vacated(branch: Branch, line: n.Define) -> tuple[Branch, n.Expr]:
+    """The heading, ready for new cases or terms, and what `original` stands for in them."""
+    others = tuple(one for one in line.modifiers if one.kind not in ROUNDING)
+    value = line.value
+    if value is None or others != line.modifiers:  # Each case or term rounds for itself.
+        branch, value = wrap_definition(branch)
+    branch.line = attrs.evolve(line, value=None, modifiers=others)
+    return branch, value
 
 
 def _replace_line(

@@ -12,9 +12,9 @@ from rulespec_compiler.variants.originals import (
     ROUNDING,
     fill,
     reads_original,
-    set_aside,
     value_field,
     value_of,
+    wrap_definition,
 )
 from rulespec_compiler.variants.tree import NOTES, Branch, Edit, Layer, grow
 
@@ -65,7 +65,7 @@ def set_value(branch: Branch, change: n.Set, layer: Layer, target: str) -> bool:
     else:
         before = value_of(line)
         if block and wraps:
-            old, before = _wrap_block(old)
+            old, before = wrap_definition(old)
         elif block:
             for child in old.children:
                 if not isinstance(child.line, NOTES):
@@ -79,17 +79,6 @@ def set_value(branch: Branch, change: n.Set, layer: Layer, target: str) -> bool:
         old.line = attrs.evolve(line, **values)  # type: ignore[arg-type]
     old.append(grow(change.body, layer))
     return True
-
-
-def _wrap_block(branch: Branch) -> tuple[Branch, n.Expr]:
-    """Moves a definition's cases or terms to a new name, for its new value to build on."""
-    new = Branch(branch.line, branch.layer, echo=branch)
-    old = branch.demote()
-    new.append(child for child in old.children if isinstance(child.line, NOTES))
-    old.children = [child for child in old.children if child.parent is old]
-    value = set_aside(old)
-    branch.insert(0, [new])
-    return new, value
 
 
 def with_article(noun: str) -> str:

@@ -53,7 +53,7 @@ def _follow(
             if _matters(pay, only) and not _allows_for(line, pay)
         )
         if clash := next(clashes, None):
-            yield _problem(line, *clash)
+            yield _problem(line, *clash, known.study)
         if isinstance(line, s.Move):
             for place in known.targets(line):
                 reference = known.of(place, names)
@@ -101,10 +101,15 @@ def _spelled(line: s.Statement, place: Reference, names: Names, known: Reference
     return next((x.span.text for x in named if known.of(x, names) == place), None)
 
 
-def _problem(line: s.Statement, pay: s.Move, place: e.Expr, spelled: str | None) -> Problem:
+def _problem(
+    line: s.Statement, pay: s.Move, place: e.Expr, spelled: str | None, study: Study
+) -> Problem:
     name, cost = spelled or place.span.text, pay.what.span.text
     if isinstance(pay.what.type, types.Thing):
         cost = f"[{cost}]"
+    elif isinstance(pay.what, e.AmountOf) and len(study.world.sorts_in(ids_in(place.type))) == 1:
+        count = bare(pay.what.count)  # The place reads as a number, and so must the cost.
+        cost = str(count.value) if isinstance(count, e.Constant) else f"({count.span.text})"
     elif isinstance(bare(pay.what), e.Arithmetic):
         cost = f"({cost})"
     left = f"{name} {'+' if place is pay.destination else '-'} {cost}"
