@@ -106,7 +106,8 @@ def _refuse_headings(rows: list[Row], fields: list[str], copies: str, scope: Sco
     full = [row for row in rows if has(row, columns)]
     is_shouting = any((row.title or "").isupper() for row in full)
     for row in rows if full else ():
-        if tables.is_called_a_total(row.title or "") and not has(row, fields):
+        is_bare = not has(row, fields) if fields else row is rows[-1]
+        if is_bare and tables.is_called_a_total(row.title or ""):
             message = f"`{row.title}` looks like a total, but does not add up the rows above it."
         elif (row.title or "").isupper() and not (is_shouting or has(row, columns)):
             message = f"`{row.title}` looks like a heading, as nothing else in its row is filled."
