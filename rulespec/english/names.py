@@ -222,6 +222,7 @@ class Names:
                 f"{self.kind(grid.columns)} {column_letter(grid.columns.ids.index(thing.id) + 1)}"
             )
         cell = f"{column_letter(thing.parts[0])}{thing.parts[1]}"
+        cell = f"{self.label(grid)} {cell}" if self.world.grids[1:] else cell
         if thing.kind is grid.cells:
             return cell
         return f"{self.kind(thing.kind)} {self.thing(thing.parts[2])} of {cell}"

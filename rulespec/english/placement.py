@@ -67,7 +67,8 @@ class Placement(Survey):
         """Whether it is from the library, with no line added, replaced or removed."""
         lines = (node for node in self.nodes[named] if isinstance(node, st.Line))
         spans = [line.span for line in lines if not isinstance(line, st.Remark)]
-        if not (named.mechanic and all(map(_in_the_library, [named.span, *spans]))):
+        values = (x.span for x in self.nodes[named] if isinstance(x, ex.Node) and x.span.line)
+        if not (named.mechanic and all(map(_in_the_library, [named.span, *spans, *values]))):
             return False
         covered = {line for span in spans for line in range(span.line, span.end_line + 1)}
         return not spans or covered.issuperset(_rules_under(named.span))

@@ -241,10 +241,11 @@ class _Composer:
             spot, (column, row) = self.spot(cell), self.world.things[cell].parts
             x, y = 2 * column - 1, 2 * row - 1
             sides = {
-                name: self.side(border)
+                # Where two copies meet, the one to the north or west is listed first.
+                name: self.side(found[0 if name in ("south", "east") else -1])
                 for item in spot.items
                 for name, (dx, dy) in geometry.STEPS.items()
-                if (border := borders.get((item.thing, (x + dx, y + dy))))
+                if (found := borders.get((item.thing, (x + dx, y + dy))))
             }
             cells[x, y] = Cell(spot, sides)
         is_plain = not grid.family.cards and len(self.world.kinds_of(grid.family.sorts)) == 1
@@ -261,17 +262,22 @@ class _Composer:
             is_plain and is_bare and not edges,
         )
 
-    def borders(self, edges: dict[int, geometry.Point]) -> dict[tuple[int, geometry.Point], int]:
+    def borders(
+        self, edges: dict[int, geometry.Point]
+    ) -> dict[tuple[int, geometry.Point], list[int]]:
         """A thing that an edge's definition lists, and whose field names a card, is its side."""
-        return {
-            (card, point): border
+        listed = (
+            (border, point)
             for edge, point in edges.items()
             for _, type_, value in self.readings(edge).values
             if isinstance(type_, types.Many) and isinstance(type_.item, types.Thing)
             for border in (value if isinstance(value, tuple) else ())
-            for card in self.stage.facts.links(border)
-            if card in self.world.cards
-        }
+        )
+        found: dict[tuple[int, geometry.Point], list[int]] = {}
+        for border, point in listed:
+            for card in filter(self.world.cards.__contains__, self.stage.facts.links(border)):
+                found.setdefault((self.world.things[card].face, point), []).append(border)
+        return found
 
     def side(self, border: int) -> Spot:
         """A side goes by what it shows: its own values, other than its card and where it lies."""

@@ -66,6 +66,6 @@ def test_a_routine_takes_its_arguments(names):
 def test_cells_and_edges():
     names = Names(checked(sample("board.rules")))
     grid = names.world.grids[0]
-    assert names.thing(grid.cell(2, 3)) == "B3"
-    assert names.the(grid.edges.ids[0]) == "the canal south of A1"
+    assert names.thing(grid.cell(2, 3)) == "field B3"
+    assert names.the(grid.edges.ids[0]) == "the canal south of field A1"
     assert [column_letter(column) for column in (26, 27)] == ["Z", "AA"]

@@ -6,9 +6,12 @@ from pathlib import Path
 
 import pytest
 
+import rulespec
+from rulespec.book import print_game
 from rulespec.checks.review import review
 from rulespec.game import Rulebase
 from rulespec_compiler import report
+from rulespec_compiler.variants import assemble_text
 from support import mistakes
 
 GAMES = sorted(Path(__file__).parent.glob("*.rules"))
@@ -113,3 +116,61 @@ def test_pieces_change_hands_in_a_trade(tmp_path):
     text += "".join(f"  play {move}\n" for move in moves)
     text += "  expect player_1.holdings is [1 wood, 1 ore] and player_2.holdings is [1 wood]\n"
     assert [report.render(found) for found in mistakes(text, tmp_path / "game.rules")] == []
+
+
+ROADS = """\
+game "Roads":
+  players 2
+card Tile: 2 straight
+grid board of 2 by 1: Tile, edged by Edge
+use tiles
+define face.look = face.side
+setup:
+  move 1 straight to Cell(1, 1)
+  move 1 straight to Cell(2, 1)
+  do rotate(first of Cell(2, 1), clockwise)
+play:
+  do nothing
+winner:
+  highest 1
+example "Each copy turns by itself":
+  expect [face.side for each face in Edge(1, 1, east).faces] is [east, south]
+  expect [face.tile.column for each face in Edge(1, 1, east).faces] is [1, 2]
+"""
+
+
+def test_each_copy_of_a_tile_has_faces_of_its_own(tmp_path):
+    assert [report.render(found) for found in mistakes(ROADS, tmp_path / "game.rules")] == []
+    (found,) = mistakes(
+        ROADS + "  expect Face(straight, east).look is east\n", tmp_path / "a.rules"
+    )
+    assert found.code == "ambiguous-copy"
+
+
+def test_of_equal_cards_the_first_played_takes_the_trick(tmp_path):
+    text = sample("short-whist").partition("example")[0]
+    text = text.replace("  rank: 1 to 5\n", "  rank: 1 to 5\n  copies: 4\n")
+    hands = " and ".join(f"player_{seat}.hand is [clubs_2]" for seat in range(1, 5))
+    text += f'example "Equal":\n  given {hands} and leader is player_3\n  do play_a_trick\n'
+    text += "  play play_a_card(clubs_2)\n" * 4 + "  expect count(player_3.won_cards) is 4\n"
+    assert [report.render(found) for found in mistakes(text, tmp_path / "game.rules")] == []
+
+
+@pytest.mark.parametrize(
+    ("added", "code"),
+    [
+        ("track passes: 0 to 9 = 2\nuse auction:", "replaces-mechanic"),
+        ("use auction:\n  add to bid:\n    require rich: your.cash > 9", "review-prose"),
+        ("use auction:\n  replace passes:\n    track passes: 0 to 9 = 0", None),
+    ],
+)
+def test_what_changes_a_mechanic_unawares_is_pointed_out(added, code):
+    found = assemble_text(sample("art-sale").replace("use auction:", added), "game.rules")
+    assert not found.file.problems
+    assert [one.code for one in found.warnings] == [code] * bool(code)
+
+
+def test_a_changed_value_is_printed_under_its_phrase(tmp_path):
+    change = "use auction:\n  set bidding_is_over to top_bid >= 333 or original"
+    (tmp_path / "game.rules").write_text(sample("art-sale").replace("use auction:", change))
+    assert b"333" in print_game(rulespec.load(tmp_path), "rules", "md").data

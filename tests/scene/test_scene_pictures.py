@@ -166,3 +166,17 @@ def test_colour_adds_nothing_to_the_words():
     tinted = terminal.tinted("P2 takes [red] 3 pink cubes\x1b[2J")
     assert tinted.plain == "P2 takes [red] 3 pink cubes\\x1b[2J"
     assert [tinted.plain[span.start : span.end] for span in tinted.spans] == ["P2", "red", "pink"]
+
+
+def test_copies_of_a_tile_show_their_own_sides(tmp_path):
+    rules = PONDS.partition("setup:")[0] + (
+        "setup:\n  move 1 A to Cell(1, 1)\n  move 1 A to Cell(2, 1)\n"
+        "  do rotate(first of Cell(2, 1), clockwise)\nplay:\n  do nothing\nwinner:\n  highest 1\n"
+    )
+    (tmp_path / "game.rules").write_text(rules)
+    (tmp_path / "tiles.csv").write_text("id,north,east,south,west,copies\nA,reed,sand,rock,mud,2\n")
+    game = rulespec.load(tmp_path, engine="interpreter")
+    (board,) = scene(game.start(seed=1)).boards
+    left, right = ({k: side.label for k, side in c.sides.items()} for c in board.cells.values())
+    assert left == {"north": "reed", "east": "sand", "south": "rock", "west": "mud"}
+    assert right == {"north": "mud", "east": "reed", "south": "sand", "west": "rock"}

@@ -38,6 +38,8 @@ class Region:
     acts: bool
     is_timed: c.Expr
     """Whether its start and end are moments. A turn inside another has none."""
+    shuts_in: bool = False
+    """No `end` may leave it: it is one player's part of `at the same time`."""
 
 
 @attrs.frozen(eq=False)
@@ -119,6 +121,11 @@ class Frames(Endings):
             if name in self.regions[index].names:
                 self.leave(index, env)
                 return
+            if self.regions[index].shuts_in:
+                message = f"`end {name}` would stop the others, who act at the same time."
+                fix = "Note it in the player's own track, and end it after the block."
+                where = self.context.survey.first_end(name, span)
+                self.require(make.NO, fault("not-own", where, message, fix))
         self._clean_up(0, env)
         if self.way_out:
             self.store(self._unwinding, self._label(name))
@@ -184,6 +191,9 @@ class Frames(Endings):
             self.was_out = make.NO
             with self.region(names, inner, acts=True, is_timed=is_timed):
                 yield inner
+
+    def shut_in(self) -> None:
+        self.regions[-1] = attrs.evolve(self.regions[-1], shuts_in=True)
 
     @contextlib.contextmanager
     def apart_from(self, env: Env, finishing: bool) -> Iterator[None]:

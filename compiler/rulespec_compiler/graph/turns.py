@@ -68,6 +68,10 @@ def _seats(f: Frames, among: e.Expr | None, env: Env) -> c.Expr:
     return values.lower(among, chance.take(f, among, env))
 
 
+def _is_one(players: e.Expr) -> bool:
+    return isinstance(players, e.Convert) and isinstance(players.operand.type, types.Thing)
+
+
 class _Clockwise:
     def __init__(self, f: Frames, line: s.TakeTurns, env: Env) -> None:
         self.f, self.line, self.env = f, line, env
@@ -101,12 +105,27 @@ class _Laps:
         f, line, done = self.f, self.line, make.load(self.done)
         with f.when(make.compare("==", done, make.number(0))):
             seats = values.fit(_seats(f, line.among, self.env), self._players, line.span, self.env)
+            self._require_next_in_game(seats)
             order = values.ordered(contents.in_game(seats, f.context), line.ordered_by, self.env)
             self.lap = f.keep("order", order, line.span)
         f.jump_if(make.compare(">=", done, make.count(self.lap)), way_out)
         if make.many(self.lap).most:
             f.store(self.seat, make.item(self.lap, done))
         return make.YES
+
+    def _require_next_in_game(self, seats: c.Expr) -> None:
+        """Where the rules name one player, nobody can tell who follows if that one is out."""
+        f, named = self.f, self.line.among
+        if self.line.once_each or not (f.context.eliminated and named and _is_one(named)):
+            return
+        everyone = make.things(self.env.world.player_ids)
+        is_missing = [
+            make.not_(make.is_empty(x)) for x in (seats, contents.in_game(everyone, f.context))
+        ]
+        is_missing.append(make.is_empty(contents.in_game(seats, f.context)))
+        message = f"`{named.span.text}` is next, but is out of the game."
+        fix = f"After `eliminate`, say who is next instead, as in `{named.span.text}.next`."
+        f.require(make.not_(make.all_of(is_missing)), fault("player-out", named.span, message, fix))
 
     def go_on(self) -> None:
         f = self.f
@@ -135,6 +154,7 @@ def together(f: Frames, line: s.Together, env: Env) -> None:
         f.store(actor, player)
         f.secret = True
         with f.acting(player, (), env) as inner:
+            f.shut_in()
             flow.block(f, line.body, inner)
         f.secret = was_secret
 

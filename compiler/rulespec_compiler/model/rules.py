@@ -35,6 +35,7 @@ class Table(Named):
     """A lookup, or a field of a kind. The subject, if there is one, is the first key.
 
     `faces` gives, for a key's position and a copy of a card, the first copy, which has the row.
+    A field of a combination `is_a_part`: a card in it is one particular copy.
     """
 
     subject: Variable | None
@@ -43,6 +44,7 @@ class Table(Named):
     is_field: bool = False
     rows: dict[tuple[int | tuple[int, int | None], ...], Row] = attrs.Factory(dict)
     faces: dict[tuple[int, int], int] = attrs.Factory(dict)
+    is_a_part: bool = False
 
     def find(self, keys: tuple[int, ...]) -> Row | None:
         """The row for these keys. One that names them outright wins over a range."""
@@ -108,9 +110,9 @@ def is_named(node: Expr) -> bool:
             return all(map(is_named, node.items))
         case Convert(how="fit" | "list"):
             return is_named(node.operand)
-    return isinstance(node, Constant) or (
-        isinstance(node, Read) and isinstance(node.what, Setting | Table)
-    )
+        case Read(what=Table() as table):
+            return not table.is_a_part
+    return isinstance(node, Constant) or (isinstance(node, Read) and isinstance(node.what, Setting))
 
 
 @attrs.frozen(eq=False)

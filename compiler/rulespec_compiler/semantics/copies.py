@@ -78,7 +78,7 @@ class _Names:
         match node:
             case e.Constant(value=int() as card) if not self.world.is_copied(card):
                 return None
-            case e.Constant() | e.Read(what=rules.Setting() | rules.Table()):
+            case e.Constant() | e.Read() if rules.is_named(node):
                 return node
             case e.Local():
                 return self.held.get(node.variable)
@@ -100,6 +100,8 @@ def _needs_one_copy(node: object) -> Iterator[tuple[e.Expr, str]]:
             yield node.arguments[0], "Ask whether it `is in` a place instead."
         case e.Convert(how="cell"):
             yield node.operand, choose
+        case e.Combination():
+            yield from ((part, choose) for part in node.parts)
         case s.Swap():
             yield from ((node.one, choose), (node.other, choose))
         case s.Reveal():

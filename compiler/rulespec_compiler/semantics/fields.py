@@ -94,6 +94,7 @@ def _field(plan: Plan, field: n.Field, index: int, scope: Scope) -> rules.Table:
     type_ = types.NONE if is_effect else signatures.check(field.type, scope)
     keys = signatures.parameters([field.key] if field.key else [], scope)
     table = rules.Table(field.name.text, subject, keys, type_, is_field=True, span=field.name.span)
+    table.is_a_part = any(member.parts for member in plan.members)
     columns = sheets.columns(field, field.name.text)
     groups = rows.across(keys[0], columns, field, scope) if keys else [((), columns)]
     known = len(context.problems)
@@ -145,7 +146,7 @@ def _field_value(
     """A member's value for the field at `index`. Without a type, the field holds an effect."""
     if member.parts:
         part = member.parts[index]
-        return part.ids[0] if isinstance(part, Member) else part, member.span
+        return part if isinstance(part, int) else part.id, member.span
     if member.row is None:
         message = f"`{member.name}` has no row in a spreadsheet, so its fields have no values."
         scope.context.fail("bad-cell", member.span, message, "Add it to a spreadsheet instead.")

@@ -39,9 +39,25 @@ class Member:
     copies: int = 1
     count: n.Expr | None = None
     owner: Member | None = None
-    parts: tuple[Member | int, ...] = ()
+    parts: tuple[Copy | int, ...] = ()
     row: sheets.Row | None = None
     ids: list[int] = attrs.Factory(list)
+
+
+@attrs.frozen
+class Copy:
+    """A member as a field's value. Each copy of a card has combinations of its own."""
+
+    member: Member
+    index: int
+
+    @property
+    def name(self) -> str:
+        return self.member.name + (f"_copy_{self.index + 1}" if self.index else "")
+
+    @property
+    def id(self) -> int:
+        return self.member.ids[self.index]
 
 
 @attrs.define(eq=False)
@@ -254,7 +270,7 @@ def _combinations(line: n.Kind, known: dict[str, Plan], scope: Scope) -> list[Me
                 message = f"{line.name.text} has no other field, so there is no card to copy."
                 fix = f"Name the card instead, as in `card {line.name.text}: {copies} plain`."
                 scope.context.fail("wrong-type", field.span, message, fix)
-    values: list[Sequence[Member | int]] = []
+    values: list[Sequence[Copy | int]] = []
     for field in fields:
         option = field.type.options[0]
         if len(field.type.options) > 1 or option.some or field.key:
@@ -268,16 +284,21 @@ def _combinations(line: n.Kind, known: dict[str, Plan], scope: Scope) -> list[Me
                 known[signatures.kind_named(option.value, scope).name], known, scope
             )
             range_ = part.kind.range
-        values.append(range(range_.low, range_.high + 1) if range_ else part.everyone())
+        values.append(range(range_.low, range_.high + 1) if range_ else _each_copy(part))
     _refuse_too_many(
         math.prod(len(one[: MOST_THINGS + 1]) for one in values), line.span, scope.context
     )
     members = []
     for parts in itertools.product(*values) if fields else ():
-        name = "_".join(part.name if isinstance(part, Member) else str(part) for part in parts)
+        name = "_".join(part.name if isinstance(part, Copy) else str(part) for part in parts)
         name = name if name.isidentifier() else tables.name_of(f"{line.name.text} {name}")
         members.append(Member(name, line.span, copies=copies, parts=tuple(parts)))
     return members
+
+
+def _each_copy(plan: Plan) -> list[Copy]:
+    copies = (Copy(member, index) for member in plan.everyone() for index in range(member.copies))
+    return list(itertools.islice(copies, MOST_THINGS + 1))
 
 
 def _refuse_too_many(count: int, span: Span, context: Context) -> None:
@@ -320,9 +341,7 @@ def _link(plan: Plan, scope: Scope) -> None:
     for member in plan.members:
         for id_ in member.ids:
             things[id_].owner = member.owner.ids[0] if member.owner else 0
-            things[id_].parts = tuple(
-                p.ids[0] if isinstance(p, Member) else p for p in member.parts
-            )
+            things[id_].parts = tuple(p.id if isinstance(p, Copy) else p for p in member.parts)
     assert plan.line
     notes.attach(kind, plan.line, scope.with_variables(signatures.variable_for(kind, plan.line)))
 

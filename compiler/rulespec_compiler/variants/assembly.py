@@ -33,7 +33,12 @@ from rulespec_compiler.variants.inserting import place_declarations
 from rulespec_compiler.variants.locating import FindGame, base_of, require_game
 from rulespec_compiler.variants.mechanics import Mechanics
 from rulespec_compiler.variants.naming import name_of_line, sort_of
-from rulespec_compiler.variants.remarks import left_out_examples, skipped_additions, stale_prose
+from rulespec_compiler.variants.remarks import (
+    left_out_examples,
+    replaced_names,
+    skipped_additions,
+    stale_prose,
+)
 from rulespec_compiler.variants.result import Applied, Assembled, Change
 from rulespec_compiler.variants.tree import NOTES, Branch, Edit, Layer, grow, notes_of
 
@@ -134,7 +139,8 @@ class _Assembly:
             tuple(attrs.evolve(change, within=_home(at)) for change, at in editor.touched),
             (
                 *skipped_additions(editor.touched),
-                *stale_prose(editor.touched),
+                *stale_prose([*editor.touched, *editor.fitted]),
+                *replaced_names(mechanics.replaced),
                 *left_out_examples(lines),
             ),
             root,

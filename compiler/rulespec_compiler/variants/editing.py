@@ -22,13 +22,17 @@ from rulespec_compiler.variants.tree import Branch, Edit, Layer, grow, notes_of,
 
 
 class Editor:
-    """`touched` pairs each change that was made with the branch that it was made to."""
+    """`touched` pairs each change that was made with the branch that it was made to.
+
+    `fitted` has the same for the changes that fit a mechanic to a game.
+    """
 
     def __init__(self, root: Branch) -> None:
         self.root = root
         self.contents = contents.Contents(root)
         self.problems: list[Diagnostic] = []
         self.touched: list[tuple[Change, Branch]] = []
+        self.fitted: list[tuple[Change, Branch]] = []
         self.budget = Budget()
 
     def apply(self, changes: Iterable[n.Line], layer: Layer, scope: Branch) -> None:

@@ -34,6 +34,7 @@ class Mechanics:
         self.included: dict[str, Branch] = {}
         self.kinds: dict[str, dict[str, n.Name]] = {}
         self.filled: list[tuple[Branch, Branch]] = []
+        self.replaced: list[tuple[n.Line, Branch]] = []
         self._open: dict[int, set[str]] = {}
 
     def declare(self, lines: Iterable[n.Line]) -> Iterator[n.Line]:
@@ -122,6 +123,7 @@ class Mechanics:
         self.editor.apply(changes, branch.layer, group)
         if group is branch or not branch.layer.parents:
             # Fitting a mechanic to a game is not a difference from the base game.
+            self.editor.fitted += self.editor.touched[first:]
             del self.editor.touched[first:]
 
     def _open_kinds(self, mechanic: n.Mechanic) -> set[str]:
@@ -220,6 +222,7 @@ class Mechanics:
         for branch in borrowed:
             if (mine := own.get(_key(branch.line))) and _key(branch.line) and branch not in filled:
                 branch.removed_by = Edit(mine.layer, mine.line, "whole")
+                self.replaced.append((mine.line, branch))
 
     def finish(self) -> None:
         """Settles filled holes that share a name, and marks what each mechanic brought in."""

@@ -1,4 +1,4 @@
-"""What a variant's author should know, though nothing is wrong: changes in, notes out."""
+"""What the author of changes should know, though they may be right: changes in, notes out."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from rulespec_compiler.diagnostics import Diagnostic, Related, Severity
 from rulespec_compiler.syntax import nodes as n
 from rulespec_compiler.syntax.walk import walk
 from rulespec_compiler.variants.afterwards import ends_within
-from rulespec_compiler.variants.naming import pass_name, words_of
+from rulespec_compiler.variants.naming import name_of_line, pass_name, words_of
 from rulespec_compiler.variants.result import Change
 from rulespec_compiler.variants.tree import NOTES, Branch, rules_of
 
@@ -96,7 +96,7 @@ def stale_prose(touched: Iterable[tuple[Change, Branch]]) -> Iterator[Diagnostic
             if not isinstance(prose.line, n.Prose) or prose.removal() or prose in seen:
                 continue
             words = words_of(prose)
-            if prose.layer.span.source is change.span.source or live in words:
+            if prose.line.span.source is change.span.source or live in words:
                 continue
             seen.add(prose)
             start = " ".join(words.split()[:6])
@@ -104,8 +104,24 @@ def stale_prose(touched: Iterable[tuple[Change, Branch]]) -> Iterator[Diagnostic
                 "review-prose",
                 prose.line.span,
                 f'"{change.variant}" changes `{change.target}`, so this text may be out of date.',
-                f'If it is, write `remove "{start}"` in the variant, '
+                f'If it is, write `remove "{start}"` among the changes, '
                 f'or `replace "{start}":` with new text below.',
                 severity=Severity.NOTE,
                 related=(Related(change.span, "changed here"),),
             )
+
+
+def replaced_names(replaced: Iterable[tuple[n.Line, Branch]]) -> Iterator[Diagnostic]:
+    """A designer need not know every name inside a mechanic, and so may hit on one by chance."""
+    for own, theirs in replaced:
+        use = next(one.line for one in theirs.lineage() if isinstance(one.line, n.Use))
+        name, mechanic = name_of_line(own), use.name.text
+        yield Diagnostic(
+            "replaces-mechanic",
+            own.span,
+            f"`{mechanic}` has a `{name}` of its own, and now uses this one in its place.",
+            f"If that is meant, move it under the `use` line, below `replace {name}:`. If not, "
+            "give it another name.",
+            severity=Severity.WARNING,
+            related=(Related(theirs.line.span, "the mechanic's own"),),
+        )
