@@ -121,6 +121,8 @@ class Sight:
         looker = () if self.seat is None else (self.seat + 1,)
         for key, readout in self._evaluator.readings.readouts.of(owner, only):
             given = looker if key is None else (key, *looker)
+            if key and not looker and key not in self._evaluator.layout.world.player_ids:
+                given = (key, 0)  # An onlooker has no powers, but those on a card still count.
             if any(len(part.parameters) > len(given) for part in readout.parts.values()):
                 continue
             try:

@@ -41,6 +41,8 @@ def move(v: Voice, line: st.Move) -> str:
             "if_left" if is_one else "as_far_as_possible" if is_measured else "as_many_as_possible"
         )
         text = v.say(f"move.{key}", order=text)
+        if line.destination and any(one.holds for one in places.families(v, line.destination)):
+            text = v.say("move.if_room", order=text)
     if line.ordered_by:
         variable, order, highest = line.ordered_by
         with v.calling({variable: v.pronoun(variable, plural=True)}):

@@ -182,6 +182,8 @@ def test_lowering_a_table_stops_at_0(amount, is_said):
     [
         ("ask you.next to reply\naction reply:\n  end turn", "even if it is another player's"),
         ("may reply\naction reply:\n  end turn", "our turn ends at once"),
+        ("move 5 from pot to cup, as far as possible\nplace cup: Coin, holds 3", "there is room"),
+        ("choose card in your.hand\n  shuffle deck, if card.itself is in deck", "itself (not a"),
         ("move first of deck to your.hand", "the bottom card of the deck"),
         ("eliminate you.next\n  add players to target", "players who began the game"),
         ("eliminate you.next\n  add count(everyone) to target", "players left in the game"),

@@ -180,3 +180,15 @@ def test_copies_of_a_tile_show_their_own_sides(tmp_path):
     left, right = ({k: side.label for k, side in c.sides.items()} for c in board.cells.values())
     assert left == {"north": "reed", "east": "sand", "south": "rock", "west": "mud"}
     assert right == {"north": "mud", "east": "reed", "south": "sand", "west": "rock"}
+
+
+def test_an_onlooker_sees_what_a_cards_own_gear_adds(start):
+    state = start(
+        'game "Gear":\n  players 2\ncard Unit: guard, sword\nplace player.army: Unit, in force\n'
+        "place unit.gear: Unit, in force\ndefine unit.attack = 1\n"
+        "power of sword:\n  raise unit.attack by 2\n"
+        "setup:\n  move guard to player_1.army\n  move sword to guard.gear\n"
+        "play:\n  for each unit in player_1.army:\n    reveal unit.attack\nwinner:\n  highest 1\n"
+    )
+    (guard,) = scene(state, None).players[0].piles[0].items
+    assert [fact.text for fact in guard.facts] == ["3"]

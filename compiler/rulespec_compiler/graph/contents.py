@@ -96,13 +96,13 @@ def holder(thing: c.Expr, context: Context) -> c.Expr:
     return values.within(thing, located, lambda sure: lookups.owner(location(sure, world), context))
 
 
-def holds(place: c.Expr, thing: c.Expr, context: Context) -> c.Expr:
+def holds(place: c.Expr, thing: c.Expr, context: Context, itself: bool = False) -> c.Expr:
     """Whether the card, a copy of it, or a piece of the sort lies in the place."""
     world = context.world
     sorts, ids = world.sorts_in(make.ids(place)), world.cards_in(make.ids(place))
 
     def has_card(card: c.Expr) -> c.Expr:
-        if world.has_copies(ids):
+        if world.has_copies(ids) and not itself:
             return make.contains(
                 lookups.face(cards(place, world), context), lookups.face(card, context)
             )

@@ -29,6 +29,8 @@ def builtin(node: e.Builtin, env: Env) -> c.Expr:
             return contents.holder(subject, context)
         case "holder" | "owner":
             return lookups.owner(subject, context)
+        case "itself":
+            return subject
         case "number":
             return _number(subject, env)
         case "ahead" | "behind":

@@ -301,12 +301,16 @@ def _equal(node: e.Compare, env: Env) -> c.Expr:
         found = implied.occupies(lower(node.left.arguments[0], env), lower(node.right, env), env)
         if found:
             return found
-    left, right = (lookups.face(lower(side, env), env.context) for side in (node.left, node.right))
+    left, right = (_compared(node, lower(side, env), env) for side in (node.left, node.right))
     if isinstance(left.type, types.Many) and (make.known(left) == () or make.known(right) == ()):
         return make.is_empty(right if make.known(left) == () else left)
     if constants.compares_as_sets(node):
         left, right = make.sort(left), make.sort(right)
     return make.compare("==", left, right)
+
+
+def _compared(test: e.Compare | e.IsIn, side: c.Expr, env: Env) -> c.Expr:
+    return side if e.exact_sides(test) else lookups.face(side, env.context)
 
 
 def _is_in(node: e.IsIn, env: Env) -> c.Expr:
@@ -320,10 +324,10 @@ def _is_in(node: e.IsIn, env: Env) -> c.Expr:
         return within(item, sorts, has) if sorts else make.NO
     collection = lower(node.collection, env)
     if isinstance(collection.type, types.Place):
-        return contents.holds(collection, item, context)
+        return contents.holds(collection, item, context, bool(e.exact_sides(node)))
     if not make.many(collection).most:
         return make.NO
-    return make.contains(lookups.face(collection, context), lookups.face(item, context))
+    return make.contains(_compared(node, collection, env), _compared(node, item, env))
 
 
 def _fullness(node: e.Fullness, env: Env) -> c.Expr:

@@ -112,7 +112,7 @@ class Evaluator:
             case e.Negative():
                 return -self._some(node.operand, known)
             case e.Compare(operator="is"):
-                left, right = self._face(node.left, known), self._face(node.right, known)
+                left, right = (self._compared(node, x, known) for x in (node.left, node.right))
                 if compares_as_sets(node):
                     return sorted(left) == sorted(right)
                 return left == right
@@ -126,7 +126,8 @@ class Evaluator:
             case e.Not():
                 return not self.value(node.operand, known)
             case e.IsIn() if not isinstance(node.collection.type, types.Place):
-                return self._face(node.item, known) in self._face(node.collection, known)
+                item, among = (self._compared(node, x, known) for x in (node.item, node.collection))
+                return item in among
             case e.IsA():
                 return self.value(node.subject, known) in node.kind.ids
             case e.Fullness(state="empty") if not holds_places(node.subject.type):
@@ -179,8 +180,9 @@ class Evaluator:
             raise NotConstant(node.span, "it is none")
         return found
 
-    def _face(self, node: e.Expr, known: Known) -> Any:
-        return self._faces(self.value(node, known), node.type)
+    def _compared(self, test: e.Compare | e.IsIn, side: e.Expr, known: Known) -> Any:
+        value = self.value(side, known)
+        return value if e.exact_sides(test) else self._faces(value, side.type)
 
     def _faces(self, value: Any, type_: types.Type) -> Any:
         """The value with each card as its first copy, since copies are equal."""
@@ -291,6 +293,8 @@ class Evaluator:
         if node.name == "distance":
             one, other = (self._some(argument, known) for argument in node.arguments)
             return _in_range(abs(one - other), node)
+        if node.name == "itself":
+            return self.value(node.arguments[0], known)
         if node.name in ("next", "previous"):
             subject = self.value(node.arguments[0], known)
             if subject in self.world.player_ids:

@@ -283,7 +283,7 @@ class Builtin(Node):
     """A built-in function or member. A member's subject is the first argument.
 
     Apart from geometry: `holder`, `owner`, `occupant` (written `owner`, of a cell), `next`,
-    `previous`, `number`, `ahead`, `behind`, `distance`, `longest_line`. The rest are in
+    `previous`, `number`, `ahead`, `behind`, `itself`, `distance`, `longest_line`. The rest are in
     `model.geometry.FUNCTIONS`.
     """
 
@@ -327,3 +327,10 @@ Expr = (
     | ListOf | Range | AmountOf | InOrder | Each | Collect | Total | EndOf | Random
     | Builtin | Combination | Convert
 )  # fmt: skip
+
+
+def exact_sides(test: Compare | IsIn) -> list[Builtin]:
+    """The sides that are a card `itself`. With one, the test tells copies apart."""
+    sides = [test.item] if isinstance(test, IsIn) else [test.left, test.right]
+    sides = [x.operand if isinstance(x, Convert) and x.how == "fit" else x for x in sides]
+    return [x for x in sides if isinstance(x, Builtin) and x.name == "itself"]

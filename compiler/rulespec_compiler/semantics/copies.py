@@ -35,10 +35,22 @@ def check(context: Context) -> None:
     flows += [(one, x) for one in defines for x in (one.value, *(p.value for p in one.parts)) if x]
     names = _Names(context, flows)
     examples = walk.walk(tuple(example.lines for example in game.examples))
-    for node in (*nodes, *examples):
+    nodes += examples
+    _refuse_loose_itself(nodes, context)
+    for node in nodes:
         for card, fix in _needs_one_copy(node):
             if name := names.behind(card):
                 _refuse(card, name, fix, context)
+
+
+def _refuse_loose_itself(nodes: list[object], context: Context) -> None:
+    """Passed on by a name or a list, the card would be like its copies again."""
+    tests = (node for node in nodes if isinstance(node, e.Compare | e.IsIn))
+    compared = {side for test in tests for side in e.exact_sides(test)}
+    for node in nodes:
+        if isinstance(node, e.Builtin) and node.name == "itself" and node not in compared:
+            message = "`itself` tells copies apart only beside `is`, or before `is in`."
+            context.report("misplaced", node.span, message, "Write it in the test instead.")
 
 
 def _flows(node: object) -> Iterator[tuple[Holder, e.Expr]]:
@@ -98,6 +110,8 @@ def _needs_one_copy(node: object) -> Iterator[tuple[e.Expr, str]]:
             yield subject, choose
         case e.Builtin(name="holder"):
             yield node.arguments[0], "Ask whether it `is in` a place instead."
+        case e.Builtin(name="itself"):
+            yield node.arguments[0], choose
         case e.Convert(how="cell"):
             yield node.operand, choose
         case e.Combination():

@@ -15,7 +15,7 @@ from rulespec_compiler.syntax import nodes as n
 
 Arguments = tuple[n.Expr, ...]
 
-_RELATIONS = ("holder", "owner", "next", "previous", "number")
+_RELATIONS = ("holder", "owner", "next", "previous", "number", "itself")
 _STEPS = ("ahead", "behind")
 _GRID_PARTS = ("rows", "columns", "cells", "edges")
 
@@ -194,6 +194,8 @@ def _relation(subject: e.Expr, name: str, scope: Scope) -> tuple[str, types.Type
         return name, _owners(type_.ids, scope)
     if not isinstance(type_, types.Thing):
         return None
+    if name == "itself" and type_.ids and type_.ids <= set(world.cards):
+        return name, type_
     located = frozenset(id_ for id_ in type_.ids if id_ in world.cards or id_ in world.sorts)
     if name == "holder" and located:
         if any(world.things[id_].count != 1 for id_ in located):

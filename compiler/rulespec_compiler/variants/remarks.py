@@ -86,6 +86,8 @@ def stale_prose(touched: Iterable[tuple[Change, Branch]]) -> Iterator[Diagnostic
     for change, branch in touched:
         if change.verb == "declare" or isinstance(branch.line, (*NOTES, n.Section, n.Example)):
             continue
+        if change.verb == "add to" and not rules_of(change.new):
+            continue
         changed, holder = branch.principal(), branch.holder()
         # What is said about a kind or a table as a whole outlives a change to one cell.
         near = changed.body() if change.old or change.verb == "add to" else []

@@ -44,6 +44,8 @@ def every_copy(study: Study) -> Iterator[Problem]:
 def _pairs(test: e.Expr) -> list[tuple[e.Expr, e.Expr]]:
     """What may go through a place, and what it is told apart from."""
     match test:
+        case e.Compare() | e.IsIn() if e.exact_sides(test):
+            return []
         case e.Compare(operator="is"):
             return [(test.left, test.right), (test.right, test.left)]
         case e.IsIn(collection=e.ListOf(items=items)):

@@ -4,7 +4,7 @@ A value with no subject, or a waived line, takes the powers of the variable name
 is one, and otherwise yours. So `add income to rival.points` pays the rival by your cards, and
 below `choose player`, `move income from player.cash to your.cash` goes by theirs. Give the value an
 owner: with `define player.income` and `raise player.income`, each line says `rival.income` or
-`your.income`.
+`your.income`. A card's own value goes by your powers too, whoever holds the card.
 """
 
 from __future__ import annotations
@@ -38,6 +38,38 @@ def whose_power(study: Study) -> Iterator[Problem]:
             powers = tuple(power for power, _ in value.raises)
             if not value.base.subject and (odd := _mismatch(line, powers, own, value, study)):
                 yield _raised(value.base, *odd)
+            elif place := _lies_with_another(value, study):
+                yield _of_anothers_card(value.base, place)
+    for family in study.world.families if study.rules.powers else ():
+        for value in filter(_goes_by_you, walk.find(family.holds, e.Raised)):
+            yield Problem(
+                value.span,
+                f"`{family.name}` is no player's place, so no player's power changes its limit.",
+                "Make it a player's place, or `require` the limit in the actions that fill it.",
+            )
+
+
+def _goes_by_you(value: e.Raised) -> bool:
+    return any(isinstance(x, e.Word) for power, _ in value.raises for x in power.holders)
+
+
+def _lies_with_another(value: e.Raised, study: Study) -> e.Expr | None:
+    """The place of another player's that the subject was picked from, if your power counts."""
+    subject = value.base.subject if isinstance(value.base, e.Read) else None
+    place = references(study).home(subject) if subject and _goes_by_you(value) else None
+    owner = place.subject if isinstance(place, e.Read) else None
+    if not (owner and is_player(owner.type, study)) or references(study).of(owner, {}) is YOU:
+        return None
+    return None if isinstance(owner, e.Local) and _who(owner, study) == "you" else place
+
+
+def _of_anothers_card(read: e.Read, place: e.Expr) -> Problem:
+    return Problem(
+        read.span,
+        f"`{read.span.text}` goes by your powers, though the card lies in `{place.span.text}`.",
+        "For its holder's powers, raise a value of the player's, such as `player.bonus`, and add "
+        "`holder.bonus` to the card's. If yours are meant, `accept` this.",
+    )
 
 
 def _mismatch(
