@@ -12,10 +12,12 @@ import attrs
 from rulespec.checks import reference
 from rulespec_compiler.diagnostics import Diagnostic, Severity, Span, suggest
 from rulespec_compiler.model.rules import Acceptance
+from rulespec_compiler.syntax.nodes import Accept
 
 if TYPE_CHECKING:
     from rulespec.checks.search.evidence import Evidence
     from rulespec.game import Game
+    from rulespec_compiler.variants import Assembled
 
 Basis = Literal["proved", "found", "not seen"]
 
@@ -77,7 +79,13 @@ class Findings:
         self.add(Diagnostic("idle-acceptance", one.span, message, fix, severity=Severity.WARNING))
 
 
-def _matches(one: Acceptance, found: Diagnostic) -> bool:
+def open_remarks(game: Assembled) -> list[Diagnostic]:
+    """The notes and warnings on a game's changes that no `accept` line answers."""
+    answers = [line for line in game.file.lines if isinstance(line, Accept)]
+    return [found for found in game.warnings if not any(_matches(one, found) for one in answers)]
+
+
+def _matches(one: Acceptance | Accept, found: Diagnostic) -> bool:
     subject = one.subject.split()
     line = found.span.source.line(found.span.line).replace('"', "").split()
     names = [*re.findall(r"`([^`]*)`", found.message), *re.findall(r'"([^"]*)"', found.message)]

@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
 from rulespec import catalog
+from rulespec.checks.findings import open_remarks
 from rulespec.english.wording import English
 from rulespec.lsp.index import Index
 from rulespec.lsp.spots import Spot, real
@@ -101,7 +102,7 @@ class Analysis:
 
         try:
             self.assembled = assemble_file(file, (), catalog.bundled, read)
-            self._found += [*self.assembled.file.problems, *self.assembled.warnings]
+            self._found += [*self.assembled.file.problems, *open_remarks(self.assembled)]
         except RulesError as problem:
             self._found += problem.diagnostics
 

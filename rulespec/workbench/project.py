@@ -15,6 +15,7 @@ from typing import Any
 
 from rulespec import catalog
 from rulespec.book.printing import theme_folder
+from rulespec.checks.findings import open_remarks
 from rulespec.english import grammar
 from rulespec.english.names import Names
 from rulespec.game import Game
@@ -123,7 +124,7 @@ class Project:
         game = base.game(self.players, self.settings)
         book = livebook.render(game, played=False)
         self.game, self.recipe, self.is_broken = game, self._recipe(), False
-        self.problems = list(base.assembled.warnings)
+        self.problems = open_remarks(base.assembled)
         self.sources = [real(source.path) for source in game.sources]
         self.builds += 1
         self.show_book(book)

@@ -8,6 +8,7 @@ import pytest
 
 import rulespec
 from rulespec.book import print_game
+from rulespec.checks.findings import open_remarks
 from rulespec.checks.review import review
 from rulespec.game import Rulebase
 from rulespec_compiler import report
@@ -168,6 +169,13 @@ def test_what_changes_a_mechanic_unawares_is_pointed_out(added, code):
     found = assemble_text(sample("art-sale").replace("use auction:", added), "game.rules")
     assert not found.file.problems
     assert [one.code for one in found.warnings] == [code] * bool(code)
+
+
+def test_an_accepted_remark_is_not_shown_while_editing():
+    text = sample("art-sale") + "track passes: 0 to 9 = 0\n"
+    answer = 'accept replaces-mechanic "passes", because "It counts the same."\n'
+    assert len(open_remarks(assemble_text(text, "game.rules"))) == 1
+    assert open_remarks(assemble_text(text + answer, "game.rules")) == []
 
 
 def test_a_changed_value_is_printed_under_its_phrase(tmp_path):
