@@ -95,9 +95,7 @@ class Arranger:
 
     def _copy(self, memory: Memory, card: int, taken: Sequence[int], place: int, how: str) -> int:
         """The card itself, unless it is spoken for and has a copy that is not."""
-        things = self._world.things
-        copies = (one for one in self._world.cards if things[one].face == things[card].face)
-        left = [one for one in copies if one not in taken]
+        left = [one for one in self._world.copies_of(card) if one not in taken]
         if not left:
             raise Impossible(f"the game does not have so many of {self._names.the(card)}")
 

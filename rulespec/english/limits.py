@@ -18,7 +18,7 @@ from rulespec.english import (
 )
 from rulespec.english.drafts import Draft
 from rulespec.english.parts import Phrase
-from rulespec.english.survey import holds, inside, is_for_programs
+from rulespec.english.survey import inside, is_for_programs
 from rulespec.english.text import Block
 from rulespec.english.voice import Voice
 from rulespec_compiler.model import expressions as ex
@@ -130,7 +130,7 @@ def conventions(v: Voice) -> tuple[Block, ...]:
         "seats": bool(v.survey.in_seat_order)
         or any(isinstance(line, st.TakeTurns) and line.in_laps for line in lines),
         "powers": bool(v.rules.powers),
-        "eliminated": holds(lines, st.Eliminate) and not (goes_on or in_a_loop),
+        "eliminated": v.survey.eliminates and not (goes_on or in_a_loop),
         "eliminated_later": goes_on or in_a_loop,
         "eliminated_in_a_rule": goes_on,
         "eliminated_in_a_loop": in_a_loop,

@@ -58,7 +58,7 @@ class Nesting:
 
     def can_be_fewer(self, players: ex.Word) -> bool:
         """Whether some of the `players` may be out of the game by the time that this is read."""
-        return players.span in self._after_setup and holds(self._survey.in_play, st.Eliminate)
+        return self._survey.eliminates and players.span in self._after_setup
 
     @functools.cached_property
     def _after_setup(self) -> frozenset[Span]:

@@ -6,11 +6,9 @@ part of a library mechanic, or the bookkeeping behind one of the library's own p
 
 from __future__ import annotations
 
-import functools
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
-from pathlib import Path
 
 from rulespec.english.names import bare, written
 from rulespec.english.survey import Survey, holds, is_for_programs
@@ -21,20 +19,15 @@ from rulespec_compiler.model import statements as st
 from rulespec_compiler.model import types
 from rulespec_compiler.model.notes import Note, Written
 from rulespec_compiler.model.world import Kind, Named, PlaceFamily
-from rulespec_compiler.variants.mechanics import LIBRARY
+from rulespec_compiler.variants.mechanics import is_library_file
 
 _MOST_LINES_IN_LINE = 5
 _MOST_LINES_IN_A_CELL = 3
 _NO_RULE = re.compile(r"\s*(#|>|written |ruling |$)")
 
 
-@functools.cache
-def _is_library(path: str) -> bool:
-    return Path(path).resolve().parent == LIBRARY.resolve()
-
-
 def _in_the_library(span: Span) -> bool:
-    return _is_library(span.source.path)
+    return is_library_file(span.source.path)
 
 
 def _rules_under(span: Span) -> Iterator[int]:

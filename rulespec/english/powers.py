@@ -100,7 +100,7 @@ def _can_pass_0(v: Voice, target: ru.Setting | ru.Table | ru.Define) -> bool:
     values += [stated.value] if isinstance(stated, ru.Setting | Constant) else []
     left = min((value for value in values if isinstance(value, int)), default=0)
     for power in v.rules.powers:
-        copies = sum(v.world.things[id_].face == power.card for id_ in v.world.cards)
+        copies = len(v.world.copies_of(power.card))
         for effect in power.effects:
             if isinstance(effect, ru.Raise) and effect.target is target:
                 amount = effect.amount.type

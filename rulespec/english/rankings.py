@@ -19,12 +19,11 @@ from rulespec.english import (
 )
 from rulespec.english.drafts import Draft
 from rulespec.english.parts import YOU
-from rulespec.english.survey import holds, mentions
+from rulespec.english.survey import mentions
 from rulespec.english.text import Block
 from rulespec.english.voice import Voice
 from rulespec_compiler.model import expressions as ex
 from rulespec_compiler.model import rules as ru
-from rulespec_compiler.model import statements as st
 from rulespec_compiler.model import types
 
 _DONE = re.compile(r"the number of ([\w ]+?) that player has( \w+|)")
@@ -192,7 +191,7 @@ def _to_win(
             text = v.say("win.alone", clause=clauses.stated(v, test))
         return [Draft(text, span), Draft(v.say("win.you_lose"), span, asides=noted)]
     if is_shared:
-        key = "win.survivors_together" if holds(v.survey.in_play, st.Eliminate) else "win.together"
+        key = "win.survivors_together" if v.survey.eliminates else "win.together"
         text = v.say(key if alone else "win.only_if", clause=clauses.stated(v, test))
         return [Draft(text, span), Draft(v.say("win.all_lose"), span, asides=noted)]
     words = clauses.relative(v, ex.Binding(ranking.variable, test, test), plural=False)
@@ -218,7 +217,7 @@ def _most_wins(
             said = [Draft(scoring, first.span), noted(v.say(f"win.{first.how}_score"), first)]
     if is_test and not rest:
         is_last = first is ranking.criteria[-1]
-        key = "win.or_survivors" if holds(v.survey.in_play, st.Eliminate) else "win.or_everyone"
+        key = "win.or_survivors" if v.survey.eliminates else "win.or_everyone"
         return [*said, Draft(v.say(key if is_last else "win.several"), ranking.span)]
     lead = "test" if is_test else "tie"
     if len(rest) == 1:

@@ -136,6 +136,7 @@ class Survey:
         self.within_turns = self._called_from(node for turn in turns for node in inside(*turn.body))
         self.always_you = dict(self._always_you())
         self.known_as = dict(pair for host in self.played for pair in self._known_in(host))
+        self.eliminates = holds(self.in_play, st.Eliminate)
         self.is_solo = list(rules.player_counts) == [1]
         self.in_seat_order = seating.in_seat_order(
             rules, self.nodes, () if self.is_solo else self.played

@@ -141,6 +141,6 @@ def _parts(v: Voice, define: ru.Define, term: Phrase) -> tuple[Block, ...]:
             term.does(v.say("define.by_terms")),
             [v.say("define.term"), v.say("define.value")],
         )
-    is_read_down = parts[0].role == "case"
-    table = Table(tuple(map(heading, head)), tuple(rows), None, 1, define.span, is_read_down)
+    heads, is_read_down = tuple(map(heading, head)), parts[0].role == "case"
+    table = Table(heads, tuple(rows), span=define.span, is_read_down=is_read_down)
     return Paragraph((sentence(lead + ":", define.span),)), table

@@ -9,11 +9,10 @@ import attrs
 from rulespec.english import arithmetic, clauses, grammar, groups, marks, nouns, places, quantities
 from rulespec.english.names import written
 from rulespec.english.parts import Phrase
-from rulespec.english.survey import holds, inside, mentions
+from rulespec.english.survey import inside, mentions
 from rulespec.english.voice import Voice
 from rulespec_compiler.model import expressions as ex
 from rulespec_compiler.model import rules as ru
-from rulespec_compiler.model import statements as st
 from rulespec_compiler.model import types
 
 
@@ -26,7 +25,7 @@ def total(v: Voice, expr: ex.Total, unit: str | None) -> Phrase:
             return places.number(v, items)
         held = nouns.phrase(v, expr.items).held
         things = tallied(v, items, "bare") or groups.counted(v, expr.items)
-        if nouns.is_word(v, items, "everyone") and holds(v.survey.in_play, st.Eliminate):
+        if nouns.is_word(v, items, "everyone") and v.survey.eliminates:
             things = v.say("tally.still_in")
         elif held:
             things = f"{held[1]} {held[0].does(v.say('place.has'))}" if held[0] else held[1]

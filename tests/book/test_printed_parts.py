@@ -219,8 +219,10 @@ def test_a_sample_round_ends_with_a_whole_move(fair):
     assert text.count(": paint.") == text.count(": choose outer") == 6
 
 
-def sheet(folder, change, base="cat-opoly"):
-    (folder / "game.rules").write_text(f'variant "V" of "{base}":\n  {change}\n', encoding="utf-8")
+def sheet(folder, change):
+    (folder / "game.rules").write_text(
+        f'variant "V" of "cat-opoly":\n  {change}\n', encoding="utf-8"
+    )
     return print_game(rulespec.load(folder), "changes", "md").data.decode()
 
 

@@ -38,7 +38,7 @@ class Region:
     acts: bool
     is_timed: c.Expr
     """Whether its start and end are moments. A turn inside another has none."""
-    shuts_in: bool = False
+    shuts_in: bool
     """No `end` may leave it: it is one player's part of `at the same time`."""
 
 
@@ -92,9 +92,10 @@ class Frames(Endings):
         cleanup: Cleanup | None = None,
         acts: bool = False,
         is_timed: c.Expr = make.YES,
+        shuts_in: bool = False,
     ) -> Iterator[list[Env]]:
         """Yields a list, whose last item the body may replace with the names known at its end."""
-        region, envs = Region(names, self.new(), env, cleanup, acts, is_timed), [env]
+        region, envs = Region(names, self.new(), env, cleanup, acts, is_timed, shuts_in), [env]
         self.moment("before", names, is_timed)
         self.regions.append(region)
         yield envs
@@ -183,17 +184,19 @@ class Frames(Endings):
 
     @contextlib.contextmanager
     def acting(
-        self, player: c.Expr, names: Sequence[str], env: Env, is_timed: c.Expr = make.YES
+        self,
+        player: c.Expr,
+        names: Sequence[str],
+        env: Env,
+        is_timed: c.Expr = make.YES,
+        shuts_in: bool = False,
     ) -> Iterator[Env]:
         """A region in which another player is `you`."""
         inner = env.acting(player)
         with self.apart_from(env, finishing=False):
             self.was_out = make.NO
-            with self.region(names, inner, acts=True, is_timed=is_timed):
+            with self.region(names, inner, acts=True, is_timed=is_timed, shuts_in=shuts_in):
                 yield inner
-
-    def shut_in(self) -> None:
-        self.regions[-1] = attrs.evolve(self.regions[-1], shuts_in=True)
 
     @contextlib.contextmanager
     def apart_from(self, env: Env, finishing: bool) -> Iterator[None]:

@@ -25,7 +25,6 @@ from rulespec_compiler.graph.survey import Survey
 from rulespec_compiler.graph.yardsticks import yardsticks
 from rulespec_compiler.model import expressions as e
 from rulespec_compiler.model import rules, types, walk
-from rulespec_compiler.model.world import World
 
 
 def lower(game: rules.Rules, examples: bool = False) -> p.Program:
@@ -144,7 +143,5 @@ def _values(env: Env) -> Iterator[tuple[rules.Define, c.Function]]:
 
 
 def _twins(game: rules.Rules) -> tuple[int, ...]:
-    world: World = game.world
-    subjects = [one.subject for one in (*game.tracks, *world.families)]  # type: ignore[attr-defined]
-    marked = {id_ for x in subjects if x and isinstance(x.type, types.Thing) for id_ in x.type.ids}
-    return tuple(thing.id if thing.id in marked else thing.face for thing in world.things)
+    marked = game.marked()
+    return tuple(thing.id if thing.id in marked else thing.face for thing in game.world.things)

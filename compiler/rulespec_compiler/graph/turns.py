@@ -153,8 +153,7 @@ def together(f: Frames, line: s.Together, env: Env) -> None:
         forget_uses()
         f.store(actor, player)
         f.secret = True
-        with f.acting(player, (), env) as inner:
-            f.shut_in()
+        with f.acting(player, (), env, shuts_in=True) as inner:
             flow.block(f, line.body, inner)
         f.secret = was_secret
 

@@ -286,6 +286,11 @@ class Rules:
         type_ = line.effect.type
         return [self.effects[id_] for id_ in sorted(type_.ids)] if isinstance(type_, Thing) else []
 
+    def marked(self) -> set[int]:
+        """The things that have tracks or places of their own."""
+        owners = [x.subject for x in self.tracks] + [x.subject for x in self.world.families]
+        return {id_ for x in owners if x and isinstance(x.type, Thing) for id_ in x.type.ids}
+
     @property
     def players(self) -> int:
         return self.world.players

@@ -199,6 +199,13 @@ class World:
         things = self.things
         return things[id_].face != id_ or (id_ + 1 < len(things) and things[id_ + 1].face == id_)
 
+    def copies_of(self, id_: int) -> range:
+        """The card and all its copies."""
+        first = end = self.things[id_].face
+        while end < len(self.things) and self.things[end].face == first:
+            end += 1
+        return range(first, end)
+
     def has_copies(self, ids: Iterable[int]) -> bool:
         return any(map(self.is_copied, ids))
 

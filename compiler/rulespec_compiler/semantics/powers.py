@@ -44,7 +44,7 @@ def _power(power: rules.Power, body: Iterable[n.Line], lines: list[n.Line], scop
         context.fail(
             "misplaced", power.span, message, "Add `, in force` to the place where it works."
         )
-    copies = [id_ for id_ in world.cards if world.things[id_].face == power.card]
+    copies = list(world.copies_of(power.card))
     effects: list[Effect] = []
     for line in body:
         with context.apart():

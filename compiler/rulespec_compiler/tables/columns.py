@@ -145,7 +145,10 @@ class Reader:
         header = records[top]
         names = [self.column(field) for field in header]
         if "number" not in names:
-            names = ["number" if tidy(x.text) == "#" else self.column(x) for x in header]
+            names = [
+                "number" if tidy(field.text) == "#" else name
+                for field, name in zip(header, names, strict=True)
+            ]
         self.check_quotes(header, top + 1, [])
         columns = self.columns(header, names, top + 1)
         check_size(len(records), len(records) * len(columns))

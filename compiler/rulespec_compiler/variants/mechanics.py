@@ -7,6 +7,7 @@ the mechanic's, and a hole that is not set is left as a `needs` line for the che
 from __future__ import annotations
 
 import contextlib
+import functools
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
@@ -23,6 +24,11 @@ from rulespec_compiler.variants.renaming import rename_kinds, rename_value
 from rulespec_compiler.variants.tree import Branch, Edit, Layer, grow, notes_of, rules_of
 
 LIBRARY = Path(__file__).parent.parent / "library"
+
+
+@functools.cache
+def is_library_file(path: str) -> bool:
+    return Path(path).resolve().parent == LIBRARY.resolve()
 
 
 class Mechanics:

@@ -4,10 +4,8 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from pathlib import Path
 from typing import Any, TypeVar
 
-import rulespec_compiler
 from rulespec_compiler.diagnostics import Span
 from rulespec_compiler.graph.survey import Survey
 from rulespec_compiler.model import expressions as e
@@ -15,6 +13,7 @@ from rulespec_compiler.model import rules, types, walk
 from rulespec_compiler.model import statements as s
 from rulespec_compiler.model.rules import Routine
 from rulespec_compiler.model.world import Named, PlaceFamily
+from rulespec_compiler.variants.mechanics import is_library_file
 
 T = TypeVar("T")
 
@@ -24,17 +23,11 @@ SEATS, USES = "seats", "uses"
 CHANCE = "chance"
 
 _OF_SEATS = ("everyone", "others", "winner")
-_LIBRARY = Path(rulespec_compiler.__file__).parent / "library"
-
-
-@functools.cache
-def _is_library(path: str) -> bool:
-    return Path(path).resolve().parent == _LIBRARY.resolve()
 
 
 def is_own(span: Span) -> bool:
     """Whether the designer wrote it. A library mechanic has parts that one game leaves idle."""
-    return bool(span.line) and not _is_library(span.source.path)
+    return bool(span.line) and not is_library_file(span.source.path)
 
 
 def is_loop(line: s.Line) -> bool:

@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from rulespec.checks.reasoning.references import bare, variable_of
-from rulespec.checks.reasoning.study import Study, ids_in, is_own
+from rulespec.checks.reasoning.study import Study, is_own
 from rulespec.checks.registry import Problem, check
 from rulespec_compiler.diagnostics import Severity
 from rulespec_compiler.model import expressions as e
@@ -21,8 +21,7 @@ from rulespec_compiler.model import rules, types
 def any_copy(study: Study) -> Iterator[Problem]:
     world = study.world
     copied = frozenset(filter(world.is_copied, world.cards))
-    owners = [x.subject for x in study.rules.tracks] + [x.subject for x in world.families]
-    marked = copied & {card for one in owners if one for card in ids_in(one.type)}
+    marked = copied & study.rules.marked()
     placed = marked | (copied & {card for grid in world.grids for card in grid.family.cards})
     if not placed:
         return

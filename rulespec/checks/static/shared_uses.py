@@ -24,9 +24,10 @@ def shared_uses(study: Study) -> Iterator[Problem]:
         for ask in _in_this_turn(loop):
             if not (isinstance(ask, s.Decide | s.Do) and ask.player and is_own(ask.span)):
                 continue
+            if loop.binding.variable not in study.mentions(ask.player):
+                continue
             inside = study.running(ask)
-            is_each = loop.binding.variable in study.mentions(ask.player)
-            if not is_each or any(map(_starts_turns, inside)):
+            if any(map(_starts_turns, inside)):
                 continue
             called = {x.routine for x in inside if isinstance(x, s.Call)}
             counts = (x for x in inside if isinstance(x, e.Uses) and x.routine in {None, *called})
